@@ -1,6 +1,7 @@
 export type ErrorCode =
   | "usage"
   | "not_found"
+  | "forbidden"
   | "ambiguous"
   | "wrong_state"
   | "limit_exceeded"

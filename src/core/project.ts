@@ -43,6 +43,12 @@ export function locateProject(place: Pick<Session, "cwd" | "git">, config: Confi
   return project(folder, remote || place.git?.branch ? "repository" : "folder", remote);
 }
 
+/** The project that a git remote such as `github.com/acme/shop` names, for a store that has no checkout of it. */
+export function projectAtRemote(text: string): Project | undefined {
+  const remote = remoteKey(/^[\w-]+(?:\.[\w-]+)+\/[^/]/.test(text) ? `https://${text}` : text);
+  return remote ? project(remote, "root", remote) : undefined;
+}
+
 /** The known project that a located one really is: the same folder, a clone of the same remote, or a part of it. */
 export function identify(located: Project, known: Project[]): Project | undefined {
   const key = folderKey(located.name);

@@ -12,6 +12,7 @@ import { VERSION } from "../core/version.js";
 import { createServer } from "../mcp/server.js";
 import { LONG_OPERATIONS } from "../operations/apart.js";
 import { checkInput, perform } from "../operations/operation.js";
+import { permitOperation } from "../operations/permit.js";
 import { authenticate, type Principal, signInDesk } from "./authenticate.js";
 import { failureOf, Refusal } from "./errors.js";
 import { bodyOfAtMost, rateLimiter, SECURITY_HEADERS, sameSiteOnly } from "./guards.js";
@@ -100,6 +101,7 @@ function handlerOf(route: Route, work: Work): Handler<Scene> {
       const result = await perform(operation, input, caller);
       return c.json((route.reply?.(result as never) ?? result) as object);
     }
+    permitOperation(operation, caller);
     checkInput(operation, input, caller);
     const { job_id, result } = work.start(long, input);
     return c.json(route.background && blocking !== true ? { status: "started", job_id, mode: "async" } : await result);

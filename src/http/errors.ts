@@ -5,6 +5,7 @@ const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
   usage: 400,
   input_invalid: 400,
   ambiguous: 400,
+  forbidden: 403,
   not_found: 404,
   wrong_state: 409,
   limit_exceeded: 413,

@@ -2,12 +2,15 @@ import type * as z from "zod";
 import { type Config, loadConfig } from "../core/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
+import type { Grant } from "../core/grant.js";
 import { asObject } from "../core/json.js";
 import { withRules } from "../core/redact.js";
 import { ownRules } from "../core/redaction/own-rules.js";
 import type { Progress } from "../ingest/ingest.js";
+import type { Place } from "../recall/selection.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
+import { permitOperation } from "./permit.js";
 
 export type { Progress };
 
@@ -17,6 +20,8 @@ export type Access = "read" | "write" | "host";
 /** Who asks, and from where. */
 export interface Caller {
   env: Environment;
+  /** What the caller's token allows. Absent for the owner. */
+  grant?: Grant;
   onProgress?: (progress: Progress) => void;
   /** A person at a terminal, whose word counts as their own. An agent could be behind any other call. */
   atTerminal?: boolean;
@@ -34,6 +39,10 @@ export interface Context extends Caller {
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
   summary: string;
   access: Access;
+  /** It reveals and changes nothing outside the caller's scopes. Without this, a token limited to scopes is refused. */
+  scopeSafe?: true;
+  /** A token needs admin access for it. */
+  adminOnly?: true;
   input: Input;
   run(input: z.output<Input>, context: Context): Promise<Result>;
 }
@@ -47,6 +56,7 @@ export function operation<Input extends z.ZodObject, Result>(definition: Operati
 
 /** Checks the input and runs the operation on the configuration and store as they are now. */
 export async function perform<Result>(chosen: Operation<z.ZodObject, Result>, input: unknown, caller: Caller): Promise<Result> {
+  permitOperation(chosen, caller);
   const config = loadConfig(caller.env);
   return withRules(ownRules(config), () => performWith(config, chosen, input, caller));
 }
@@ -74,8 +84,8 @@ async function performWith<Result>(
 }
 
 /** The context with its store open, as recall takes it. */
-export async function placeOf(context: Context): Promise<{ store: Store; config: Config; env: Environment }> {
-  return { store: await context.store(), config: context.config, env: context.env };
+export async function placeOf(context: Context): Promise<Place> {
+  return { store: await context.store(), config: context.config, env: context.env, grant: context.grant };
 }
 
 export function checkInput(

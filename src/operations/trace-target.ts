@@ -3,8 +3,9 @@ import * as z from "zod";
 import { resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { canonicalFolder } from "../core/folders.js";
+import { grantedScope, portableName, soleScope } from "../core/grant.js";
 import { DEFAULT_PROFILE } from "../core/profile.js";
-import { locateProject } from "../core/project.js";
+import { locateProject, projectAtRemote } from "../core/project.js";
 import { cleanText } from "../core/sanitise.js";
 import { personalScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf, unscoped } from "../core/scope.js";
 import { findProject } from "../recall/selection.js";
@@ -34,7 +35,7 @@ export interface Target {
 
 type Asked = Partial<Record<"scope" | "scope_label" | "source_profile", string>> & { scope_type?: ScopeType };
 
-/** Fills in the defaults, without the store. */
+/** Fills in the defaults, without the store. A scope outside the caller's token is refused. */
 export function targetOf(asked: Asked, context: Context): Target {
   const { config, env } = context;
   const prefix = SCOPE_TYPES.find(
@@ -50,11 +51,21 @@ export function targetOf(asked: Asked, context: Context): Target {
     scope_label: asked.scope_label ? cleanText(asked.scope_label) : null,
     source_profile: asked.source_profile || DEFAULT_PROFILE,
   };
+  const granted = context.grant?.scopes;
+  if (granted) {
+    const name = (scope_type === "project" && projectAtRemote(named)?.name) || named;
+    const ofType = granted.filter((scope) => scope.scope_type === (prefix ?? asked.scope_type ?? scope.scope_type));
+    const scope = name || ofType.length === 0 ? grantedScope(granted, scope_type, name) : soleScope(ofType);
+    // Scopes are also found by label, so a new one could draw in what was meant for another scope.
+    return { ...labelled, scope_label: null, scope_type: scope.scope_type, scope: portableName(scope).replace(/^\w+:/, "") };
+  }
   if (scope_type !== "project")
     return { ...labelled, scope_type, scope: named || (scope_type === "user" ? personalScope().name : "default") };
 
   const path = config.projects.find((project) => project.name === named)?.path ?? resolvePath(env, named);
   if (!/[\\/]/.test(named) && !existsSync(path)) return { ...labelled, scope_type, scope: named };
+  const remote = existsSync(path) ? undefined : projectAtRemote(named);
+  if (remote) return { ...labelled, scope_type, scope: remote.name };
   const project = locateProject({ cwd: path }, config, env);
   if (!project && !named) return { ...labelled, scope_type: "workspace", scope: unscoped().name };
   const profile = config.projects.find((registered) => registered.path === project?.name)?.profile;
@@ -81,6 +92,7 @@ export async function registerScope({ scope_type, scope, scope_label }: Target, 
     const remedy = `Give its folder, as in ./${scope}, or another type of scope, as in domain:${scope}`;
     throw new LerimError("not_found", `There is no project "${scope}". ${remedy}`);
   }
-  const located = locateProject({ cwd: scope }, config, env) ?? { ...scopeOf("project", scope), basis: "folder", remote: null };
+  const located = projectAtRemote(scope) ??
+    locateProject({ cwd: scope }, config, env) ?? { ...scopeOf("project", scope), basis: "folder", remote: null };
   return settleProject(store, scope_label ? { ...located, label: scope_label } : located);
 }

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import type { Config } from "../core/config.js";
 import { type Environment, resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
-import { identify, locateProject, type Project } from "../core/project.js";
+import { type Grant, grantedScope, soleScope } from "../core/grant.js";
+import { identify, locateProject, type Project, projectAtRemote } from "../core/project.js";
 import { describeScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf } from "../core/scope.js";
 import { listProjects, listScopes } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
@@ -11,7 +12,7 @@ import type { Store } from "../store/store.js";
 export interface Selection {
   /** `all`, `project`, or `TYPE:NAME`. */
   name: string;
-  /** The scope that was asked for. Absent when everything is seen. */
+  /** The scope that was asked for. Absent when none was. */
   focus?: Scope;
   /** The focus, and for recall the `user` scopes too. Absent when everything is seen. */
   scopes?: string[];
@@ -23,6 +24,8 @@ export interface Place {
   store: Store;
   config: Config;
   env: Environment;
+  /** No selection goes beyond its scopes. */
+  grant?: Grant;
 }
 
 export interface ScopeRequest {
@@ -33,10 +36,11 @@ export interface ScopeRequest {
 
 /** For search and briefs: the current project and the person's own scope, unless asked otherwise; outside a project, all. */
 export async function selectForRecall(place: Place, request: ScopeRequest): Promise<Selection> {
-  const current = request.scope || request.project ? undefined : await currentProject(place);
+  const current = request.scope || request.project || place.grant?.scopes ? undefined : await currentProject(place);
   const selection = current ? only(current) : await selectExactly(place, { ...request, nearby: false });
   if (selection.focus?.scope_type !== "project") return selection;
-  const personal = await listScopes(place.store, "user");
+  const personal =
+    place.grant?.scopes?.filter(({ scope_type }) => scope_type === "user") ?? (await listScopes(place.store, "user"));
   return { ...selection, scopes: [selection.focus, ...personal].map(({ scope_id }) => scope_id) };
 }
 
@@ -47,8 +51,10 @@ export async function selectExactly(place: Place, { scope, project, nearby }: Sc
   // Python Lerim's clients send `all` along with a project, and mean the project.
   if (project && (!word || word === "project" || word === "all")) return only(await findProject(place, project));
   if (project) throw new LerimError("usage", "Give a project or another scope, not both.");
-  if (!scope || word === "all") return { name: "all" };
+  const granted = place.grant?.scopes;
+  if (!scope || word === "all") return everything(granted);
   if (word !== "project") return only(await findNamedScope(place, scope));
+  if (granted) return only(soleScope(granted));
   const registered = place.config.projects.length === 1 ? place.config.projects[0] : undefined;
   const found = (await currentProject(place)) ?? (registered && (await findProject(place, registered.name)));
   if (found) return only(found);
@@ -61,10 +67,12 @@ export async function currentProject({ store, config, env }: Place, folder = env
   return located && (identify(located, await listProjects(store)) ?? (located.basis === "root" ? located : undefined));
 }
 
-/** A project by its name, its id, or a path in it. */
-export async function findProject(place: Place, name: string): Promise<Project> {
+/** A project by its name, its id, its git remote, or a path in it. */
+export async function findProject(place: Place, name: string): Promise<Scope> {
+  if (place.grant?.scopes) return grantedScope(place.grant.scopes, "project", projectAtRemote(name)?.name ?? name);
   const registered = place.config.projects.find((project) => project.name === name);
-  const named = (await listProjects(place.store)).filter(({ label, scope_id }) => label === name || scope_id === name);
+  const known = await listProjects(place.store);
+  const named = known.filter(({ label, scope_id }) => label === name || scope_id === name);
   if (!registered && named.length > 1) {
     throw new LerimError(
       "ambiguous",
@@ -72,6 +80,8 @@ export async function findProject(place: Place, name: string): Promise<Project> 
     );
   }
   const path = registered?.path ?? (/^[a-z]:[\\/]/i.test(name) ? name : resolvePath(place.env, name));
+  const remote = registered || named[0] || existsSync(path) ? undefined : projectAtRemote(name);
+  if (remote) return identify(remote, known) ?? remote;
   // A mistyped name must not pass for a sub-folder of the current project.
   const isPath = registered !== undefined || /[\\/]/.test(name) || existsSync(path);
   const found = (registered ? undefined : named[0]) ?? (isPath ? await currentProject(place, path) : undefined);
@@ -89,10 +99,16 @@ async function findNamedScope(place: Place, text: string): Promise<Scope> {
     );
   }
   if (type === "project") return findProject(place, name);
+  if (place.grant?.scopes) return grantedScope(place.grant.scopes, type, name);
   const known = await listScopes(place.store, type);
   const wanted = scopeOf(type, name);
   // One that holds nothing yet is not an error: an agent asks for its brief before it has submitted anything.
   return known.find(({ scope_id }) => scope_id === wanted.scope_id) ?? known.find(({ label }) => label === name) ?? wanted;
+}
+
+function everything(granted: Scope[] | undefined): Selection {
+  const [first, another] = granted ?? [];
+  return first && !another ? only(first) : { name: "all", scopes: granted?.map(({ scope_id }) => scope_id) };
 }
 
 function only(focus: Scope): Selection {
