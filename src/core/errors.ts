@@ -9,6 +9,7 @@ export type ErrorCode =
   | "input_invalid"
   | "source_unreadable"
   | "store_unavailable"
+  | "team_unavailable"
   | "model_unavailable"
   | "model_reply_invalid";
 

@@ -55,6 +55,8 @@ const record = state.extend({
   said_at: time,
   confidence: z.number().min(0).max(1),
   imported_refs: maybe(json),
+  shared_by: maybe(name),
+  shared_at: maybe(time),
   evidence: z.array(
     z.object({
       ...{ session: count, position: count, version_no: count, session_id: name, turn: count },
@@ -93,7 +95,7 @@ export const exportLine = z.discriminatedUnion("type", [
     ...{ session: count, scope_id: id, agent: name, session_id: name, profile: name, title: maybe(words), cwd: maybe(name) },
     ...{ source_path: maybe(name), source_gone_at: maybe(time), forked_from: maybe(name), metadata: maybe(json) },
     ...{ started_at: maybe(time), ended_at: maybe(time), captured_at: time, content_hash: name, extracted_hash: maybe(name) },
-    ...{ model_turn: count, learnt_until: maybe(time) },
+    ...{ model_turn: count, learnt_until: maybe(time), shared_by: maybe(name) },
   }),
   z.object({
     type: z.literal("turn"),

@@ -75,6 +75,9 @@ export interface MemoryRecord extends Omit<RecordState, "anchors"> {
   /** When it was last said. */
   said_at: string;
   confidence: number;
+  /** Who shared it from another machine, and when. Null for one that was learnt here. */
+  shared_by: string | null;
+  shared_at: string | null;
   /** Best first. */
   evidence: StoredEvidence[];
   /** Why the code may have moved on from this record. */
@@ -104,6 +107,8 @@ export interface NewRecord extends Pick<RecordState, "scope_id" | "kind" | "titl
   record_id: string;
   details: Partial<RecordState>;
   confidence?: number;
+  shared_by?: string;
+  shared_at?: string;
   origin: Origin;
   source_name: string | null;
   source_profile: string;

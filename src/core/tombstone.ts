@@ -3,7 +3,8 @@ import { hashPhrase, phraseEraser, wordsIn } from "./phrases.js";
 import type { StoredTurn } from "./session.js";
 import { now } from "./time.js";
 
-export const TOMBSTONE_KINDS = ["scope", "session", "turn", "record", "phrase"] as const;
+/** A `notice` removes nothing here: it tells those who share its scope what to forget. */
+export const TOMBSTONE_KINDS = ["scope", "session", "turn", "record", "phrase", "notice"] as const;
 
 /** What is left of something forgotten: enough to know it again, and none of its text. */
 export interface Tombstone {

@@ -13,6 +13,7 @@ const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
   source_unreadable: 500,
   model_reply_invalid: 502,
   store_unavailable: 503,
+  team_unavailable: 503,
   model_unavailable: 503,
 };
 

@@ -8,9 +8,12 @@ export const TABLE_FATES = {
     ...["evidence", "versions", "feedback", "conflicts", "proposals"],
   ],
   /** Made again from the exported ones. */
-  derived: ["passages", "vector_queue", "vector_model"],
+  derived: ["passages", "vector_queue", "vector_model", "feeds", "feed_entries"],
   /** About this machine and its processes. They hold no memory. */
-  local: ["migrations", "connections", "sightings", "locks", "runs", "spend", "injections", "instruction_proposals"],
+  local: [
+    ...["migrations", "connections", "sightings", "locks", "runs", "spend", "injections", "instruction_proposals"],
+    ...["team_progress", "team_records", "team_sessions"],
+  ],
 } as Record<"exported" | "derived" | "local", (keyof Tables)[]>;
 
 export type ExportRow = { type: string } & Record<string, unknown>;

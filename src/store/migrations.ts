@@ -94,6 +94,21 @@ export const MIGRATIONS: Migration[] = [
     ${vectorIndex("passages")};
     ${keywordIndex("records")};
     ${keywordIndex("passages")}`,
+  () => `
+    create table feeds (scope_id text primary key, epoch text not null, seq bigint not null);
+    create table feed_entries (
+      scope_id text not null, seq bigint not null, record_id text, tombstone_key bigint, primary key (scope_id, seq),
+      unique (record_id, scope_id));
+    insert into feed_entries (scope_id, seq, record_id) select scope_id, key, record_id from records where kind <> 'episode';
+    insert into feeds (scope_id, epoch, seq) select scope_id, 'first', max(seq) from feed_entries group by scope_id;
+    create table team_progress (
+      scope_id text primary key, team text not null, epoch text not null, pulled bigint not null, pushed bigint not null,
+      writable integer not null, synced_at text, error text);
+    create table team_records (record_id text not null, scope_id text not null, base text, primary key (record_id, scope_id));
+    create table team_sessions (session_key bigint primary key, content_hash text not null, turns integer not null);
+    alter table records add column shared_by text;
+    alter table records add column shared_at text;
+    alter table sessions add column shared_by text`,
 ];
 
 /** Brings the schema up to date, whole or not at all. A store that has an older one is backed up first. */

@@ -10,6 +10,7 @@ import {
 } from "../core/record.js";
 import { now } from "../core/time.js";
 import { saveConflict } from "./conflicts.js";
+import { feedDeparture, feedRecord } from "./feeds.js";
 import { addToIndexes } from "./indexes.js";
 import type { Store } from "./store.js";
 import type { Tables } from "./tables.js";
@@ -53,6 +54,7 @@ export function applyChanges(store: Store, changes: Change[], bySession: string 
       }
       const undoes = change.type === "create" ? undefined : change.undoes;
       const evidence = (change.type === "create" ? change.record.evidence : change.evidence) ?? [];
+      if (change.type !== "create" && change.set.scope_id) await feedDeparture(writing, change.id, change.set.scope_id);
       const row = await (change.type === "create"
         ? create(writing, change.record, changed_at)
         : update(writing, change, changed_at));
@@ -91,6 +93,8 @@ export async function reindexRecords(store: Store, rows: Row[]): Promise<void> {
     const parts = [title.replace(/…$/, ""), why, ...(await cited.execute()).map(({ quote }) => quote)];
     const text = [body, ...parts.filter((part) => part && !body.includes(part))].join("\n");
     await addToIndexes(store, "records", [{ id: key, scope: scope_id, text, stage: kind === "episode" ? undefined : "records" }]);
+    // Whatever writes a record ends here, so its scope's feed misses nothing.
+    if (kind !== "episode") await feedRecord(store, scope_id, record_id);
   }
 }
 

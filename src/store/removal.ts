@@ -25,6 +25,8 @@ export async function removeRecords(store: Store, ids: string[], removed: Remove
   for (const batch of batches(ids)) {
     for (const table of RECORD_PARTS)
       count(removed, table, (await db.deleteFrom(table).where("record_id", "in", batch).returning("record_id").execute()).length);
+    for (const table of ["feed_entries", "team_records"] as const)
+      await db.deleteFrom(table).where("record_id", "in", batch).execute();
     await db.deleteFrom("conflicts").where("other_id", "in", batch).execute();
     const rows = await db.deleteFrom("records").where("record_id", "in", batch).returning("key").execute();
     const keys = rows.map(({ key }) => key);
@@ -39,6 +41,7 @@ export async function removeSession(store: Store, key: number, removed: Removed)
   await removePassages(store, key);
   for (const table of ["turns", "jobs"] as const)
     count(removed, table, (await db.deleteFrom(table).where("session_key", "=", key).returning("session_key").execute()).length);
+  await db.deleteFrom("team_sessions").where("session_key", "=", key).execute();
   await db.updateTable("sightings").set({ session_key: null }).where("session_key", "=", key).execute();
   await db.updateTable("records").set({ session_key: null, source_session_id: null }).where("session_key", "=", key).execute();
   for (const { session_id } of await db.deleteFrom("sessions").where("key", "=", key).returning("session_id").execute()) {

@@ -40,6 +40,8 @@ export interface Tables {
     model_turn: Generated<number>;
     /** Python Lerim had extracted what was said up to this time. */
     learnt_until: string | null;
+    /** Who brought it from another machine. */
+    shared_by: string | null;
   };
   turns: {
     session_key: number;
@@ -70,6 +72,8 @@ export interface Tables {
     confidence: number;
     /** `source_event_refs` and `evidence_refs` as Python Lerim had them, as JSON. */
     imported_refs: string | null;
+    shared_by: string | null;
+    shared_at: string | null;
   };
   evidence: StoredEvidence & { record_id: string; position: number; version_no: number };
   versions: {
@@ -113,6 +117,24 @@ export interface Tables {
     lease: string | null;
     updated_at: string;
   };
+  /** The last number that each scope's feed has given out. */
+  feeds: { scope_id: string; epoch: string; seq: number };
+  feed_entries: { scope_id: string; seq: number; record_id: string | null; tombstone_key: number | null };
+  /** How far a shared scope has read its team's feed, and sent its own. */
+  team_progress: {
+    scope_id: string;
+    team: string;
+    epoch: string;
+    pulled: number;
+    pushed: number;
+    writable: number;
+    synced_at: string | null;
+    error: string | null;
+  };
+  /** The records that the team has or is to get. `base` is JSON, without text: how the record last stood on both sides. */
+  team_records: { record_id: string; scope_id: string; base: string | null };
+  /** How much of each conversation the team has been sent. */
+  team_sessions: { session_key: number; content_hash: string; turns: number };
   locks: { name: string; holder: string; expires_at: string };
   runs: { kind: string; started_at: string; finished_at: string; summary: string };
   injections: {

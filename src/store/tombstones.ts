@@ -1,16 +1,22 @@
 import type { Tombstone } from "../core/tombstone.js";
+import { feedNotices } from "./feeds.js";
 import { batches, type Store } from "./store.js";
 
 const COLUMNS = ["kind", "hash", "detail", "scope_id", "said_at", "spared", "forgotten_at"] as const;
 
 /** New ones are pending until the files, the backups and the store's free space have been swept for them. */
-export async function saveTombstones({ db }: Store, stones: Tombstone[]): Promise<void> {
+export async function saveTombstones(store: Store, stones: Tombstone[]): Promise<void> {
   for (const batch of batches(stones)) {
-    await db
+    const added = await store.db
       .insertInto("tombstones")
       .values(batch.map((stone) => ({ ...stone, pending: 1 })))
       .onConflict((known) => known.doNothing())
+      .returning(["key", "kind", "scope_id"])
       .execute();
+    await feedNotices(
+      store,
+      added.filter(({ kind }) => kind === "notice"),
+    );
   }
 }
 
