@@ -66,13 +66,14 @@ const record = state.extend({
   versions: z.array(
     z.object({
       ...{ version_id: id, version_no: count, change_kind: z.enum(["create", "update", "archive", "supersede"]) },
-      ...{ change_reason: words, changed_at: time, changed_by_session_id: maybe(name), undoes: maybe(count), state },
+      ...{ change_reason: words, changed_at: time, changed_by_session_id: maybe(name), changed_by: maybe(name) },
+      ...{ undoes: maybe(count), state },
     }),
   ),
   feedback: z.array(
     z.object({
       ...{ feedback_id: id, signal: z.enum(Object.keys(FEEDBACK) as Signal[]), note: maybe(words) },
-      ...{ source_session_id: maybe(name), created_at: time },
+      ...{ source_session_id: maybe(name), changed_by: maybe(name), created_at: time },
     }),
   ),
 });

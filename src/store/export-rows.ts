@@ -12,7 +12,7 @@ export const TABLE_FATES = {
   /** About this machine and its processes. They hold no memory. */
   local: [
     ...["migrations", "connections", "sightings", "locks", "runs", "spend", "injections", "instruction_proposals"],
-    ...["team_progress", "team_records", "team_sessions"],
+    ...["team_progress", "team_records", "team_sessions", "tokens"],
   ],
 } as Record<"exported" | "derived" | "local", (keyof Tables)[]>;
 

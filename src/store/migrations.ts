@@ -108,7 +108,12 @@ export const MIGRATIONS: Migration[] = [
     create table team_sessions (session_key bigint primary key, content_hash text not null, turns integer not null);
     alter table records add column shared_by text;
     alter table records add column shared_at text;
-    alter table sessions add column shared_by text`,
+    alter table sessions add column shared_by text;
+    create table tokens (
+      name text primary key, hash text not null unique, access text not null, scopes text, created_at text not null,
+      created_by text);
+    alter table versions add column changed_by text;
+    alter table feedback add column changed_by text`,
 ];
 
 /** Brings the schema up to date, whole or not at all. A store that has an older one is backed up first. */

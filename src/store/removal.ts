@@ -1,3 +1,4 @@
+import { confined } from "./acting.js";
 import { removeFromIndexes } from "./indexes.js";
 import { removePassages } from "./passages.js";
 import { batches, type Store } from "./store.js";
@@ -43,11 +44,16 @@ export async function removeSession(store: Store, key: number, removed: Removed)
     count(removed, table, (await db.deleteFrom(table).where("session_key", "=", key).returning("session_key").execute()).length);
   await db.deleteFrom("team_sessions").where("session_key", "=", key).execute();
   await db.updateTable("sightings").set({ session_key: null }).where("session_key", "=", key).execute();
-  await db.updateTable("records").set({ session_key: null, source_session_id: null }).where("session_key", "=", key).execute();
+  await confined(store, "scope_id", db.updateTable("records"))
+    .set({ session_key: null, source_session_id: null })
+    .where("session_key", "=", key)
+    .execute();
   for (const { session_id } of await db.deleteFrom("sessions").where("key", "=", key).returning("session_id").execute()) {
-    await db.deleteFrom("injections").where("session_id", "=", session_id).execute();
-    const given = db.deleteFrom("feedback").where("source_session_id", "=", session_id).returning("record_id");
-    count(removed, "feedback", (await given.execute()).length);
+    // Another scope may have a session of the same id.
+    await confined(store, "scope_id", db.deleteFrom("injections")).where("session_id", "=", session_id).execute();
+    const records = confined(store, "scope_id", db.selectFrom("records")).select("record_id");
+    const given = db.deleteFrom("feedback").where("source_session_id", "=", session_id).where("record_id", "in", records);
+    count(removed, "feedback", (await given.returning("record_id").execute()).length);
     count(removed, "sessions", 1);
   }
 }

@@ -1,4 +1,5 @@
 import type { Generated } from "kysely";
+import type { Level } from "../core/grant.js";
 import type { Basis } from "../core/project.js";
 import type { ChangeKind, Origin, RecordState, Signal, StoredEvidence } from "../core/record.js";
 import type { Scope } from "../core/scope.js";
@@ -84,6 +85,8 @@ export interface Tables {
     change_reason: string;
     changed_at: string;
     changed_by_session_id: string | null;
+    /** The name of the token that made the change. */
+    changed_by: string | null;
     undoes: number | null;
     state: string;
   };
@@ -101,8 +104,11 @@ export interface Tables {
     signal: Signal;
     note: string | null;
     source_session_id: string | null;
+    changed_by: string | null;
     created_at: string;
   };
+  /** `scopes` is a JSON list of `TYPE:NAME`, or null for all. */
+  tokens: { name: string; hash: string; access: Level; scopes: string | null; created_at: string; created_by: string | null };
   jobs: {
     agent: string;
     run_id: string;
