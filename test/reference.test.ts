@@ -5,6 +5,7 @@ import { buildProgram } from "../src/cli/program.js";
 import { argumentsOf, NAMED_ROUTES, OPERATION_ROUTES, operationOf, PERSON_ONLY } from "../src/http/routes.js";
 import { schemaOf } from "../src/mcp/server.js";
 import { TOOLS } from "../src/mcp/tools.js";
+import { levelFor } from "../src/operations/permit.js";
 
 const GENERATED = "<!-- Generated from the code by `npm run docs`. -->";
 
@@ -84,8 +85,10 @@ it("has a current HTTP reference", async () => {
       Array.isArray(choices) ? choices.join(", ") : String(type),
       String(description),
     ]);
-    const limit = PERSON_ONLY.includes(route.name) ? " Only from the signed-in dashboard." : "";
-    return [`### \`${route.name}\``, operationOf(route).summary + limit, ...table(["Argument", "Type", "Meaning"], rows)];
+    const operation = operationOf(route);
+    const token = `A [token](tokens.md) needs ${levelFor(operation)} access${operation.scopeSafe ? "" : " to all scopes"}.`;
+    const limit = ` ${token}${PERSON_ONLY.includes(route.name) ? " `server-token` is not enough." : ""}`;
+    return [`### \`${route.name}\``, operation.summary + limit, ...table(["Argument", "Type", "Meaning"], rows)];
   });
   const page = [
     "# HTTP reference",

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import * as z from "zod";
 import { currentEnvironment } from "../core/environment.js";
-import { asObject, type JsonObject } from "../core/json.js";
+import { asArray, asObject, type JsonObject } from "../core/json.js";
 import { type Operation, perform } from "../operations/operation.js";
 import { print } from "./output.js";
 import { progressBar } from "./progress.js";
@@ -63,7 +63,8 @@ export function bind<Result>(
     for (const [at, flag] of flagsOf(key).entries()) {
       const option = optionFor(flag, field, at === 0 ? undefined : `The same as ${flagsOf(key)[0]}`);
       command.addOption(option).on(`option:${option.name()}`, (value?: string) => {
-        input[key] = value === undefined ? true : fromText(value, field);
+        const given = value === undefined ? true : fromText(value, field);
+        input[key] = field.type === "array" ? [...asArray(input[key]), given] : given;
       });
     }
   }
@@ -89,7 +90,7 @@ function optionFor(flag: string, field: JsonObject, description?: string): Optio
   const usual = field.default === undefined ? "" : ` (default: ${field.default})`;
   return new Option(
     `${flag} <${isNumber(field) ? "n" : "value"}>`,
-    description ?? `${field.description ?? ""}${choices}${usual}`,
+    description ?? `${field.description ?? ""}${choices}${usual}${field.type === "array" ? ". May be repeated" : ""}`,
   );
 }
 

@@ -14,7 +14,7 @@ export interface Tombstone {
   detail: string;
   scope_id: string;
   said_at: string | null;
-  /** For a phrase, the other scopes that keep it, with spaces between; `*` for all of them. */
+  /** For a phrase or a turn, the other scopes that keep it, with spaces between; `*` for all of them. */
   spared: string;
   forgotten_at: string;
 }
@@ -36,6 +36,11 @@ export function turnTombstone({ text, fingerprint, at }: StoredTurn, scope: stri
 
 export function phraseTombstone(text: string, scope: string, spared: string[]): Tombstone {
   return { ...tombstone("phrase", "", scope), ...hashPhrase(text), spared: isDistinctive(text) ? spared.join(" ") : "*" };
+}
+
+/** Whether a turn's tombstone holds in a scope. */
+export function holdsIn({ spared, scope_id }: Tombstone, scope: string): boolean {
+  return spared !== "*" || scope_id === scope;
 }
 
 /** Whether a turn with a forgotten one's text is a copy of it. What is said again after the forgetting is a new turn. */

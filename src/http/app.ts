@@ -57,8 +57,9 @@ export function createApp({ env, settings, instance, work, log }: AppParts): Hon
     const principal = await authenticate(c.req.header("authorization"), env);
     if (!principal) {
       countStranger(addressOf(c));
-      const remedy = "Send the text of server-token, in Lerim's home, as: Authorization: Bearer TOKEN";
-      throw new Refusal(401, `The token is missing or wrong. ${remedy}`, { "WWW-Authenticate": "Bearer" });
+      const remedy =
+        "Send one from lerim token create, or the text of server-token in Lerim's home, as: Authorization: Bearer TOKEN";
+      throw new Refusal(401, `The token is missing, wrong or revoked. ${remedy}`, { "WWW-Authenticate": "Bearer" });
     }
     countKnown(principal.id);
     c.set("principal", principal);
@@ -93,15 +94,15 @@ function handlerOf(route: Route, work: Work): Handler<Scene> {
   const long = LONG_OPERATIONS.find((name) => name === route.name);
   return async (c) => {
     const { caller } = c.get("principal");
-    if (PERSON_ONLY.includes(route.name) && !caller.atTerminal)
-      throw new Refusal(403, "Only a person may do this. Use the command line, or run: lerim dashboard");
+    permitOperation(operation, caller);
+    if (PERSON_ONLY.includes(route.name) && !caller.atTerminal && caller.grant?.access !== "admin")
+      throw new Refusal(403, "Only a person may do this. Use the command line or an admin token, or run: lerim dashboard");
     const { blocking, ...sent } = await readArguments(c.req, accepted);
     const input = { ...sent, ...route.fixed };
     if (!long) {
       const result = await perform(operation, input, caller);
       return c.json((route.reply?.(result as never) ?? result) as object);
     }
-    permitOperation(operation, caller);
     checkInput(operation, input, caller);
     const { job_id, result } = work.start(long, input);
     return c.json(route.background && blocking !== true ? { status: "started", job_id, mode: "async" } : await result);

@@ -1,5 +1,7 @@
 import type { Environment } from "../core/environment.js";
+import { LerimError } from "../core/errors.js";
 import { isSameSecret, issuePass, isValidPass, serverToken } from "../core/server-keys.js";
+import { grantFor } from "../operations/grants.js";
 import type { Caller } from "../operations/operation.js";
 import { Refusal } from "./errors.js";
 
@@ -15,7 +17,14 @@ export async function authenticate(authorization: string | undefined, env: Envir
   const credential = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
   if (!credential) return undefined;
   if (isSameSecret(credential, serverToken(env))) return { id: "token", caller: { env } };
-  return isValidPass(env, "session", credential) ? { id: "dashboard", caller: { env, atTerminal: true } } : undefined;
+  if (isValidPass(env, "session", credential)) return { id: "dashboard", caller: { env, atTerminal: true } };
+  const grant = await grantFor(credential, env).catch((cause) => {
+    // The cause names the server's files or database, and nobody is known to be asking yet.
+    throw new LerimError("store_unavailable", "Tokens cannot be checked now. Try again, or on the server run: lerim doctor", {
+      cause,
+    });
+  });
+  return grant && { id: `token ${grant.name}`, caller: { env, grant } };
 }
 
 /** Trades the pass in a link from `lerim dashboard` for a session. A link stays in the browser's history, so it works once. */

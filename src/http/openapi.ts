@@ -1,6 +1,7 @@
 import type { JsonObject } from "../core/json.js";
 import { VERSION } from "../core/version.js";
-import { argumentsOf, operationOf, PERSON_ONLY, ROUTES, type Route } from "./routes.js";
+import { levelFor } from "../operations/permit.js";
+import { argumentsOf, operationOf, ROUTES, type Route } from "./routes.js";
 
 const TEXT = { type: "string" };
 
@@ -17,7 +18,13 @@ export function openApiDocument(): JsonObject {
     security: [{ token: [] }],
     paths,
     components: {
-      securitySchemes: { token: { type: "http", scheme: "bearer", description: "The text of server-token in Lerim's home." } },
+      securitySchemes: {
+        token: {
+          type: "http",
+          scheme: "bearer",
+          description: "A token from lerim token create, or the text of server-token in Lerim's home.",
+        },
+      },
       schemas: { Failure: { type: "object", required: ["error", "type"], properties: { error: TEXT, type: TEXT } } },
     },
   };
@@ -46,7 +53,7 @@ function describe(route: Route): JsonObject {
       ? route.name
       : route.method.toLowerCase() + route.path.replace(/\W+/g, "_"),
     summary: route.summary ?? operationOf(route).summary,
-    tags: [PERSON_ONLY.includes(route.name) ? "dashboard only" : operationOf(route).access],
+    tags: [levelFor(operationOf(route))],
     parameters,
     ...(route.method === "POST" && { requestBody: { required: body.required.length > 0, content: json(body) } }),
     responses: { 200: result(), default: failure },

@@ -18,8 +18,14 @@ export interface Route<Name extends OperationName = OperationName> {
   reply?(result: ResultOf<(typeof OPERATIONS)[Name]>): object;
 }
 
-/** These change a file outside the store, or what Lerim does unasked, so the token that agents hold is not enough. */
-export const PERSON_ONLY: OperationName[] = ["settingsChange", "skillProposalApply", "skillProposalReject", "skillRefresh"];
+/** These change a file outside the store, what Lerim does unasked, or who may, so the `server-token` that agents hold is not enough. */
+export const PERSON_ONLY: OperationName[] = [
+  "settingsChange",
+  "skillProposalApply",
+  "skillProposalReject",
+  "skillRefresh",
+  "tokenCreate",
+];
 
 /** Paths that Python Lerim's clients call, and short ones for search and traces. */
 export const NAMED_ROUTES: Route[] = [

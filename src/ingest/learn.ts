@@ -6,6 +6,7 @@ import type { StoredSession } from "../core/session.js";
 import { now } from "../core/time.js";
 import { curate, type Statement } from "../curate/curate.js";
 import { keepGrounded } from "../extract/evidence.js";
+import { actingFor, actorName } from "../store/acting.js";
 import { applyChanges } from "../store/record-changes.js";
 import { listRecords } from "../store/records.js";
 import { findScope } from "../store/scopes.js";
@@ -26,6 +27,8 @@ export interface LearnOptions {
   extractor: Extractor;
   /** Nobody can vouch for who wrote the session, so its records are only suggested. */
   unvouched?: boolean;
+  /** The token that submitted the session. The changes carry its name, and stay within the session's scope. */
+  changedBy?: string | null;
   /** Runs in the transaction, before anything is written. False drops the results. */
   commit?: (store: Store) => Promise<boolean>;
 }
@@ -45,12 +48,14 @@ export function nothingLearnt(): Learnt {
 }
 
 /** Extracts a stored session, and writes all that it changes in one transaction. */
-export async function learnFrom(store: Store, sessionKey: number, options: LearnOptions): Promise<Learnt> {
+export async function learnFrom(given: Store, sessionKey: number, options: LearnOptions): Promise<Learnt> {
   const { config, extractor, commit } = options;
-  const forgettings = await latestTombstone(store);
-  const session = await readSession(store, sessionKey);
-  const scope = session && (await findScope(store, session.scope_id));
+  const forgettings = await latestTombstone(given);
+  const session = await readSession(given, sessionKey);
+  const scope = session && (await findScope(given, session.scope_id));
   if (!session || !scope) throw new Error("The session is no longer in the store.");
+  const name = options.changedBy ?? actorName(given);
+  const store = name ? actingFor({ name, scopes: [scope.scope_id] }, given) : given;
   const profile = findProfile(session.profile, config);
   const extraction = await extractor(store, session, profile);
   const grounded = keepGrounded(extraction.drafts, session, profile);

@@ -18,13 +18,13 @@ export async function suggestPersonal(store: Store, statement: Statement): Promi
     (record) => relationOf(stanceOf(record.body), stance) === "repeat",
   );
   const stated = repeats.filter((record) => record.scope_type === "project" && isCurrent(record));
-  if (repeats.some(({ scope_type }) => scope_type === "user") || new Set(stated.map(({ scope_id }) => scope_id)).size < 2)
-    return [];
+  const projects = new Set(stated.map(({ scope_id }) => scope_id)).size;
+  if (repeats.some(({ scope_type }) => scope_type === "user") || projects < 2) return [];
 
   const { scope_id } = personalScope();
   await saveScope(store, personalScope());
   const evidence = stated.flatMap((record) => record.evidence.slice(0, 1));
   const source = { record_id: randomId("rec"), scope_id, origin, source_name, source_profile, valid_from, details: {}, evidence };
-  const reason = `Stated in ${stated.map(({ scope_label }) => scope_label).join(", ")}.`;
+  const reason = `Stated in ${projects} projects.`;
   return [{ type: "create", record: { ...source, kind: "preference", title, body, status: "suggested" }, reason }];
 }

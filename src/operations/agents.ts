@@ -17,6 +17,7 @@ import { operation } from "./operation.js";
 export const agentList = operation({
   summary: "List the agents that Lerim knows: whether each is captured and connected, and the level that this release proved.",
   access: "read",
+  adminOnly: true,
   input: z.object({}),
   async run(_input, context) {
     const { details }: Report = JSON.parse(readFileSync(join(programPath(), "../../docs/verification/report.json"), "utf8"));
@@ -42,6 +43,7 @@ export const agentList = operation({
 export const spendList = operation({
   summary: "List the requests and tokens that models were given, by day.",
   access: "read",
+  adminOnly: true,
   input: z.object({ days: count(1).max(3660).default(30).describe("How far back") }),
   async run({ days }, context) {
     const rows = await spendByDay(await context.store(), addSeconds(now(), (1 - days) * 86_400).slice(0, 10));

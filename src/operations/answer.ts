@@ -21,6 +21,7 @@ const NO_EVIDENCE: Answer = { mode: "unknown", answer: UNKNOWN, citations: [] };
 export const answer = operation({
   summary: "Answer a question from records and past conversations, with citations.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     question: queryText.regex(/\S/, "is empty. Ask something").describe("A question, in plain words"),
     ...scopeInputs,

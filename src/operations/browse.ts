@@ -31,6 +31,7 @@ const browsing = {
 export const recordsBrowse = operation({
   summary: "List the records that hold some words, the last said first. Episodes only when asked for.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ ...browsing, ...recordInputs }),
   async run({ q, kind, record_role: role, status, agent, ...asked }, context) {
     const place = await placeOf(context);
@@ -51,6 +52,7 @@ export const recordsBrowse = operation({
 export const recordFilters = operation({
   summary: "List the values that records can be filtered by.",
   access: "read",
+  scopeSafe: true,
   input: z.object({}),
   async run(_input, context) {
     const store = await context.store();
@@ -69,6 +71,7 @@ export const recordFilters = operation({
 export const recordStory = operation({
   summary: "Show a record as why does, with the records that it replaced, was replaced by, or conflicts with.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ record_id: recordId }),
   async run(asked, context) {
     const store = await context.store();
@@ -88,6 +91,7 @@ export const recordStory = operation({
 export const sessionsBrowse = operation({
   summary: "List the sessions that hold some words, newest first, each with its first prompt and its counts.",
   access: "read",
+  scopeSafe: true,
   input: z.object(browsing),
   async run({ q, agent, ...asked }, context) {
     const place = await placeOf(context);
@@ -111,6 +115,7 @@ export const sessionsBrowse = operation({
 export const sessionStory = operation({
   summary: "Show a session's turns, the records that quote it, and what was injected into it.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ session_key: count(1).describe("As in a record's evidence") }),
   async run({ session_key }, context) {
     const store = await context.store();

@@ -24,6 +24,7 @@ const input = z.object({
 export const clinic = operation({
   summary: "Find repeated corrections, rules restated after they were served, and commands that keep failing.",
   access: "read",
+  scopeSafe: true,
   input,
   async run(asked, context) {
     const place = await placeOf(context);
@@ -45,6 +46,7 @@ export const clinic = operation({
 export const clinicStatus = operation({
   summary: "Give the clinic's figures without its findings.",
   access: "read",
+  scopeSafe: true,
   input,
   async run(asked, context) {
     const { findings: _findings, content: _content, metrics, ...rest } = await clinic.run(asked, context);

@@ -22,6 +22,7 @@ export interface CurateEvent {
 export const curate = operation({
   summary: "Merge repeats, supersede what was reversed, flag conflicts, and list stale records.",
   access: "write",
+  adminOnly: true,
   input: z.object({ ...scopeInputs, dry_run: flag("Show what would change, and change nothing") }),
   async run({ dry_run, ...input }, context) {
     const started = now();

@@ -93,10 +93,11 @@ export const workingMemory: DocumentOperations = documentOperations(
 function documentOperations(subject: string, fileName: string, build: Build): DocumentOperations {
   const run = (asked: z.output<typeof input>, context: Context): Promise<Document> => assemble(asked, context, fileName, build);
   return {
-    show: operation({ summary: `Show ${subject}.`, access: "read", input, run }),
+    show: operation({ summary: `Show ${subject}.`, access: "read", scopeSafe: true, input, run }),
     status: operation({
       summary: "Say how many records it holds.",
       access: "read",
+      scopeSafe: true,
       input,
       run: async (asked, context) => (await run(asked, context)).status,
     }),

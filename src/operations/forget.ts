@@ -12,6 +12,7 @@ import { rehearse, type Store } from "../store/store.js";
 import { liftTombstones } from "../store/tombstones.js";
 import { confirmation, flag } from "./inputs.js";
 import { type Context, operation, placeOf } from "./operation.js";
+import { isLimited, permitLevel } from "./permit.js";
 import { requireRecord } from "./records.js";
 import { findSession } from "./sessions.js";
 
@@ -27,6 +28,7 @@ export interface Forgotten {
   changed_record_ids: string[];
   /** Turns of remaining sessions that held the text. */
   turns_erased: number;
+  /** Of the server's files, a token limited to scopes is told nothing. */
   files_cleaned: number;
   backups_cleaned: number;
   /** Where the text may still be. */
@@ -36,6 +38,7 @@ export interface Forgotten {
 export const forget = operation({
   summary: "Remove a record, a session, a project or a scope from every place, and keep it from coming back.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     record: z.string().min(1).optional().describe("A record's id; its words go from the stored conversations too"),
     session: z.string().min(1).optional().describe("A session's id"),
@@ -49,6 +52,7 @@ export const forget = operation({
     const narrowed = Boolean(asked.project || asked.scope);
     if (record ? session || narrowed : !session && (!narrowed || agent))
       throw new LerimError("usage", "Say what to forget, with one of --record, --session, --project and --in.");
+    if (!record && !session) permitLevel(context, "admin");
     if (!asked.dry_run) await finishForgetting(place.store, context.config);
     if (record)
       return carryOut(`record ${record}`, async (store) => markRecord(store, await requireRecord(store, record)), asked, context);
@@ -67,6 +71,7 @@ export const forget = operation({
 export const memoryReset = operation({
   summary: "Forget all that was captured and learnt, in one project or everywhere. Settings and connections stay.",
   access: "write",
+  adminOnly: true,
   input: z.object({
     project: z.string().min(1).optional().describe("A project's name or path"),
     all: flag("Every scope"),
@@ -102,12 +107,17 @@ async function carryOut(
     ? rehearse(store, (trial) => forgetRows(trial, mark))
     : forgetRows(store, mark));
   const swept = dry_run ? { files: 0, backups: 0, notes: [] } : await finishForgetting(store, context.config);
+  const done = { error: false, dry_run, target, ...purged } as const;
+  if (isLimited(context)) {
+    const notes = swept.notes.length > 0 ? ["A backup may still hold the text. Tell the server's owner."] : [];
+    return { ...done, files_cleaned: 0, backups_cleaned: 0, notes };
+  }
   const notes = [
     ...spared.map(({ record_id, scope_label }) => `${record_id} in ${scope_label} says the same on its own evidence, and stays.`),
     ...pythonFiles(dataDir).map((path) => `Python Lerim's ${path} is never changed, and may hold the text.`),
     ...swept.notes,
   ];
-  return { error: false, dry_run, target, ...purged, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
+  return { ...done, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
 }
 
 /** A submission that failed early may be all that there is of its scope. */

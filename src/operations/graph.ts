@@ -11,6 +11,7 @@ const RECORDS_WEIGHED = 800;
 export const graph = operation({
   summary: "Link the latest records: which supersede or contradict others, and which share a topic or a file.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     ...scopeInputs,
     max_nodes: limit(140, 500),

@@ -40,6 +40,7 @@ import { settingsChange, settingsShow } from "./settings.js";
 import { init, skillInstall, uninstall } from "./setup.js";
 import { status } from "./status.js";
 import { submissionRetry, traceRetry, traceSubmissions, traceSubmit } from "./submissions.js";
+import { tokenCreate, tokenList, tokenRevoke, whoami } from "./tokens.js";
 import { traceImport } from "./trace-import.js";
 import { exportData, importData } from "./transfer.js";
 import { verify } from "./verify.js";
@@ -128,6 +129,9 @@ export const OPERATIONS = {
   spendList,
   status,
   submissionRetry,
+  tokenCreate,
+  tokenList,
+  tokenRevoke,
   traceImport,
   traceRetry,
   traceSubmissions,
@@ -137,6 +141,7 @@ export const OPERATIONS = {
   unscoped,
   up,
   verify,
+  whoami,
   why,
   workingMemory: workingMemory.show,
   workingMemoryPath: workingMemory.path,

@@ -25,6 +25,7 @@ export interface SearchStatus {
 export const index = operation({
   summary: "Embed every record and passage that has no vector yet.",
   access: "write",
+  adminOnly: true,
   input: z.object({
     rebuild: flag("First make the keyword indexes anew, and drop every vector"),
     no_wait: flag("If another process is embedding, stop instead of waiting for it"),

@@ -79,6 +79,7 @@ export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"
 export const ingest = operation({
   summary: "Read new and changed sessions of the connected agents, and learn from them.",
   access: "write",
+  adminOnly: true,
   input,
   async run(asked, context): Promise<IngestResult> {
     const started = now();

@@ -45,6 +45,7 @@ const byId = z.object({ proposal_id: z.string().min(1).describe("The proposal's 
 export const skillRefresh = operation({
   summary: "Propose lines for a target, from well-supported records that it lacks or contradicts.",
   access: "write",
+  adminOnly: true,
   input: z.object({ target: targetName, record_limit: limit(500, 10_000).describe("How many of the latest records to weigh") }),
   async run(asked, context) {
     const target = findTarget(context.env, asked.target);
@@ -122,6 +123,7 @@ export const skillProposalShow = operation({
 export const skillProposalApply = operation({
   summary: "Make a proposed change, and keep a snapshot of the file as it was.",
   access: "write",
+  adminOnly: true,
   input: byId,
   run: async ({ proposal_id }, context) => ({ error: false, proposal: await apply(proposal_id, context) }),
 });
@@ -129,6 +131,7 @@ export const skillProposalApply = operation({
 export const skillProposalReject = operation({
   summary: "Turn a proposal down. It is not made again.",
   access: "write",
+  adminOnly: true,
   input: byId,
   async run({ proposal_id }, context) {
     const store = await context.store();

@@ -8,9 +8,11 @@ import { withRules } from "../core/redact.js";
 import { ownRules } from "../core/redaction/own-rules.js";
 import type { Progress } from "../ingest/ingest.js";
 import type { Place } from "../recall/selection.js";
+import { actingFor } from "../store/acting.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
-import { permitOperation } from "./permit.js";
+import { withoutHostPaths } from "./host-paths.js";
+import { permitOperation, visibleScopes } from "./permit.js";
 
 export type { Progress };
 
@@ -29,7 +31,7 @@ export interface Caller {
   spell?: (argument: string) => string;
 }
 
-/** What a running operation has. The store opens on first use. */
+/** What a running operation has. The store opens on first use, and is kept to the caller's scopes. */
 export interface Context extends Caller {
   config: Config;
   store(): Promise<Store>;
@@ -57,8 +59,10 @@ export function operation<Input extends z.ZodObject, Result>(definition: Operati
 /** Checks the input and runs the operation on the configuration and store as they are now. */
 export async function perform<Result>(chosen: Operation<z.ZodObject, Result>, input: unknown, caller: Caller): Promise<Result> {
   permitOperation(chosen, caller);
-  const config = loadConfig(caller.env);
-  return withRules(ownRules(config), () => performWith(config, chosen, input, caller));
+  return withoutHostPaths(caller, () => {
+    const config = loadConfig(caller.env);
+    return withRules(ownRules(config), () => performWith(config, chosen, input, caller));
+  });
 }
 
 async function performWith<Result>(
@@ -69,8 +73,12 @@ async function performWith<Result>(
 ): Promise<Result> {
   const checked = checkInput(chosen, input, caller);
   let opened: Promise<Store> | undefined;
+  const store = async (): Promise<Store> => {
+    opened ??= openStore(config);
+    return caller.grant ? actingFor({ name: caller.grant.name, scopes: visibleScopes(caller) }, await opened) : opened;
+  };
   try {
-    const result = await chosen.run(checked, { ...caller, config, store: () => (opened ??= openStore(config)) });
+    const result = await chosen.run(checked, { ...caller, config, store });
     const written = chosen.access !== "read" && !checked.dry_run && (await opened?.catch(() => undefined));
     if (written) await (await import("./index-behind.js")).indexBehind(written, config, caller.env);
     return result;

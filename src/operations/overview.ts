@@ -13,6 +13,7 @@ import { listScopes } from "../store/scopes.js";
 import { listSessions, tallySessions } from "../store/sessions.js";
 import { count, limit, scopeInputs } from "./inputs.js";
 import { operation, placeOf } from "./operation.js";
+import { isLimited } from "./permit.js";
 import { recordCounts } from "./projects.js";
 import { countByStatus } from "./queue.js";
 import { reviewList } from "./review.js";
@@ -24,6 +25,7 @@ const MOST_COUNTED = 100;
 export const overview = operation({
   summary: "Sum up what was learnt lately, by day, scope and agent, and what needs attention.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ ...scopeInputs, days: count(1).max(3660).default(30).describe("How far back from the latest record") }),
   async run(asked, context) {
     const place = await placeOf(context);
@@ -54,12 +56,12 @@ export const overview = operation({
         suggestions: counts.suggested_record_count,
         conflicts: conflicts.length,
         stale: stale.length,
-        proposals: (await listInstructionProposals(store, { status: "pending_review" })).length,
+        proposals: isLimited(context) ? 0 : (await listInstructionProposals(store, { status: "pending_review" })).length,
         failures:
           jobs.failed + jobs.dead_letter + (await traceSubmissions.run({ status: "failed", limit: MOST_COUNTED }, context)).count,
       },
       paused: pausedSince(context.env) !== undefined,
-      last_ingest_at: (await listRuns(store, 1, "ingest"))[0]?.finished_at ?? null,
+      last_ingest_at: isLimited(context) ? null : ((await listRuns(store, 1, "ingest"))[0]?.finished_at ?? null),
     };
   },
 });
@@ -67,6 +69,7 @@ export const overview = operation({
 export const injectionList = operation({
   summary: "List what hooks put into conversations, latest first, with the records as they are now.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ ...scopeInputs, limit: limit(50, 500) }),
   async run(asked, context) {
     const place = await placeOf(context);

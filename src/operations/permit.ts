@@ -5,12 +5,17 @@ import type { Caller, Operation } from "./operation.js";
 type Holder = Pick<Caller, "grant">;
 
 /** Refuses an operation that the caller's token is not good for. */
-export function permitOperation({ access, adminOnly, scopeSafe }: Operation, caller: Holder): void {
+export function permitOperation(chosen: Operation, caller: Holder): void {
   if (!caller.grant) return;
-  if (access === "host") throw new LerimError("forbidden", "No token may do this. Use the command line on the server.");
-  permitLevel(caller, adminOnly ? "admin" : access);
-  if (isLimited(caller) && !scopeSafe)
+  const needed = levelFor(chosen);
+  if (needed === "host") throw new LerimError("forbidden", "No token may do this. Use the command line on the server.");
+  permitLevel(caller, needed);
+  if (isLimited(caller) && !chosen.scopeSafe)
     throw new LerimError("forbidden", "This concerns the whole store, so it needs a token for all scopes.");
+}
+
+export function levelFor({ access, adminOnly }: Operation): Level | "host" {
+  return adminOnly && access !== "host" ? "admin" : access;
 }
 
 export function permitLevel({ grant }: Holder, needed: Level): void {

@@ -14,6 +14,7 @@ import { type RecordTally, tallyRecords } from "../store/records.js";
 import { listProjects, settleProject } from "../store/scopes.js";
 import { choice, flag } from "./inputs.js";
 import { operation, placeOf } from "./operation.js";
+import { maySee } from "./permit.js";
 
 export interface RecordCounts {
   record_count: number;
@@ -66,6 +67,7 @@ export const projectAdd = operation({
 export const projectList = operation({
   summary: "List the projects that were added or found in sessions.",
   access: "read",
+  scopeSafe: true,
   input: z.object({}),
   run: async (_input, context) => projectRows(await placeOf(context)),
 });
@@ -94,6 +96,7 @@ export const projectRemove = operation({
 export const projectRemoveByName = operation({
   summary: "Undo project add, by the project's name. The records stay.",
   access: "write",
+  adminOnly: true,
   input: z.object({ name: z.string().describe("The project's name") }),
   async run({ name }, context) {
     if (context.config.projects.some((project) => project.name === name)) return projectRemove.run({ name }, context);
@@ -116,7 +119,7 @@ export const projectExclude = operation({
   },
 });
 
-export async function projectRows({ store, config, env }: Place): Promise<ProjectRow[]> {
+export async function projectRows({ store, config, env, grant }: Place): Promise<ProjectRow[]> {
   const [known, tallies] = [await listProjects(store), await tallyRecords(store, {})];
   const added = new Map(
     config.projects.flatMap((entry) => {
@@ -128,7 +131,8 @@ export async function projectRows({ store, config, env }: Place): Promise<Projec
   const plain = found.map(
     ({ scope_id, name, label }) => [scope_id, { name: label, path: name, type: "supported", profile: undefined }] as const,
   );
-  return [...added, ...plain].map(([project_id, { name, path, type, profile }]) => ({
+  const visible = [...added, ...plain].filter(([id]) => maySee({ grant }, id));
+  return visible.map(([project_id, { name, path, type, profile }]) => ({
     name,
     project_id,
     path,

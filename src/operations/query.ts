@@ -40,6 +40,7 @@ const RECORD_ONLY = [
 export const query = operation({
   summary: "List or count records, versions or sessions, as JSON.",
   access: "read",
+  scopeSafe: true,
   input,
   async run(asked, context) {
     const { entity, mode } = asked;

@@ -3,6 +3,7 @@ import { LerimError } from "../core/errors.js";
 import { plural } from "../core/text.js";
 import { now, secondsBetween } from "../core/time.js";
 import { selectExactly } from "../recall/selection.js";
+import { confinement } from "../store/acting.js";
 import { type JobRow, type JobTally, listJobs, MAX_ATTEMPTS, pauseReason, setJobStatus, tallyJobs } from "../store/jobs.js";
 import type { Store } from "../store/store.js";
 import { JOB_STATUSES, type JobStatus } from "../store/tables.js";
@@ -26,6 +27,7 @@ export interface QueueHealth {
 export const queue = operation({
   summary: "List the sessions that wait for extraction or have failed.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     status: choice(JOB_STATUSES)
       .optional()
@@ -66,6 +68,7 @@ const choiceOfJobs = z.object({
 export const retry = operation({
   summary: "Queue failed jobs and dead letters again, for the next ingest.",
   access: "write",
+  scopeSafe: true,
   input: choiceOfJobs,
   run: (input, context) => moveJobs(input, context, FAILED, "pending"),
 });
@@ -73,6 +76,7 @@ export const retry = operation({
 export const skip = operation({
   summary: "Give up on failed jobs and dead letters.",
   access: "write",
+  scopeSafe: true,
   input: choiceOfJobs,
   run: (input, context) => moveJobs(input, context, FAILED, "done"),
 });
@@ -84,14 +88,16 @@ export function countByStatus(tallies: JobTally[]): Record<JobStatus, number> {
 }
 
 export async function queueHealth(store: Store): Promise<QueueHealth> {
+  const scopes = confinement(store);
   const [running, dead] = [
-    await listJobs(store, { statuses: ["running"] }),
-    await listJobs(store, { statuses: ["dead_letter"] }),
+    await listJobs(store, { scopes, statuses: ["running"] }),
+    await listJobs(store, { scopes, statuses: ["dead_letter"] }),
   ];
   const stale = running.filter(({ due_at }) => due_at < now());
   const oldest = (jobs: JobRow[]): number | null =>
     jobs.length > 0 ? jobs.reduce((age, job) => Math.max(age, secondsBetween(job.updated_at, now())), 0) : null;
-  const paused = await pauseReason(store);
+  // The reason is the error of some job, of any scope.
+  const paused = scopes ? null : await pauseReason(store);
   const advice = [
     paused && `The queue is paused. ${paused}`,
     dead.length > 0 && `${plural(dead.length, "session")} failed for good. See why with: lerim queue --failed`,
@@ -126,11 +132,13 @@ async function moveJobs(
 }
 
 async function findJob(store: Store, id: string, statuses: readonly JobStatus[]): Promise<JobRow> {
-  const exact = await listJobs(store, { runId: id });
+  const scopes = confinement(store);
+  const exact = await listJobs(store, { scopes, runId: id });
   if (exact.length === 0 && id.length < SHORTEST_PREFIX) {
     throw new LerimError("usage", `Give at least ${SHORTEST_PREFIX} characters of the job's id. See: lerim queue --failed`);
   }
-  const [job, ...others] = exact.length > 0 ? exact : (await listJobs(store, {})).filter(({ run_id }) => run_id.startsWith(id));
+  const [job, ...others] =
+    exact.length > 0 ? exact : (await listJobs(store, { scopes })).filter(({ run_id }) => run_id.startsWith(id));
   if (!job) throw new LerimError("not_found", `No job's id starts with ${id}. See: lerim queue --failed`);
   if (others.length > 0) throw new LerimError("ambiguous", `${others.length + 1} jobs' ids start with ${id}. Give more of it.`);
   if (statuses.includes(job.status)) return job;

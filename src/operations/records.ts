@@ -23,6 +23,7 @@ export const recordId = z.string().trim().min(1).describe("The record's id");
 export const recordsList = operation({
   summary: "List records, the last updated first.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     ...scopeInputs,
     nearby,
@@ -53,6 +54,7 @@ export const recordsList = operation({
 export const why = operation({
   summary: "Show a record, its history, and the conversation around each quote.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ record_id: recordId }),
   async run({ record_id }, context) {
     const store = await context.store();
@@ -81,6 +83,7 @@ export const why = operation({
 export const feedback = operation({
   summary: "Say that a record was used, correct, wrong or confirmed.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     record_id: recordId,
     signal: choice(Object.keys(FEEDBACK) as Signal[]).describe("used, correct, wrong or confirm"),

@@ -41,6 +41,7 @@ function wording(most: number): z.ZodString {
 export const remember = operation({
   summary: "Add a record. Without a terminal it is only suggested, until a person accepts it or its quote is found.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     body: wording(LIMITS.bodyCharacters).describe("One sentence that makes sense alone, close to the words that were said"),
     quote: z
@@ -99,6 +100,7 @@ export const remember = operation({
 export const edit = operation({
   summary: "Correct, move or archive a record.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     record_id: recordId,
     body: wording(LIMITS.bodyCharacters).optional().describe("Its new text"),

@@ -20,6 +20,7 @@ import { settle } from "./remember.js";
 export const reviewList = operation({
   summary: "List what waits for a person: conflicts, suggestions and stale records.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ ...scopeInputs, nearby, limit: limit(50, 10_000) }),
   async run(input, context) {
     const place = await placeOf(context);
@@ -48,6 +49,7 @@ export const reviewList = operation({
 export const review = operation({
   summary: "Give a verdict on a record: accept it, reject it, prefer it to those it conflicts with, or keep both.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     verdict: choice(["accept", "reject", "prefer", "both"]).describe("accept, reject, prefer or both"),
     record_id: recordId,
@@ -89,6 +91,7 @@ export const review = operation({
 export const undo = operation({
   summary: "Take back the last change to a record. Each further undo goes one step further back.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     record_id: recordId.optional().describe("The record's id, or a version's. Default: the record changed last"),
   }),
@@ -105,6 +108,11 @@ export const undo = operation({
           `${id} has changed since ${record_id}. Undo its later changes first: lerim undo ${id}`,
         );
       }
+      if (!before && last.version_no > 1)
+        throw new LerimError(
+          "forbidden",
+          `${id} was moved here from a scope that this token does not cover, so it cannot go back.`,
+        );
       const state: Partial<RecordState> = before
         ? Object.fromEntries(STATE_KEYS.map((key) => [key, before[key]]))
         : { status: "archived", valid_until: now() };

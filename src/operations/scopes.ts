@@ -11,6 +11,7 @@ import { recordCounts } from "./projects.js";
 export const scopeList = operation({
   summary: "List the scopes of every type, with what each holds.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ type: choice(SCOPE_TYPES).optional().describe("Only this type") }),
   async run({ type }, context) {
     const store = await context.store();

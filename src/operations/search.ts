@@ -6,6 +6,7 @@ import { searchExcerpts } from "../recall/excerpts.js";
 import { readQuestion } from "../recall/question.js";
 import { searchRecords } from "../recall/search.js";
 import { selectForRecall } from "../recall/selection.js";
+import { wholeStore } from "../store/acting.js";
 import { vectorModel } from "../store/indexes.js";
 import type { Store } from "../store/store.js";
 import { limit, queryText, recordInputs, scopeInputs, time } from "./inputs.js";
@@ -31,6 +32,7 @@ const input = z
 export const search = operation({
   summary: "Find the records and passages of conversation that bear on a question.",
   access: "read",
+  scopeSafe: true,
   input,
   async run({ query, kind, record_role: role, status, since, until, valid_at: validAt, ...asked }, context) {
     const place = await placeOf(context);
@@ -39,7 +41,7 @@ export const search = operation({
     const { scopes } = selection;
     const agent = asked.agent && ((await import("../ingest/feeds.js")).findSource(asked.agent)?.id ?? asked.agent);
     const embedder = await openEmbedder(config, env);
-    if (embedder) await embedLatest(store, embedder);
+    if (embedder) await embedLatest(wholeStore(store), embedder);
     const question = await readQuestion(store, query, { embedder, floor: config.settings.embeddings.floor, askedAt: validAt });
 
     const records = { scopes, kinds: kind && [kind], role, status, agent, saidSince: since, saidUntil: until, validAt };

@@ -67,6 +67,7 @@ export const dashboard = operation({
 export const logs = operation({
   summary: "Show the server's log, oldest first.",
   access: "read",
+  adminOnly: true,
   input: z.object({
     level: choice(LOG_LEVELS).optional().describe("Only this level"),
     since: z.string().optional().describe("Only from this time on: 30m, 1h, 2d or a date"),

@@ -38,6 +38,7 @@ export interface SessionSummary extends Pick<SessionRow, "session_id" | "agent" 
 export const sessionList = operation({
   summary: "List captured sessions, newest first.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     ...scopeInputs,
     agent,
@@ -56,6 +57,7 @@ export const sessionList = operation({
 export const sessionShow = operation({
   summary: "Show a session as Lerim stored it.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     session_id: z.string().min(1).describe("The session's id, or six or more of its first characters"),
     ...scopeInputs,

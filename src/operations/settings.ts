@@ -9,6 +9,7 @@ import { operation } from "./operation.js";
 export const settingsShow = operation({
   summary: "Show the settings that the dashboard offers. No key or model address is among them.",
   access: "read",
+  adminOnly: true,
   input: z.object({}),
   async run(_input, { config, env }) {
     const { brief, extract, review, embeddings, retention, server } = config.settings;
@@ -28,6 +29,7 @@ export const settingsShow = operation({
 export const settingsChange = operation({
   summary: "Change some settings. Where text is sent, and how long it is kept, are set only in config.toml.",
   access: "write",
+  adminOnly: true,
   input: z.object({
     paused: z.boolean().optional().describe("Stop capture and injection"),
     approval_only: z.boolean().optional().describe("Every new record waits for a person"),

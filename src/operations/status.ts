@@ -16,6 +16,7 @@ import { extractorStatus } from "./extraction-model.js";
 import { searchStatus } from "./indexing.js";
 import { nearby, scopeInputs } from "./inputs.js";
 import { operation, placeOf } from "./operation.js";
+import { isLimited } from "./permit.js";
 import { projectRows, recordCounts } from "./projects.js";
 import { countByStatus, queueHealth } from "./queue.js";
 import { countUnscoped } from "./sessions.js";
@@ -23,6 +24,7 @@ import { countUnscoped } from "./sessions.js";
 export const status = operation({
   summary: "Show what is connected, captured and learnt, and what needs attention.",
   access: "read",
+  scopeSafe: true,
   input: z.object({ ...scopeInputs, nearby }),
   async run(input, context) {
     const place = await placeOf(context);
@@ -32,9 +34,12 @@ export const status = operation({
     const sessions = await tallySessions(store, { scopes });
     const jobs = await tallyJobs(store, scopes);
     const failed = await listJobs(store, { scopes, statuses: ["failed", "dead_letter"] });
-    const platforms = listPlatforms(await listConnections(store), context.env);
+    // The machine's agents, runs and spending cover every scope.
+    const limited = isLimited(context);
+    const runs: typeof listRuns = limited ? async () => [] : listRuns;
+    const platforms = limited ? [] : listPlatforms(await listConnections(store), context.env);
     const queue_health = await queueHealth(store);
-    const server = readServerState(context.env);
+    const server = limited ? undefined : readServerState(context.env);
     const selected = (id: string): boolean => !scopes || scopes.includes(id);
 
     const figuresOf = (id: string): ScopeFigures => {
@@ -76,8 +81,8 @@ export const status = operation({
       sessions_indexed_count: total(sessions),
       queue: countByStatus(jobs),
       queue_health,
-      extractor: await extractorStatus(context),
-      search: await searchStatus(context),
+      extractor: limited ? null : await extractorStatus(context),
+      search: limited ? null : await searchStatus(context),
       session_catalog: { status: "ok", path: storePath(context.config) },
       projects,
       scopes: others.map((scope) => ({ ...scope, ...figuresOf(scope.scope_id) })),
@@ -86,9 +91,9 @@ export const status = operation({
       schedule: { ingest: scheduleOf(server?.intervals.ingest), curate: scheduleOf(server?.intervals.curate) },
       unscoped_sessions: await countUnscoped(store),
       scope: name,
-      latest_ingest: (await listRuns(store, 1, "ingest"))[0] ?? null,
-      latest_curate: (await listRuns(store, 1, "curate"))[0] ?? null,
-      recent_activity: (await listRuns(store, 5)).map(({ kind, started_at, finished_at }) => ({ kind, started_at, finished_at })),
+      latest_ingest: (await runs(store, 1, "ingest"))[0] ?? null,
+      latest_curate: (await runs(store, 1, "curate"))[0] ?? null,
+      recent_activity: (await runs(store, 5)).map(({ kind, started_at, finished_at }) => ({ kind, started_at, finished_at })),
     };
   },
 });

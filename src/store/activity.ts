@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { confined } from "./acting.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 import { batches, type Store } from "./store.js";
 
@@ -26,10 +27,10 @@ export interface SessionOutline {
   record_count: number | null;
 }
 
-export async function outlineSessions({ db }: Store, keys: number[]): Promise<SessionOutline[]> {
+export async function outlineSessions(store: Store, keys: number[]): Promise<SessionOutline[]> {
   const found: SessionOutline[][] = [];
   for (const batch of batches(keys)) {
-    const outlines = db
+    const outlines = store.db
       .selectFrom("sessions")
       .where("key", "in", batch)
       .select(({ selectFrom }) => {
@@ -49,7 +50,9 @@ export async function outlineSessions({ db }: Store, keys: number[]): Promise<Se
             .limit(1)
             .as("first_prompt"),
           turns.select(({ fn }) => fn.max("turn").as("last")).as("turn_count"),
-          learnt.select(({ fn }) => fn.count<number>("evidence.record_id").distinct().as("count")).as("record_count"),
+          confined(store, "records.scope_id", learnt)
+            .select(({ fn }) => fn.count<number>("evidence.record_id").distinct().as("count"))
+            .as("record_count"),
         ];
       });
     found.push(await outlines.execute());
@@ -57,8 +60,7 @@ export async function outlineSessions({ db }: Store, keys: number[]): Promise<Se
   return found.flat();
 }
 
-export async function listProfilesInUse({ db }: Store): Promise<string[]> {
-  return (await db.selectFrom("sessions").select("profile").distinct().orderBy("profile").execute()).map(
-    ({ profile }) => profile,
-  );
+export async function listProfilesInUse(store: Store): Promise<string[]> {
+  const sessions = confined(store, "scope_id", store.db.selectFrom("sessions"));
+  return (await sessions.select("profile").distinct().orderBy("profile").execute()).map(({ profile }) => profile);
 }

@@ -1,4 +1,5 @@
 import { now } from "../core/time.js";
+import { confined } from "./acting.js";
 import { batches, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 
@@ -32,14 +33,15 @@ export async function pairedWith({ db }: Store, id: string): Promise<Conflict[]>
 }
 
 /** Unsettled conflicts in which both records still hold: all of them, or those that touch some records. */
-export async function openConflicts({ db }: Store, ids?: string[]): Promise<Conflict[]> {
-  const open = db
+export async function openConflicts(store: Store, ids?: string[]): Promise<Conflict[]> {
+  const unsettled = store.db
     .selectFrom("conflicts")
     .innerJoin("records as one", "one.record_id", "conflicts.record_id")
     .innerJoin("records as other", "other.record_id", "conflicts.other_id")
     .selectAll("conflicts")
     .where((eb) => eb.and({ settled_at: null, "one.valid_until": null, "other.valid_until": null }))
     .where((eb) => eb("one.status", "!=", "archived").and("other.status", "!=", "archived"));
+  const open = confined(store, "one.scope_id", confined(store, "other.scope_id", unsettled));
   if (!ids) return open.orderBy("conflicts.created_at").execute();
   const found = new Map<string, Conflict>();
   for (const batch of batches(ids)) {

@@ -1,4 +1,7 @@
+import type { SelectQueryBuilder } from "kysely";
 import { now } from "../core/time.js";
+import { confined, confinement } from "./acting.js";
+import { listRecordIds } from "./records.js";
 import { batches, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 
@@ -21,23 +24,32 @@ export async function saveInjection({ db }: Store, injection: Omit<Injection, "a
 }
 
 /** Oldest first. */
-export async function listInjections({ db }: Store, sessionId: string): Promise<Injection[]> {
-  const rows = await db.selectFrom("injections").selectAll().where("session_id", "=", sessionId).orderBy("at").execute();
-  return rows.map(parsed);
+export function listInjections(store: Store, sessionId: string): Promise<Injection[]> {
+  return read(store, store.db.selectFrom("injections").where("session_id", "=", sessionId).orderBy("at"));
 }
 
 /** In no order. */
-export async function injectionsInto({ db }: Store, sessionIds: string[]): Promise<Injection[]> {
+export async function injectionsInto(store: Store, sessionIds: string[]): Promise<Injection[]> {
   const found: Injection[][] = [];
   for (const batch of batches([...new Set(sessionIds)]))
-    found.push((await db.selectFrom("injections").selectAll().where("session_id", "in", batch).execute()).map(parsed));
+    found.push(await read(store, store.db.selectFrom("injections").where("session_id", "in", batch)));
   return found.flat();
 }
 
 /** Those that held some text, latest first. */
-export async function latestInjections({ db }: Store, scopes: string[] | undefined, limit: number): Promise<Injection[]> {
-  const latest = db.selectFrom("injections").selectAll().where("characters", ">", 0).orderBy("at", "desc").limit(limit);
-  return (await (scopes ? latest.where("scope_id", "in", scopes) : latest).execute()).map(parsed);
+export function latestInjections(store: Store, scopes: string[] | undefined, limit: number): Promise<Injection[]> {
+  const latest = store.db.selectFrom("injections").where("characters", ">", 0).orderBy("at", "desc").limit(limit);
+  return read(store, scopes ? latest.where("scope_id", "in", scopes) : latest);
+}
+
+async function read(store: Store, query: SelectQueryBuilder<Tables, "injections", object>): Promise<Injection[]> {
+  const found = (await confined(store, "scope_id", query).selectAll().execute()).map(parsed);
+  if (!confinement(store)) return found;
+  // A project's injection also holds the person's own records.
+  const visible = new Set<string>();
+  for (const ids of batches([...new Set(found.flatMap(({ record_ids }) => record_ids))]))
+    for (const id of await listRecordIds(store, { ids, status: "all" })) visible.add(id);
+  return found.map((one) => ({ ...one, record_ids: one.record_ids.filter((id) => visible.has(id)) }));
 }
 
 function parsed(row: Tables["injections"]): Injection {

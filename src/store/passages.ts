@@ -1,6 +1,7 @@
 import { passagesOf } from "../core/passages.js";
 import type { StoredEvidence } from "../core/record.js";
 import type { Speaker, StoredTurn } from "../core/session.js";
+import { confined } from "./acting.js";
 import { addToIndexes, removeFromIndexes } from "./indexes.js";
 import { batches, type Store } from "./store.js";
 
@@ -150,11 +151,10 @@ export interface Citation extends Pick<StoredEvidence, "session_key" | "turn" | 
 }
 
 /** The quotes that durable records, served or suggested, take from these passages' turns. */
-export async function citationsOf({ db }: Store, passages: Passage[]): Promise<Citation[]> {
+export async function citationsOf(store: Store, passages: Passage[]): Promise<Citation[]> {
   if (passages.length === 0) return [];
-  return db
-    .selectFrom("evidence")
-    .innerJoin("records", "records.record_id", "evidence.record_id")
+  const cited = store.db.selectFrom("evidence").innerJoin("records", "records.record_id", "evidence.record_id");
+  return confined(store, "records.scope_id", cited)
     .select(["evidence.session_key", "turn", "quote", "valid_until"])
     .where("evidence.session_key", "in", [...new Set(passages.map(({ id }) => sessionOfPassage(id)))])
     .where("turn", "in", [...new Set(passages.map(({ turn }) => turn))])

@@ -1,4 +1,5 @@
 import type { Selectable } from "kysely";
+import { LerimError } from "../core/errors.js";
 import { randomId } from "../core/hash.js";
 import {
   type Change,
@@ -9,6 +10,7 @@ import {
   type StoredEvidence,
 } from "../core/record.js";
 import { now } from "../core/time.js";
+import { actorName, confined, confinement } from "./acting.js";
 import { saveConflict } from "./conflicts.js";
 import { feedDeparture, feedRecord } from "./feeds.js";
 import { addToIndexes } from "./indexes.js";
@@ -44,7 +46,12 @@ export const STATE_KEYS: (keyof RecordState)[] = [
 ] as (keyof RecordState)[];
 
 /** Writes changes, each as a new version of its record. Every write to a record goes through here. */
-export function applyChanges(store: Store, changes: Change[], bySession: string | null = null): Promise<void> {
+export function applyChanges(
+  store: Store,
+  changes: Change[],
+  bySession: string | null = null,
+  changedBy = actorName(store),
+): Promise<void> {
   return store.transaction(async (writing) => {
     const changed_at = now();
     for (const change of changes) {
@@ -59,6 +66,8 @@ export function applyChanges(store: Store, changes: Change[], bySession: string 
         ? create(writing, change.record, changed_at)
         : update(writing, change, changed_at));
       const { record_id } = row;
+      if (confinement(writing)?.includes(row.scope_id) === false)
+        throw new LerimError("forbidden", "The change reaches a scope that this token does not cover, so it was not made.");
       const [version_no, position] = change.type === "create" ? [1, 0] : await nextNumbers(writing, record_id);
       // A record that is taken back whole keeps its evidence, as every archived record does.
       if (undoes && undoes > 1)
@@ -77,6 +86,7 @@ export function applyChanges(store: Store, changes: Change[], bySession: string 
           change_reason: change.reason,
           changed_at,
           changed_by_session_id: bySession,
+          changed_by: changedBy,
           undoes: undoes ?? null,
           state,
         },
@@ -116,11 +126,10 @@ function create({ db }: Store, { details, evidence, ...record }: NewRecord, at: 
     .executeTakeFirstOrThrow();
 }
 
-function update({ db }: Store, { id, set, evidence = [] }: Exclude<Revision, { type: "create" }>, at: string): Promise<Row> {
+function update(store: Store, { id, set, evidence = [] }: Exclude<Revision, { type: "create" }>, at: string): Promise<Row> {
   const said = lastSaid(evidence) ?? "";
-  const cited = db.selectFrom("evidence").select("position").where("record_id", "=", id);
-  return db
-    .updateTable("records")
+  const cited = store.db.selectFrom("evidence").select("position").where("record_id", "=", id);
+  return confined(store, "scope_id", store.db.updateTable("records"))
     .set({ ...set, updated_at: at })
     .set((eb) => {
       // A proposal dates from when it was made only until its first quote is found.

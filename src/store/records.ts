@@ -1,6 +1,7 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { staleReason } from "../core/anchors.js";
 import type { Kind, MemoryRecord, Role, Status, StoredEvidence } from "../core/record.js";
+import { confined, confinement } from "./acting.js";
 import { type Conflict, openConflicts } from "./conflicts.js";
 import type { Page } from "./sessions.js";
 import { batches, type Store } from "./store.js";
@@ -57,7 +58,14 @@ export async function listRecords(
     rows.map((row) => row.record_id),
   );
   const conflicts = await openConflicts(store, [...evidence.keys()]);
-  return rows.map((row) => toRecord(row, evidence.get(row.record_id) ?? [], conflicts));
+  const foreign = await foreignSessions(store, [...rows, ...[...evidence.values()].flat()]);
+  return rows.map((row) => {
+    const cited = evidence.get(row.record_id) ?? [];
+    if (foreign.size === 0) return toRecord(row, cited, conflicts);
+    const own = cited.filter(({ session_key }) => !foreign.has(session_key));
+    const source = foreign.has(row.session_key) ? { source_session_id: null, imported_refs: null } : {};
+    return toRecord({ ...row, ...source }, own, conflicts);
+  });
 }
 
 export async function findRecord(store: Store, id: string): Promise<KeyedRecord | undefined> {
@@ -98,11 +106,12 @@ export function tallyRecords(store: Store, filter: RecordFilter): Promise<Record
     .execute();
 }
 
-export function matchingRecords({ db }: Store, filter: RecordFilter): SelectQueryBuilder<Tables, "records", object> {
+export function matchingRecords(store: Store, filter: RecordFilter): SelectQueryBuilder<Tables, "records", object> {
+  const { db } = store;
   const { validAt, sessionId, citing } = filter;
   const status = filter.status ?? (validAt ? "all" : "active");
   const cited = db.selectFrom("evidence").select("evidence.record_id");
-  let query = db.selectFrom("records");
+  let query = confined(store, "records.scope_id", db.selectFrom("records"));
   if (filter.scopes) query = query.where("records.scope_id", "in", filter.scopes);
   if (filter.ids) query = query.where("records.record_id", "in", filter.ids);
   if (filter.keys) query = query.where("records.key", "in", filter.keys);
@@ -132,6 +141,17 @@ export function matchingRecords({ db }: Store, filter: RecordFilter): SelectQuer
     return filter.status ? query : query.where("status", "!=", "suggested");
   }
   return status === "active" || status === "suggested" ? query.where("valid_until", "is", null) : query;
+}
+
+/** A record that was moved, or gathered from several projects, can quote sessions outside the scopes that the store is kept to. */
+async function foreignSessions(store: Store, citing: { session_key: number | null }[]): Promise<Set<number | null>> {
+  const scopes = confinement(store);
+  if (!scopes) return new Set();
+  const outside = store.db.selectFrom("sessions").select("key").where("scope_id", "not in", scopes);
+  const found: { key: number }[] = [];
+  for (const batch of batches([...new Set(citing.flatMap(({ session_key }) => session_key ?? []))]))
+    found.push(...(await outside.where("key", "in", batch).execute()));
+  return new Set(found.map(({ key }) => key));
 }
 
 async function evidenceFor({ db }: Store, ids: string[]): Promise<Map<string, StoredEvidence[]>> {

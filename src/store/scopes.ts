@@ -1,22 +1,24 @@
 import { holds, identify, type Project } from "../core/project.js";
 import type { Scope, ScopeType } from "../core/scope.js";
+import { confined } from "./acting.js";
 import { reindexPassages } from "./passages.js";
 import { reindexRecords } from "./record-changes.js";
 import type { Store } from "./store.js";
 
 const COLUMNS = ["scope_id", "scope_type", "name", "label"] as const;
 
-export function listScopes({ db }: Store, type?: ScopeType): Promise<Scope[]> {
-  const all = db.selectFrom("scopes").select(COLUMNS).orderBy("label");
+export function listScopes(store: Store, type?: ScopeType): Promise<Scope[]> {
+  const all = confined(store, "scope_id", store.db.selectFrom("scopes")).select(COLUMNS).orderBy("label");
   return (type ? all.where("scope_type", "=", type) : all).execute();
 }
 
-export function findScope({ db }: Store, id: string): Promise<Scope | undefined> {
-  return db.selectFrom("scopes").select(COLUMNS).where("scope_id", "=", id).executeTakeFirst();
+export function findScope(store: Store, id: string): Promise<Scope | undefined> {
+  return confined(store, "scope_id", store.db.selectFrom("scopes")).select(COLUMNS).where("scope_id", "=", id).executeTakeFirst();
 }
 
-export async function listProjects({ db }: Store): Promise<Project[]> {
-  const rows = await db.selectFrom("scopes").selectAll().where("scope_type", "=", "project").orderBy("label").execute();
+export async function listProjects(store: Store): Promise<Project[]> {
+  const all = confined(store, "scope_id", store.db.selectFrom("scopes"));
+  const rows = await all.selectAll().where("scope_type", "=", "project").orderBy("label").execute();
   return rows.map((row) => ({ ...row, basis: row.basis ?? "folder" }));
 }
 

@@ -1,6 +1,7 @@
 import type { Insertable, Selectable, SelectQueryBuilder } from "kysely";
 import type { ScopeType } from "../core/scope.js";
 import type { StoredSession } from "../core/session.js";
+import { confined } from "./acting.js";
 import { batches, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 import { readTurns } from "./turns.js";
@@ -82,8 +83,8 @@ export async function markSourceGone({ db }: Store, keys: number[], at: string |
     await db.updateTable("sessions").set({ source_gone_at: at }).where("key", "in", batch).execute();
 }
 
-function matching({ db }: Store, filter: SessionFilter): SelectQueryBuilder<Tables, "sessions", object> {
-  let query = db.selectFrom("sessions");
+function matching(store: Store, filter: SessionFilter): SelectQueryBuilder<Tables, "sessions", object> {
+  let query = confined(store, "sessions.scope_id", store.db.selectFrom("sessions"));
   if (filter.scopes) query = query.where("sessions.scope_id", "in", filter.scopes);
   if (filter.keys) query = query.where("key", "in", filter.keys);
   if (filter.agent) query = query.where("agent", "=", filter.agent);

@@ -1,5 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
 import type { ChangeKind, RecordState } from "../core/record.js";
+import { confinement } from "./acting.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 import type { Page } from "./sessions.js";
 import type { Store } from "./store.js";
@@ -28,6 +29,9 @@ export async function countVersions(store: Store, filter: VersionFilter): Promis
 function matching(store: Store, filter: VersionFilter): SelectQueryBuilder<Tables, "versions", object> {
   const records = matchingRecords(store, { ...filter, status: filter.status ?? "all" }).select("records.record_id");
   let query = store.db.selectFrom("versions").where("record_id", "in", records);
+  // What a record was before it was moved here belongs to the scope that it came from.
+  const scopes = confinement(store);
+  if (scopes) query = query.where((eb) => eb.or(scopes.map((id) => eb("state", "like", `%"scope_id":"${id}"%`))));
   if (filter.changedSince) query = query.where("changed_at", ">=", filter.changedSince);
   if (filter.versionId) query = query.where("version_id", "=", filter.versionId);
   if (filter.changeKind) query = query.where("change_kind", "=", filter.changeKind);

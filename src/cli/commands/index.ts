@@ -18,6 +18,7 @@ const projects: Load = async () => (await import("./projects.js")).commands;
 const recall: Load = async () => (await import("./recall.js")).commands;
 const search: Load = async () => (await import("./search.js")).commands;
 const server: Load = async () => (await import("./server.js")).commands;
+const tokens: Load = async () => (await import("./tokens.js")).commands;
 const traces: Load = async () => (await import("./traces.js")).commands;
 const setup: Load = async () => (await import("./setup.js")).commands;
 
@@ -76,6 +77,7 @@ export const COMMANDS: Record<string, Record<string, [summary: string, load: Loa
     up: ["Start the server in the background", server],
     down: ["Stop the server", server],
     logs: ["Show the server's log", server],
+    token: ["Make, list and revoke tokens for people and agents", tokens],
   },
   "Your data": {
     export: ["Write out everything, as JSONL or Markdown", data],

@@ -88,10 +88,11 @@ export function whyView({ record, sources, versions, feedback }: ResultOf<typeof
     bold("History"),
     ...versions.map(
       (version) =>
-        `  ${version.version_no}. ${minute(version.changed_at)} ${version.change_kind}: ${cell(version.change_reason)}`,
+        `  ${version.version_no}. ${minute(version.changed_at)} ${version.change_kind}${by(version.changed_by)}: ${cell(version.change_reason)}`,
     ),
     ...feedback.map(
-      ({ created_at, signal, note }) => `  ${minute(created_at)} feedback: ${signal}${note ? `, ${cell(note)}` : ""}`,
+      ({ created_at, signal, note, changed_by }) =>
+        `  ${minute(created_at)} feedback${by(changed_by)}: ${signal}${note ? `, ${cell(note)}` : ""}`,
     ),
   );
 }
@@ -101,4 +102,8 @@ export function documentView({ content, suggested_action }: Document): string {
     content.replace(/^#+ .*$/gm, (heading) => bold(heading)).replace(/\[rec_\w+\]$/gm, (id) => dim(id)) ||
     (suggested_action ?? "")
   );
+}
+
+function by(name: string | null): string {
+  return name ? ` by ${cell(name)}` : "";
 }

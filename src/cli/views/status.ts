@@ -16,7 +16,7 @@ export function statusView(state: ResultOf<typeof status>): string {
     day(one.latest_session_start_time),
   ]);
   const { extractor } = state;
-  const spent = extractor.spent_today.input_tokens + extractor.spent_today.output_tokens;
+  const spent = extractor ? extractor.spent_today.input_tokens + extractor.spent_today.output_tokens : 0;
   const waiting = state.queue.pending + state.queue.running;
   return lines(
     `${bold(`Lerim ${state.runtime.version}`)}  ${plural(state.active_record_count, "active record")} from ${plural(state.sessions_indexed_count, "session")}`,
@@ -24,10 +24,11 @@ export function statusView(state: ResultOf<typeof status>): string {
       `Last ingest: ${state.latest_ingest ? `${minute(state.latest_ingest.finished_at)} UTC` : "never"} · ${state.session_catalog.path}`,
     ),
     pausedLine(state.paused_since),
-    extractor.name !== "local" &&
+    extractor &&
+      extractor.name !== "local" &&
       dim(`Extraction: ${extractor.name}, ${plural(spent, "token")} of ${extractor.daily_tokens.toLocaleString("en-US")} today`),
     state.server && dim(`Server: ${state.server.url}, since ${minute(state.server.started_at)} UTC`),
-    dim(searchStatusView(state.search)),
+    state.search && dim(searchStatusView(state.search)),
     "",
     platformsView({ platforms: state.platforms.map((platform) => ({ ...platform, problems: [] })) }),
     cells.length > 0 && `\n${table(["Scope", "Sessions", "Records", "Suggested", "Latest"], cells)}`,

@@ -27,6 +27,7 @@ const PREFIXES = {
       "xapp-",
       "gl(?:pat|rt|dt|ptt|cbt|oas|soat|ft)-",
       "npm_",
+      "lrm_",
       "hf_",
       "ya29\\.",
       "1//0",

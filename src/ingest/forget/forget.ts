@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import type { Config } from "../../core/config.js";
 import { messageOf } from "../../core/errors.js";
+import { confinement, wholeStore } from "../../store/acting.js";
 import { listBackups, UNFINISHED } from "../../store/backups.js";
 import { withLock } from "../../store/locks.js";
 import { openBackup } from "../../store/open.js";
@@ -20,14 +21,17 @@ export interface Swept {
 /** Writes the tombstones and removes the rows, both or neither. */
 export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>): Promise<Purged & Pick<Marks, "spared">> {
   return store.transaction(async (writing) => {
-    const marks = await mark(writing);
+    const asked = await mark(writing);
+    // A forgetting usually reaches copies of the text in other scopes too.
+    const marks = confinement(writing) ? { ...asked, stones: asked.stones.map((stone) => ({ ...stone, spared: "*" })) } : asked;
     await saveTombstones(writing, marks.stones);
     return { ...(await purge(writing, marks)), spared: marks.spared };
   });
 }
 
 /** The rest of a forgetting: files, backups and the store's free space. If it is cut short, the next call starts over. */
-export async function finishForgetting(store: Store, { dataDir }: Pick<Config, "dataDir">): Promise<Swept> {
+export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "dataDir">): Promise<Swept> {
+  const store = wholeStore(given);
   const swept: Swept = { files: 0, backups: 0, notes: [] };
   if (!(await hasPendingTombstones(store))) return swept;
   return withLock(store, "backups", async () => {

@@ -1,7 +1,8 @@
 import { digest } from "../../core/hash.js";
 import { mapTexts } from "../../core/json.js";
 import { erased, type StoredTurn } from "../../core/session.js";
-import { type Eraser, eraserFor, sessionHash, type Tombstone } from "../../core/tombstone.js";
+import { type Eraser, eraserFor, holdsIn, sessionHash, type Tombstone } from "../../core/tombstone.js";
+import { append } from "../../sources/files.js";
 import { clearJobErrors, eraseFromRecords, rewriteTurns } from "../../store/erasure.js";
 import { applyChanges } from "../../store/record-changes.js";
 import { listRecords } from "../../store/records.js";
@@ -26,11 +27,9 @@ export interface Purged {
 export function purge(store: Store, { stones, hint }: Marks): Promise<Purged> {
   const of = (kind: Tombstone["kind"]): Tombstone[] => stones.filter((stone) => stone.kind === kind);
   const hashes = (kind: Tombstone["kind"]): Set<string> => new Set(of(kind).map(({ hash }) => hash));
-  const [sessions, records, fingerprints] = [
-    hashes("session"),
-    hashes("record"),
-    new Set(of("turn").map(({ detail }) => detail)),
-  ];
+  const [sessions, records] = [hashes("session"), hashes("record")];
+  const byFingerprint = new Map<string, Tombstone[]>();
+  for (const stone of of("turn")) append(byFingerprint, stone.detail, stone);
   const hasPhrases = of("phrase").length > 0;
   const eraseAll = eraserFor(stones);
   const erase: Eraser = (text, ...place) =>
@@ -41,7 +40,7 @@ export function purge(store: Store, { stones, hint }: Marks): Promise<Purged> {
     const gone = headers.filter((session) => sessions.has(sessionHash(session)));
     const loss: Loss = { sessions: new Map(gone.map(({ key, session_id }) => [key, session_id])), turns: new Map() };
     for (const session of headers.filter(({ key }) => !loss.sessions.has(key))) {
-      const turns = await changedTurns(writing, session, fingerprints, erase);
+      const turns = await changedTurns(writing, session, byFingerprint, erase);
       const heading = [session.title, JSON.parse(session.metadata ?? "null")];
       const named = JSON.stringify(mapTexts(heading, (text) => erase(text, session.scope_id))) !== JSON.stringify(heading);
       if (turns.length === 0 && !named) continue;
@@ -78,12 +77,12 @@ export function purge(store: Store, { stones, hint }: Marks): Promise<Purged> {
 async function changedTurns(
   store: Store,
   session: SessionHeader,
-  fingerprints: Set<string>,
+  byFingerprint: Map<string, Tombstone[]>,
   erase: Eraser,
 ): Promise<StoredTurn[]> {
   return (await readTurns(store, session.key)).flatMap((turn) => {
     if (turn.state === "erased") return [];
-    if (fingerprints.has(turn.fingerprint)) return erased(turn);
+    if (byFingerprint.get(turn.fingerprint)?.some((stone) => holdsIn(stone, session.scope_id))) return erased(turn);
     const clean = (text: string): string => erase(text, session.scope_id, turn.at);
     const [text, metadata] = [clean(turn.text), mapTexts(turn.metadata, clean)];
     return text === turn.text && JSON.stringify(metadata) === JSON.stringify(turn.metadata) ? [] : { ...turn, text, metadata };

@@ -1,7 +1,7 @@
 import { digest } from "../../core/hash.js";
 import { mapTexts } from "../../core/json.js";
 import { erased, type Session, type StoredTurn } from "../../core/session.js";
-import { eraserFor, isReplay, sessionHash, type Tombstone } from "../../core/tombstone.js";
+import { eraserFor, holdsIn, isReplay, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { append } from "../../sources/files.js";
 import type { Store } from "../../store/store.js";
 import { findTombstones, latestTombstone, listTombstones } from "../../store/tombstones.js";
@@ -32,7 +32,8 @@ export async function withhold(
   const known = new Set(stored.map(({ fingerprint }) => fingerprint));
   const hashes = turns.map(({ text }) => digest(text));
   const stones = new Map<string, Tombstone[]>();
-  for (const stone of await findTombstones(store, "turn", [...new Set(hashes)])) append(stones, stone.hash, stone);
+  for (const stone of await findTombstones(store, "turn", [...new Set(hashes)]))
+    if (holdsIn(stone, scope_id)) append(stones, stone.hash, stone);
   const left = turns.map((turn, at) => {
     const replays = (stone: Tombstone): boolean =>
       forkOfForgotten || stone.detail === turn.fingerprint || isReplay(stone, turn, scope_id);
