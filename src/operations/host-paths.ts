@@ -6,7 +6,8 @@ import type { Caller } from "./operation.js";
 
 const PATH_KEY = /(?:^|_)(?:path|file|folder|root|report)$|^(?:cwd|anchors|artifacts|source_trace_ref|retry_command)$/;
 const MESSAGE_KEY = /(?:^|_)(?:message|error|warning|problems|notes|advice)$/;
-const NAME_KEY = /^(?:name|scope|scope_name)$/;
+/** A submission is retried by the end of its path. */
+const NAME_KEY = /^(?:name|scope|scope_name|(?:submitted_)?trace_path)$/;
 
 /**
  * Runs `work`, and for a caller who is limited to scopes takes the server's folders out of its result or error.
@@ -36,8 +37,8 @@ function cleaned(value: unknown, hide: (text: string) => string): unknown {
   if (Array.isArray(value)) return value.map((item) => cleaned(item, hide));
   if (!isObject(value)) return value;
   const fields = Object.entries(value).map(([key, field]) => {
-    if (PATH_KEY.test(key)) return [key, null];
     if (MESSAGE_KEY.test(key) || NAME_KEY.test(key)) return [key, mapTexts(field, hide)];
+    if (PATH_KEY.test(key)) return [key, null];
     return [key, key === "metadata" ? field : cleaned(field, hide)];
   });
   return Object.fromEntries(fields);
