@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod/mini";
+import { databaseUrl } from "./database-url.js";
 import { type Environment, lerimHome, pathVariable, resolvePath } from "./environment.js";
 import { LerimError, messageOf } from "./errors.js";
 import { canonicalFolder } from "./folders.js";
@@ -50,6 +51,7 @@ const settingsSchema = z.object({
     ingest_interval_minutes: z._default(z.number().check(z.gte(0), z.lte(20_160)), 30),
     curate_interval_minutes: z._default(z.number().check(z.gte(0), z.lte(20_160)), 60),
   }),
+  worker: table({ lease_seconds: z._default(z.int().check(z.gte(2), z.lte(3600)), 60) }),
   brief: table({ max_chars: z._default(z.int().check(z.gte(500)), 4000) }),
 });
 
@@ -67,6 +69,8 @@ export interface Config {
   file: string;
   /** The folder of the store, the caches and the workspace. */
   dataDir: string;
+  /** Set where the store is a PostgreSQL database. It may hold a password. */
+  databaseUrl?: string;
   projects: RegisteredProject[];
   /** Folders whose sessions are never captured. */
   excluded: string[];
@@ -90,6 +94,7 @@ export function loadConfig(env: Environment): Config {
   return {
     file: override ?? join(home, "config.toml"),
     dataDir: settings.data.dir ? resolvePath(env, settings.data.dir) : home,
+    databaseUrl: databaseUrl(env),
     projects: Object.entries(settings.projects).map(([name, path]) => ({
       name,
       path: folder(path),

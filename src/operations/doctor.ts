@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import * as z from "zod";
 import { clearFaults, readFaults } from "../connect/faults.js";
 import { clientFindings, type Finding } from "../connect/findings.js";
@@ -7,7 +6,7 @@ import { LerimError } from "../core/errors.js";
 import { DISABLE_VARIABLE, isDisabled, pausedSince } from "../core/pause.js";
 import { addSeconds, now } from "../core/time.js";
 import { pythonFiles } from "../sources/python/home.js";
-import { storePath } from "../store/open.js";
+import { hasStore, storePath } from "../store/open.js";
 import { requestFor } from "./clients.js";
 import { captureFindings } from "./doctor-capture.js";
 import { flag } from "./inputs.js";
@@ -49,7 +48,7 @@ async function examine(context: Context): Promise<Finding[]> {
     message: `There is no store at ${storePath(config)}, so hooks have nothing to serve.`,
     remedy: "Run: lerim init",
   };
-  const capture = existsSync(storePath(config)) ? await orFinding("store_unavailable", () => storeFindings(context)) : [absent];
+  const capture = hasStore(config) ? await orFinding("store_unavailable", () => storeFindings(context)) : [absent];
   return [
     ...clientFindings(requestFor(env)),
     ...capture,

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { noteFault } from "../connect/faults.js";
 import type { HookCall } from "../connect/hooks/hook-call.js";
 import { loadConfig } from "../core/config.js";
@@ -6,14 +5,14 @@ import type { Environment } from "../core/environment.js";
 import { assembleInjection } from "../recall/inject.js";
 import { selectForRecall } from "../recall/selection.js";
 import { type Injection, listInjections, saveInjection } from "../store/injections.js";
-import { openStore, storePath } from "../store/open.js";
+import { openStore, hasStore } from "../store/open.js";
 
 const BUSY_MILLISECONDS = 150;
 
 /** The text that a hook injects, if any. What is served is noted, so that a conversation gets each record once. */
 export async function serveContext(call: HookCall, env: Environment): Promise<string | undefined> {
   const config = loadConfig(env);
-  if (!existsSync(storePath(config))) return undefined;
+  if (!hasStore(config)) return undefined;
   const store = await openStore(config, { busyMilliseconds: BUSY_MILLISECONDS });
   try {
     const held = stillHeld(call, await listInjections(store, call.session));

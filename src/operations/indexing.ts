@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { LerimError } from "../core/errors.js";
@@ -7,7 +6,7 @@ import { fillVectors } from "../ingest/vectors.js";
 import { type Embedder, tryEmbedder } from "../models/embed.js";
 import { countWaitingForVectors, vectorModel } from "../store/indexes.js";
 import { takeLock } from "../store/locks.js";
-import { storePath } from "../store/open.js";
+import { hasStore } from "../store/open.js";
 import { rebuildIndexes } from "../store/rebuild.js";
 import { INDEX_LOCK } from "./index-behind.js";
 import { flag } from "./inputs.js";
@@ -70,7 +69,7 @@ async function embedAll(embedder: Embedder, noWait: boolean, { config, env, onPr
     try {
       for await (const count of fillVectors(store, embedder)) {
         embedded += count;
-        if (!existsSync(storePath(config))) throw new LerimError("store_unavailable", "The store was removed during indexing.");
+        if (!hasStore(config)) throw new LerimError("store_unavailable", "The store was removed during indexing.");
         if (noWait && pausedSince(env)) return embedded;
         onProgress?.({ stage: "Embedding", done: embedded, total: Math.max(total, embedded) });
         await lock.renew();

@@ -1,5 +1,6 @@
 import type { ExportLine } from "../core/export-format.js";
 import { isBroughtOver } from "../core/session.js";
+import { announce } from "./jobs.js";
 import { indexPassages } from "./passages.js";
 import { reindexRecords } from "./record-changes.js";
 import { findSessionHeader, saveSessionHeader } from "./sessions.js";
@@ -27,9 +28,10 @@ export async function importScope({ db }: Store, { type: _type, ...scope }: Expo
   );
 }
 
-export async function importJob({ db }: Store, line: ExportLine<"job">, session_key: number): Promise<boolean> {
+export async function importJob(store: Store, line: ExportLine<"job">, session_key: number): Promise<boolean> {
   const { type: _type, session: _session, ...job } = line;
-  const insert = db.insertInto("jobs").values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status });
+  if (job.status !== "done" && job.status !== "dead_letter") await announce(store, job);
+  const insert = store.db.insertInto("jobs").values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status });
   return (
     (
       await insert
@@ -67,6 +69,7 @@ export async function importSession(
   const later = await store.db.selectFrom("sessions").select("key").where("key", ">=", number).executeTakeFirst();
   const keeps = !later && number > 0 && number < HIGHEST_KEPT_KEY;
   const key = known?.key ?? (await saveSessionHeader(store, keeps ? { ...header, key: number } : header));
+  if (!known && keeps) await store.reserveKey("sessions", key);
   const stored = known ? await readTurns(store, key) : [];
   const unmatched = new Map<string, number[]>();
   for (const { fingerprint, turn } of stored) unmatched.set(fingerprint, [turn, ...(unmatched.get(fingerprint) ?? [])]);

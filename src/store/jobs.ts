@@ -24,7 +24,7 @@ export interface JobFilter {
 }
 
 /** Queues the job afresh. A worker that holds its old lease can no longer complete it. */
-export async function enqueue({ db }: Store, job: JobKey & Pick<Job, "session_key" | "start_time">): Promise<void> {
+export async function enqueue(store: Store, job: JobKey & Pick<Job, "session_key" | "start_time">): Promise<void> {
   const fresh = {
     ...job,
     status: "pending",
@@ -35,11 +35,17 @@ export async function enqueue({ db }: Store, job: JobKey & Pick<Job, "session_ke
     lease: null,
     updated_at: now(),
   } as const;
-  await db
+  await store.db
     .insertInto("jobs")
     .values(fresh)
     .onConflict((known) => known.columns(["agent", "run_id"]).doUpdateSet(fresh))
     .execute();
+  await announce(store, job);
+}
+
+/** Tells the workers, where there can be any. Whoever claims the job first does it. */
+export async function announce({ deliveries }: Store, { agent, run_id }: JobKey): Promise<void> {
+  await deliveries?.send({ agent, run_id });
 }
 
 /** Takes the newest session that is due, and counts the attempt. */
@@ -60,7 +66,7 @@ export function claimJob(store: Store, filter: JobFilter = {}, at = now()): Prom
       return updating(writing, job).set(running).returningAll().executeTakeFirst();
     }
     return undefined;
-  });
+  }, "queue");
 }
 
 export async function renewLease(store: Store, job: Job): Promise<void> {
@@ -124,6 +130,7 @@ export async function setJobStatus(store: Store, job: JobKey, status: "pending" 
   await updating(store, job)
     .set({ ...fresh, status, due_at: now(), updated_at: now() })
     .execute();
+  if (status === "pending") await announce(store, job);
 }
 
 /** Oldest first. */

@@ -28,7 +28,7 @@ export function takeLock(store: Store, name: string): Promise<Lock | undefined> 
       renew: async () => void (await store.db.updateTable("locks").set(held()).where("holder", "=", holder).execute()),
       release: async () => void (await store.db.deleteFrom("locks").where("holder", "=", holder).execute()),
     };
-  });
+  }, `lock ${name}`);
 }
 
 export async function isLocked({ db }: Store, name: string): Promise<boolean> {

@@ -9,6 +9,8 @@ export interface Spelling {
   key: string;
   keywordIndex(name: string): string;
   vectorIndex(name: string): string;
+  /** A statement to run after the migrations. */
+  afterwards?: string;
 }
 
 export type Migration = (spell: Spelling) => string;
@@ -132,10 +134,11 @@ export async function migrate(store: Store, spelling: Spelling, backUp: () => vo
         .values({ number: at + 1, applied_at: now() })
         .execute();
     }
+    if (spelling.afterwards) await sql.raw(spelling.afterwards).execute(writing.db);
   });
 }
 
-async function versionOf({ db }: Store, known: number): Promise<number> {
+export async function versionOf({ db }: Store, known: number): Promise<number> {
   const latest = await db.selectFrom("migrations").select("number").orderBy("number", "desc").executeTakeFirst();
   const version = latest?.number ?? 0;
   if (version <= known) return version;

@@ -1,17 +1,24 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../core/config.js";
+import { describeDatabase } from "../core/database-url.js";
 import { LerimError } from "../core/errors.js";
 import { STORE_FILE } from "./backups.js";
 import { openSqliteStore, type SqliteOptions } from "./sqlite.js";
 import type { Store } from "./store.js";
 
-export function storePath(config: Config): string {
-  return join(config.dataDir, STORE_FILE);
+/** The store's file, or a database's address without its credentials. */
+export function storePath({ databaseUrl, dataDir }: Config): string {
+  return databaseUrl ? describeDatabase(databaseUrl) : join(dataDir, STORE_FILE);
 }
 
-export function openStore(config: Config, options?: SqliteOptions): Promise<Store> {
-  return openSqliteStore(storePath(config), options);
+export function hasStore(config: Config): boolean {
+  return config.databaseUrl !== undefined || existsSync(storePath(config));
+}
+
+export async function openStore(config: Config, options?: SqliteOptions): Promise<Store> {
+  if (!config.databaseUrl) return openSqliteStore(storePath(config), options);
+  return (await import("./postgres.js")).openPostgresStore(config.databaseUrl);
 }
 
 export async function openBackup(folder: string): Promise<Store> {

@@ -1,6 +1,6 @@
 import { indexable, isCjkCharacter } from "../core/words.js";
 import type { Run } from "./sqlite-driver.js";
-import type { KeywordIndex } from "./store.js";
+import { type KeywordIndex, stemsOfUnfinished } from "./store.js";
 
 export function keywordSchema(name: string): string {
   return `create virtual table ${name}_words using fts5(text, scope, content='', contentless_delete=1, tokenize='porter unicode61')`;
@@ -51,10 +51,8 @@ function joined(terms: string[], operator: "AND" | "OR"): string {
   return `(${terms.map((term) => `"${term.replaceAll('"', '""')}"${isCjkCharacter(term) ? "*" : ""}`).join(` ${operator} `)})`;
 }
 
-/** The index holds stems, and what has been typed of a word may already run past its stem: "migrati" past "migrat". */
 function beginning(terms: string[]): string {
   const last = terms.at(-1) ?? "";
-  const stems = [1, 2, 3].flatMap((cut) => (last.length - cut >= 5 && /^[a-z]+$/.test(last) ? last.slice(0, -cut) : []));
-  const forms = [`"${last.replaceAll('"', '""')}"*`, ...stems.map((stem) => `"${stem}"`)].join(" OR ");
+  const forms = [`"${last.replaceAll('"', '""')}"*`, ...stemsOfUnfinished(last).map((stem) => `"${stem}"`)].join(" OR ");
   return `text: (${terms.length > 1 ? `${joined(terms.slice(0, -1), "AND")} AND ` : ""}(${forms}))`;
 }

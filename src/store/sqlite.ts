@@ -95,6 +95,7 @@ function storeOn(db: Kysely<Tables>, run: Run): Store {
         at += some.length;
       }
     },
+    reserveKey: async () => {},
     transaction: (work) => (db.isTransaction ? work(store) : db.transaction().execute((inside) => work(storeOn(inside, run)))),
     compact: () => db.connection().execute(() => compact(run)),
     copyTo: (path) => db.connection().execute(async () => copyTo(run, path)),

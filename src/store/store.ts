@@ -29,6 +29,11 @@ export interface KeywordIndex {
   match(index: Indexed, query: KeywordQuery): Promise<{ id: number; score: number }[]>;
 }
 
+/** An index holds stems, and what has been typed of a word may already run past its stem: "migrati" past "migrat". */
+export function stemsOfUnfinished(word: string): string[] {
+  return [1, 2, 3].flatMap((cut) => (word.length - cut >= 5 && /^[a-z]+$/.test(word) ? word.slice(0, -cut) : []));
+}
+
 export interface VectorEntry {
   id: number;
   scope: string;
@@ -53,15 +58,38 @@ export interface VectorIndex {
   similar(index: Indexed, query: VectorQuery): Promise<Map<number, number>>;
 }
 
+/** What a worker is to do: extract a submitted trace, or a session that is in the `jobs` table. */
+export type Task = { submission: string } | { agent: string; run_id: string };
+
+/** Hands each task to one worker at a time, on any machine, until one finishes it. A task may come twice. */
+export interface Deliveries {
+  /** Inside a transaction, it is sent only if that commits. */
+  send(task: Task, afterSeconds?: number): Promise<void>;
+  /** The oldest task that is due. */
+  take(leaseSeconds: number): Promise<{ id: string; task: Task } | undefined>;
+  renew(id: string, leaseSeconds: number): Promise<void>;
+  finish(id: string): Promise<void>;
+  /** Makes the tasks whose lease has run out due again. */
+  reclaim(): Promise<void>;
+  tally(): Promise<{ due: number; delayed: number; taken: number; oldest_seconds: number }>;
+}
+
 /** An open database. Queries are functions that take one, in the other files of this folder. */
 export interface Store {
   db: Kysely<Tables>;
   keywords: KeywordIndex;
   vectors: VectorIndex;
+  /** Only a database that machines share has these. Its processes keep no text in their homes. */
+  deliveries?: Deliveries;
   /** For thousands of rows with the same keys, inside a transaction. */
   insertMany<Table extends keyof Tables>(table: Table, rows: Insertable<Tables[Table]>[]): Promise<void>;
-  /** Runs `work` whole or not at all, as the only writer. Inside another transaction it joins that one. */
-  transaction<Result>(work: (store: Store) => Promise<Result>): Promise<Result>;
+  /** After a row was inserted with a key of the caller's choice: later rows get higher ones. */
+  reserveKey(table: "sessions" | "records", key: number): Promise<void>;
+  /**
+   * Runs `work` whole or not at all, as the only writer. Given `within`, such as a scope's id, it may run beside work within
+   * something else. Inside another transaction it joins that one.
+   */
+  transaction<Result>(work: (store: Store) => Promise<Result>, within?: string): Promise<Result>;
   /** Leaves no trace of deleted rows in the engine's own files. */
   compact(): Promise<void>;
   /** Writes the store as it is at one instant to a new file, while others go on writing. */
