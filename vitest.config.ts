@@ -10,6 +10,14 @@ export default defineConfig({
       { test: { name: "standalone", include: ["{src,test}/**/*.test.ts"], exclude: ["test/external/**"], ...patience } },
       // These need something beyond Node: a model, a browser, or the shared corpus.
       { test: { name: "external", include: ["test/external/**/*.test.ts"], exclude: [REAL_CLIENTS], ...patience } },
+      {
+        test: {
+          name: "postgres",
+          include: ["{src/store,test}/*.test.ts"],
+          globalSetup: "test/postgres-setup.ts",
+          ...patience,
+        },
+      },
       // This runs only under .ci/with-clients.
       { test: { name: "clients", include: [REAL_CLIENTS], ...patience } },
     ],

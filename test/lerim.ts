@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { onTestFinished } from "vitest";
+import { dumpOf, engineVariables } from "./engine.js";
 import { scratchFolder } from "./scratch.js";
 
 export const CLI = resolve(import.meta.dirname, "../dist/cli.js");
@@ -16,7 +17,14 @@ interface Options {
 
 /** The built program on a machine of its own: a temporary home, no PATH, and no download. */
 export function machine(home = scratchFolder(), vars: Record<string, string> = {}) {
-  const env = { HOME: home, USERPROFILE: home, PATH: "", HF_HUB_OFFLINE: "1", ...vars };
+  const env = {
+    HOME: home,
+    USERPROFILE: home,
+    PATH: "",
+    HF_HUB_OFFLINE: "1",
+    ...("LERIM_DATABASE_URL" in vars ? {} : engineVariables(join(home, ".lerim"))),
+    ...vars,
+  };
 
   function run(args: string[], options: Options = {}) {
     const spawn = { cwd: options.cwd ?? home, env: { ...env, ...options.env }, input: options.input, maxBuffer: 1 << 28 };
@@ -49,10 +57,15 @@ export function machine(home = scratchFolder(), vars: Record<string, string> = {
     return json(["context", "records", "--limit", "1000", ...args]).rows.filter((row) => row.kind !== "episode");
   }
 
-  /** Every byte under Lerim's folder, for checks that some text is nowhere in it. */
+  /** Every byte under Lerim's folder and in its database, for checks that some text is nowhere in it. */
   function storedBytes() {
-    const files = readdirSync(join(home, ".lerim"), { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-    return files.map((file) => file.name + readFileSync(join(file.parentPath, file.name), "latin1")).join("\n");
+    const folder = join(home, ".lerim");
+    const entries =
+      existsSync(folder) || !env.LERIM_DATABASE_URL ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
+    const files = entries
+      .filter((entry) => entry.isFile())
+      .map((file) => file.name + readFileSync(join(file.parentPath, file.name), "latin1"));
+    return [...files, env.LERIM_DATABASE_URL ? dumpOf(env.LERIM_DATABASE_URL) : ""].join("\n");
   }
 
   return { home, env, run, json, mcp, records, storedBytes };

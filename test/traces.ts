@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { vi } from "vitest";
 import { openLerim } from "../src/index.js";
+import { engineVariables } from "./engine.js";
 import { jsonLines, scratchFolder, writeFile } from "./scratch.js";
 
 export const RULE = "Refunds above 500 EUR must always be approved by the billing team before we promise them.";
@@ -22,6 +23,7 @@ export function library() {
   const home = join(scratchFolder(), ".lerim");
   // With a model at hand, every write would start an indexer that outlives the test.
   vi.stubEnv("LERIM_MODELS_DIR", undefined);
+  for (const [name, value] of Object.entries(engineVariables(home))) vi.stubEnv(name, value);
   const lerim = openLerim({ home, cwd });
   vi.unstubAllEnvs();
   const write = (name: string, content: string | Buffer) => writeFile(join(cwd, name), content);

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { databaseUrl } from "./database-url.js";
 import { type Environment, lerimHome } from "./environment.js";
 import { isObject, type JsonObject, tryJson } from "./json.js";
 import { now } from "./time.js";
@@ -21,9 +22,12 @@ export type Log = (level: LogEntry["level"], module: string, message: string, ex
 export function serverLog(env: Environment): Log {
   return (level, module, message, extra = {}) => {
     const path = logPath(env);
+    const line = `${JSON.stringify({ ts: now(), level, module, message, extra })}\n`;
+    // A process that shares a database has a supervisor to collect this, and a home that may not last.
+    if (databaseUrl(env)) process.stderr.write(line);
     try {
       if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_BYTES) renameSync(path, `${path}.1`);
-      appendFileSync(path, `${JSON.stringify({ ts: now(), level, module, message, extra })}\n`, { mode: 0o600 });
+      appendFileSync(path, line, { mode: 0o600 });
     } catch {
       // A full disk must not fail the request that was being logged.
     }

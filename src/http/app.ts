@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { type Context, type Handler, Hono } from "hono";
 import { routePath } from "hono/route";
+import { Registry } from "prom-client";
 import type { Settings } from "../core/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
@@ -17,6 +18,7 @@ import { authenticate, type Principal, signInDesk } from "./authenticate.js";
 import { failureOf, Refusal } from "./errors.js";
 import { bodyOfAtMost, rateLimiter, SECURITY_HEADERS, sameSiteOnly } from "./guards.js";
 import { readArguments, readBody } from "./input.js";
+import { backlogMetrics, metricsReply, readyHandler, requestTimer } from "./monitoring.js";
 import { openApiDocument } from "./openapi.js";
 import { PAGES, pageHandler } from "./pages.js";
 import { argumentsOf, operationOf, PERSON_ONLY, ROUTES, type Route } from "./routes.js";
@@ -30,23 +32,29 @@ export interface AppParts {
   instance: string;
   work: Work;
   log: Log;
+  stopping: AbortSignal;
+  /** The store is a database that has workers. */
+  isShared: boolean;
 }
 
 type Scene = { Bindings: HttpBindings; Variables: { principal: Principal } };
 
 /** Whatever is mounted below the check of credentials needs them. */
-export function createApp({ env, settings, instance, work, log }: AppParts): Hono<Scene> {
+export function createApp({ env, settings, instance, work, log, stopping, isShared }: AppParts): Hono<Scene> {
   const app = new Hono<Scene>();
   const countStranger = rateLimiter(STRANGERS_PER_MINUTE, "and send a valid token");
   const countKnown = rateLimiter(settings.requests_per_minute, "or raise server.requests_per_minute");
   const signIn = signInDesk(env);
+  const registry = new Registry();
 
+  app.use(requestTimer(registry));
   app.use(async (c, next) => {
     await next();
     for (const [name, value] of Object.entries(SECURITY_HEADERS)) c.header(name, value);
   });
   app.use(sameSiteOnly(settings.host, settings.allowed_hosts));
   app.get("/api/health", (c) => c.json({ status: "ok", version: VERSION }, 200, { [INSTANCE_HEADER]: instance }));
+  app.get("/api/ready", readyHandler(env, stopping));
   for (const [path, page] of Object.entries(PAGES)) app.get(path, pageHandler(page));
   app.post("/api/sign-in", bodyOfAtMost(LIMITS.requestBytes), async (c) => {
     countStranger(`sign-in ${addressOf(c)}`);
@@ -66,9 +74,10 @@ export function createApp({ env, settings, instance, work, log }: AppParts): Hon
     await next();
   });
   app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
+  app.get("/metrics", async (c) => metricsReply(c, registry, await backlogMetrics(c.get("principal").caller)));
   for (const route of ROUTES) {
     const most = route.name === "traceSubmit" ? LIMITS.traceRequestBytes : LIMITS.requestBytes;
-    app.on(route.method, route.path, bodyOfAtMost(most), handlerOf(route, work));
+    app.on(route.method, route.path, bodyOfAtMost(most), handlerOf(route, work, isShared));
   }
   app.all("/mcp", (c) => {
     const { caller } = c.get("principal");
@@ -89,7 +98,7 @@ export function createApp({ env, settings, instance, work, log }: AppParts): Hon
   return app;
 }
 
-function handlerOf(route: Route, work: Work): Handler<Scene> {
+function handlerOf(route: Route, work: Work, isShared: boolean): Handler<Scene> {
   const [operation, accepted] = [operationOf(route), argumentsOf(route)];
   const long = LONG_OPERATIONS.find((name) => name === route.name);
   return async (c) => {
@@ -98,7 +107,8 @@ function handlerOf(route: Route, work: Work): Handler<Scene> {
     if (PERSON_ONLY.includes(route.name) && !caller.atTerminal && caller.grant?.access !== "admin")
       throw new Refusal(403, "Only a person may do this. Use the command line or an admin token, or run: lerim dashboard");
     const { blocking, ...sent } = await readArguments(c.req, accepted);
-    const input = { ...sent, ...route.fixed };
+    const usual = route.name === "traceSubmit" && { wait: !isShared, idempotency_key: c.req.header("idempotency-key") };
+    const input = { ...usual, ...sent, ...route.fixed };
     if (!long) {
       const result = await perform(operation, input, caller);
       return c.json((route.reply?.(result as never) ?? result) as object);

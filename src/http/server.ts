@@ -16,7 +16,8 @@ import { createApp } from "./app.js";
 import { isLoopback } from "./guards.js";
 import { keepSchedule, longWork } from "./work.js";
 
-const DRAIN_MILLISECONDS = 3000;
+/** How long requests under way may take to end. A shared database's server is stopped by a supervisor, which waits 30 s. */
+const DRAIN_MILLISECONDS = { home: 3000, database: 25_000 };
 const EVERY_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 export interface RunningServer {
@@ -29,14 +30,23 @@ export interface RunningServer {
 /** Serves the API, MCP and the dashboard, and ingests and curates on schedule. */
 export async function startServer(asked: Address, started: Environment): Promise<RunningServer> {
   const env = outsideAnyProject(started);
-  const configured = loadConfig(env).settings.server;
+  const config = loadConfig(env);
+  const configured = config.settings.server;
   const settings = { ...configured, host: asked.host ?? configured.host, port: asked.port ?? configured.port };
   const [instance, log, stopping] = [randomId("server"), serverLog(env), new AbortController()];
   const work = longWork(env, log, stopping.signal);
   // A second server on one home leaves the first as the one that commands find.
   const isFirst = !(await findServer(env));
   serverToken(env);
-  const app = createApp({ env, settings, instance, work, log });
+  const app = createApp({
+    env,
+    settings,
+    instance,
+    work,
+    log,
+    stopping: stopping.signal,
+    isShared: config.databaseUrl !== undefined,
+  });
   const server = createServer(getRequestListener(app.fetch));
   const port = await listen(server, settings.host, settings.port);
 
@@ -52,21 +62,22 @@ export async function startServer(asked: Address, started: Environment): Promise
     exposed: !isLoopback(settings.host),
     async stop() {
       stopping.abort();
-      log("info", "server", "Stopped.");
       clearServerState(env, instance);
-      setTimeout(() => server.closeAllConnections(), DRAIN_MILLISECONDS).unref();
+      setTimeout(() => server.closeAllConnections(), DRAIN_MILLISECONDS[config.databaseUrl ? "database" : "home"]).unref();
+      setInterval(() => server.closeIdleConnections(), 50).unref();
       await once(server.close(), "close");
+      log("info", "server", "Stopped.");
     },
   };
 }
 
 /** The folder that a server was started in says nothing of where its callers work. */
-function outsideAnyProject(env: Environment): Environment {
+export function outsideAnyProject(env: Environment): Environment {
   const paths = { LERIM_CONFIG: pathVariable(env, "LERIM_CONFIG"), LERIM_MODELS_DIR: pathVariable(env, "LERIM_MODELS_DIR") };
   return { ...env, cwd: env.home, vars: { ...env.vars, ...paths, LERIM_HOME: lerimHome(env) } };
 }
 
-async function listen(server: Server, host: string, port: number): Promise<number> {
+export async function listen(server: Server, host: string, port: number): Promise<number> {
   try {
     await once(server.listen(port, host), "listening");
     return (server.address() as AddressInfo).port;

@@ -8,9 +8,10 @@ import type { Scope } from "../core/scope.js";
 import type { Session } from "../core/session.js";
 import { contentId } from "../sources/traces/read.js";
 import { normalisedText } from "../sources/traces/shapes/normalised.js";
-import { listSessions } from "../store/sessions.js";
+import { findSessionHeader, listSessions } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
-import { capture, contentHash } from "./capture.js";
+import { outlineTurns } from "../store/turns.js";
+import { capture, contentHash, type Placement, storedTurns } from "./capture.js";
 import { withoutForgotten } from "./forget/copies.js";
 import { type LearnOptions, type Learnt, learnFrom, nothingLearnt } from "./learn.js";
 
@@ -22,11 +23,14 @@ export interface ImportPlan extends LearnOptions {
   agent: string;
   profile: string;
   force: boolean;
+  /** It has waited in a queue, so a longer copy of the conversation may have overtaken it. */
+  queued?: boolean;
 }
 
 export interface ImportedSession {
   session_id: string;
   trace_id: string;
+  /** Empty where the store is a shared database, which keeps no file. */
   normalized_trace_path: string;
   status: "imported" | "duplicate_skipped" | "failed";
   /** It was skipped because the user has had it forgotten. */
@@ -39,11 +43,8 @@ export interface ImportedSession {
 export async function importSession(store: Store, session: Session, plan: ImportPlan): Promise<ImportedSession> {
   const { scope, agent, profile } = plan;
   const trace_id = contentId(session);
-  const path = copyPath(
-    session.id === trace_id ? trace_id : `${fileNameFor(session.id)}-${digest(agent, session.id).slice(0, 8)}`,
-    scope,
-    plan.config,
-  );
+  const name = session.id === trace_id ? trace_id : `${fileNameFor(session.id)}-${digest(agent, session.id).slice(0, 8)}`;
+  const path = store.deliveries ? "" : copyPath(name, scope, plan.config);
   const outcome = { session_id: session.id, trace_id, normalized_trace_path: path, learnt: nothingLearnt() };
   try {
     const hash = contentHash(session);
@@ -51,19 +52,39 @@ export async function importSession(store: Store, session: Session, plan: Import
     const twin = namesakes.find(({ content_hash, extracted_hash }) => content_hash === hash && extracted_hash === hash);
     if (twin && !plan.force) return { ...outcome, normalized_trace_path: twin.source_path ?? path, status: "duplicate_skipped" };
 
+    const placement = { scope_id: scope.scope_id, agent, profile, source_path: path || null, forks: false };
     const { key, extracted } = await store.transaction(async (writing) => {
-      const placement = { scope_id: scope.scope_id, agent, profile, source_path: path, forks: false };
+      const longer = plan.queued && !plan.force && (await keyOfLonger(writing, session, placement));
+      if (longer) return { key: longer, extracted: true };
       const captured = await capture(writing, session, placement);
-      const kept = captured.withheld ? await withoutForgotten(writing, session, placement) : session;
+      const kept = path && (captured.withheld ? await withoutForgotten(writing, session, placement) : session);
       if (kept) writePrivate(path, normalisedText(kept));
       return captured;
-    });
+    }, scope.scope_id);
     if (key === null) return { ...outcome, status: "duplicate_skipped", forgotten: true };
     if (extracted && !plan.force) return { ...outcome, status: "duplicate_skipped" };
-    return { ...outcome, status: "imported", learnt: await learnFrom(store, key, plan) };
+
+    // Of several processes that extract it at once, only the first to finish writes, and none once the session has changed.
+    let isDue = true;
+    const commit = async (writing: Store): Promise<boolean> => {
+      const stored = await findSessionHeader(writing, { keys: [key] });
+      isDue = stored?.content_hash === hash && (plan.force || stored.extracted_hash !== hash);
+      return isDue;
+    };
+    const learnt = await learnFrom(store, key, { ...plan, commit });
+    return { ...outcome, status: isDue ? "imported" : "duplicate_skipped", learnt };
   } catch (error) {
     return { ...outcome, status: "failed", failure: failureOf(error) };
   }
+}
+
+/** The stored session, if it has all of these turns and goes on from them. */
+async function keyOfLonger(store: Store, session: Session, { scope_id, agent }: Placement): Promise<number | undefined> {
+  const known = await findSessionHeader(store, { scopes: [scope_id], agent, sessionId: session.id });
+  const stored = known ? (await outlineTurns(store, known.key)).filter(({ state }) => state !== "missing") : [];
+  const read = storedTurns(session);
+  const goesOn = stored.length > read.length && read.every(({ fingerprint }, at) => fingerprint === stored[at]?.fingerprint);
+  return goesOn ? known?.key : undefined;
 }
 
 export function failureOf(error: unknown): { type: string; message: string } {

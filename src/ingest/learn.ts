@@ -90,7 +90,7 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
       extraction.origin === "model" ? { ...session, model_turn: session.turns.at(-1)?.turn ?? 0 } : session,
     );
     return learnt;
-  });
+  }, scope.scope_id);
 }
 
 /** The record rests on the very words that the statement does, so an earlier reading of the session gave it. */

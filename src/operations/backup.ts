@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import type { Config } from "../core/config.js";
 import { resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { backUp, restoreFrom } from "../ingest/transfer/backup.js";
@@ -15,6 +16,7 @@ export const backup = operation({
   access: "host",
   input: z.object({ folder: z.string().min(1).optional().describe("Where to put it. Default: backups/ in Lerim's home") }),
   async run({ folder }, { config, env, store }) {
+    refuseForDatabase(config, "Back it up with pg_dump, or write out its memory with: lerim export");
     const usual = newBackupPath(config.dataDir);
     const asked = folder && resolvePath(env, folder);
     if (asked && statOf(asked)?.isDirectory() === false)
@@ -32,6 +34,7 @@ export const restore = operation({
     ...confirmation,
   }),
   async run(asked, context) {
+    refuseForDatabase(context.config, "Restore a dump with pg_restore, or add an export with: lerim import FILE");
     const path = findBackup(asked.backup, context);
     const plan = { error: false, dry_run: asked.dry_run, path, store: storePath(context.config) };
     if (asked.dry_run) return { ...plan, restored: null };
@@ -40,6 +43,10 @@ export const restore = operation({
     return { ...plan, restored: await restoreFrom(context.store, context.config, path) };
   },
 });
+
+function refuseForDatabase({ databaseUrl }: Config, remedy: string): void {
+  if (databaseUrl) throw new LerimError("wrong_state", `The store is a PostgreSQL database, not a file. ${remedy}`);
+}
 
 function findBackup(name: string | undefined, { config, env }: Context): string {
   const typed = name && resolvePath(env, name);

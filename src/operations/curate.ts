@@ -33,15 +33,17 @@ export const curate = operation({
     const events = new Map<string, CurateEvent>();
     for (const [done, id] of ids.entries()) {
       context.onProgress?.({ stage: "Curating", done, total: ids.length });
+      const within = (await findRecord(place.store, id))?.scope_id;
       await place.store.transaction(async (store) => {
         const record = await findRecord(store, id);
-        const changes = record && isCurrent(record) ? await consequencesOf(store, record, context.config) : [];
+        const changes =
+          record && record.scope_id === within && isCurrent(record) ? await consequencesOf(store, record, context.config) : [];
         if (!dry_run) await applyChanges(store, changes);
         for (const event of changes.flatMap(eventOf)) {
           const pair = [event.record_id, event.other_id].sort().join();
           if (!events.has(pair)) events.set(pair, event);
         }
-      });
+      }, within);
     }
     for (const { record_id, stale } of await staleRecords(place.store, selection.scopes)) {
       events.set(record_id, { action: "stale", record_id, other_id: null, reason: stale ?? "" });

@@ -3,9 +3,9 @@ import { LerimError } from "../core/errors.js";
 import { describeScope, type Scope, scopeOf } from "../core/scope.js";
 import { finishForgetting, forgetRows } from "../ingest/forget/forget.js";
 import { type Marks, markRecord, markScopes, markSession } from "../ingest/forget/marks.js";
+import { inboxOf } from "../ingest/inbox/inbox.js";
 import { selectExactly } from "../recall/selection.js";
 import { pythonFiles } from "../sources/python/home.js";
-import { listSubmissions } from "../sources/traces/submissions.js";
 import { clearPassedOver } from "../store/connections.js";
 import { listScopes } from "../store/scopes.js";
 import { rehearse, type Store } from "../store/store.js";
@@ -116,12 +116,17 @@ async function carryOut(
     ...spared.map(({ record_id, scope_label }) => `${record_id} in ${scope_label} says the same on its own evidence, and stays.`),
     ...pythonFiles(dataDir).map((path) => `Python Lerim's ${path} is never changed, and may hold the text.`),
     ...swept.notes,
+    ...(context.config.databaseUrl
+      ? ["PostgreSQL keeps deleted text in its files and its log until it reuses them, and in its backups."]
+      : []),
   ];
   return { ...done, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
 }
 
 /** A submission that failed early may be all that there is of its scope. */
 async function knownScopes({ store, config }: Context): Promise<Scope[]> {
-  const submitted = listSubmissions(config.dataDir, []).map(({ scope_type, scope }) => scopeOf(scope_type, scope));
+  const submitted = (await inboxOf(await store(), config.dataDir).list()).map(({ scope_type, scope }) =>
+    scopeOf(scope_type, scope),
+  );
   return [...new Map([...submitted, ...(await listScopes(await store()))].map((scope) => [scope.scope_id, scope])).values()];
 }

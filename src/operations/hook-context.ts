@@ -5,7 +5,7 @@ import type { Environment } from "../core/environment.js";
 import { assembleInjection } from "../recall/inject.js";
 import { selectForRecall } from "../recall/selection.js";
 import { type Injection, listInjections, saveInjection } from "../store/injections.js";
-import { openStore, hasStore } from "../store/open.js";
+import { hasStore, openStore } from "../store/open.js";
 
 const BUSY_MILLISECONDS = 150;
 

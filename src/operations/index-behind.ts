@@ -19,7 +19,9 @@ export function indexBehind(store: Store, config: Config, env: Environment): Pro
 
 async function startIndexer(store: Store, config: Config, env: Environment): Promise<void> {
   const { enabled, background } = config.settings.embeddings;
-  if (!enabled || !background || !locateModel(config, env).graph || isDisabled(env) || pausedSince(env)) return;
+  // A shared database has workers for this.
+  if (config.databaseUrl || !enabled || !background || !locateModel(config, env).graph || isDisabled(env) || pausedSince(env))
+    return;
   const { records, passages } = await countWaitingForVectors(store);
   if (records + passages === 0 || (await isLocked(store, INDEX_LOCK))) return;
   const paths = { LERIM_CONFIG: pathVariable(env, "LERIM_CONFIG"), LERIM_MODELS_DIR: pathVariable(env, "LERIM_MODELS_DIR") };

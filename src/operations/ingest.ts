@@ -17,7 +17,7 @@ import type { Store } from "../store/store.js";
 import { count, flag, time } from "./inputs.js";
 import { type Context, operation } from "./operation.js";
 import { type QueueHealth, queueHealth } from "./queue.js";
-import { finishSubmissions } from "./submissions.js";
+import { finishSubmissions } from "./submission-import.js";
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 const SHOWN_WARNINGS = 100;

@@ -2,64 +2,37 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { resolvePath } from "../core/environment.js";
 import { LerimError, type Warning } from "../core/errors.js";
+import { grantedScope } from "../core/grant.js";
+import { mapTexts } from "../core/json.js";
 import { findProfile } from "../core/profile.js";
 import { isExcluded, locateProject } from "../core/project.js";
 import { underProfile } from "../core/redaction/personal.js";
-import { now, secondsBetween } from "../core/time.js";
-import { sweepSubmission } from "../ingest/forget/sweep.js";
-import { failureOf } from "../ingest/import-trace.js";
+import { folderInbox } from "../ingest/inbox/folder.js";
+import { IN_TABLE } from "../ingest/inbox/table.js";
 import { attempt } from "../sources/files.js";
-import {
-  listSubmissions,
-  type Manifest,
-  readManifest,
-  SUBMISSION_STATUSES,
-  saveManifest,
-  saveSubmission,
-} from "../sources/traces/submissions.js";
-import { LEASE_SECONDS, MAX_ATTEMPTS } from "../store/jobs.js";
-import { latestTombstone } from "../store/tombstones.js";
+import { type Manifest, prepareSubmission, readManifest, SUBMISSION_STATUSES } from "../sources/traces/submissions.js";
+import { LEASE_SECONDS } from "../store/jobs.js";
 import { choice, flag, limit } from "./inputs.js";
 import { type Context, operation, perform } from "./operation.js";
-import { type ImportResult, importTrace } from "./trace-import.js";
+import { isLimited, visibleScopes } from "./permit.js";
+import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
 import { targetInputs, targetOf } from "./trace-target.js";
 
-const RESULT_KEYS = [
-  "trace_id",
-  "session_id",
-  "session_ids",
-  "normalized_trace_path",
-  "scope_type",
-  "scope_id",
-  "scope_label",
-  "status",
-  "records_created",
-  "records_updated",
-  "records_archived",
-  "run_folder",
-] as const;
-
-export interface SubmissionResult extends Partial<Omit<ImportResult, "status">> {
-  error: boolean;
-  status: Manifest["status"];
-  message: string;
-  submitted_trace_path: string;
-  submission_manifest_path: string;
-  retry_command: string;
-  attempt_count: number;
-}
+const SAVED = "Saved. Extraction goes on in the background.";
 
 export const traceSubmit = operation({
   summary: "Submit a finished run's trace (JSON, JSONL or text) to learn from. It is saved first, so a failure loses nothing.",
   access: "write",
+  scopeSafe: true,
   input: z.object({
     trace_text: z.string().describe("The trace"),
     ...targetInputs,
     filename_hint: z.string().max(1000).optional(),
-    wait: z.boolean().default(true).describe("false: return once it is saved"),
+    wait: z.boolean().default(true).describe("false: return once it is saved, as a team's server does by default"),
+    idempotency_key: z.string().min(1).max(255).optional().describe("Sent again with the same key, it is saved once"),
   }),
   async run(asked, context): Promise<SubmissionResult> {
-    const { config, env } = context;
+    const { config, env, grant } = context;
     if (asked.trace_text.trim() === "") throw new LerimError("usage", "trace_text_required");
     const target = targetOf(asked, context);
     if (target.scope_type === "project" && isExcluded(target.scope, locateProject({ cwd: target.scope }, config, env), config)) {
@@ -74,17 +47,24 @@ export const traceSubmit = operation({
       session_id: asked.session_id || null,
       filename_hint: asked.filename_hint || null,
       force: asked.force,
+      ...(grant && { submitted_by: grant.name }),
+      ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
     };
     // A profile that cannot be found fails the import, once the payload is safe.
     const profile = attempt("", [], () => findProfile(target.source_profile, config)) ?? {};
-    const manifest = underProfile(profile, () => saveSubmission(config.dataDir, asked.trace_text, request));
-    if (asked.wait) return attemptImport(manifest, false, context);
+    const submission = underProfile(profile, () => prepareSubmission(asked.trace_text, request, asked.idempotency_key));
+    const inbox = await openInbox(context);
+    // Even if this process extracts it, a worker comes later, in case it ended first.
+    const { manifest, isNew } = await inbox.add(submission, asked.wait ? LEASE_SECONDS : 0);
+    if (!isNew) return forCaller(replay(manifest, submission.fields.idempotency?.content), context);
+    if (asked.wait) return forCaller(await attemptImport(inbox, manifest, {}, context), context);
 
     // If this process ends first, or even the manifest cannot be written, the next ingest finds the submission waiting.
-    nextTurn()
-      .then(() => perform(traceRetry, { path: manifest.trace_path }, { env }))
-      .catch(() => {});
-    return { error: false, message: "Saved. Extraction goes on in the background.", ...receipt(manifest) };
+    if (!config.databaseUrl)
+      nextTurn()
+        .then(() => perform(traceRetry, { path: manifest.trace_path }, { env }))
+        .catch(() => {});
+    return forCaller({ error: false, message: SAVED, ...receipt(manifest) }, context);
   },
 });
 
@@ -92,77 +72,63 @@ export const traceRetry = operation({
   summary: "Extract a saved submission again, with its source, profile, scope and session id.",
   access: "host",
   input: z.object({ path: z.string().min(1).describe("The payload or its manifest"), force: flag("Extract even a duplicate") }),
-  run: ({ path, force }, context) => attemptImport(readManifest(resolvePath(context.env, path)), force, context),
+  async run({ path, force }, context) {
+    if (path.startsWith(IN_TABLE)) return retryNamed(path, force, context);
+    return attemptImport(folderInbox(context.config.dataDir), readManifest(resolvePath(context.env, path)), { force }, context);
+  },
 });
 
 export const submissionRetry = operation({
   summary: "Extract a saved submission again, by its file's name.",
   access: "write",
+  scopeSafe: true,
   input: z.object({ name: z.string().min(1).describe("The end of its trace_path: the day's folder and the file") }),
-  async run({ name }, context) {
-    const isNamed = ({ trace_path }: Manifest): boolean => trace_path.replaceAll("\\", "/").endsWith(`/${name}`);
-    const saved = listSubmissions(context.config.dataDir, []).find(isNamed);
-    if (!saved) throw new LerimError("not_found", `There is no submission ${name}. See: lerim trace submissions`);
-    return attemptImport(saved, false, context);
-  },
+  run: async ({ name }, context) => forCaller(await retryNamed(name, false, context), context),
 });
 
 export const traceSubmissions = operation({
   summary: "List submitted traces, newest first.",
   access: "read",
+  scopeSafe: true,
   input: z.object({
     status: choice([...SUBMISSION_STATUSES, "all"])
       .default("all")
       .describe("Only this status"),
     limit: limit(20, 500),
   }),
-  async run(asked, { config }) {
-    const warnings: Warning[] = [];
-    const all = listSubmissions(config.dataDir, warnings);
-    const rows = all.filter(({ status }) => asked.status === "all" || status === asked.status).slice(0, asked.limit);
-    const status_counts: Record<string, number> = {};
-    for (const { status } of all) status_counts[status] = (status_counts[status] ?? 0) + 1;
-    return { error: false, count: rows.length, status_counts, rows, warnings };
+  async run(asked, context) {
+    const [inbox, scopes, warnings] = [await openInbox(context), visibleScopes(context), [] as Warning[]];
+    const rows = await inbox.list(
+      { scopes, status: asked.status === "all" ? undefined : asked.status, limit: asked.limit },
+      warnings,
+    );
+    const listed = { error: false, count: rows.length, status_counts: await inbox.tally(scopes), rows };
+    return forCaller({ ...listed, warnings: scopes ? [] : warnings }, context);
   },
 });
 
-/** Extracts the submissions whose process ended before it had. Those that failed wait for `trace retry`. */
-export async function finishSubmissions(context: Context): Promise<void> {
-  for (const manifest of listSubmissions(context.config.dataDir, []).reverse()) {
-    const { status, attempt_count, last_attempt_at } = manifest;
-    const mayBeRunning = last_attempt_at !== null && secondsBetween(last_attempt_at, now()) < LEASE_SECONDS;
-    if (status === "submitted" && !mayBeRunning && attempt_count < MAX_ATTEMPTS) await attemptImport(manifest, false, context);
-  }
+async function retryNamed(typed: string, force: boolean, context: Context): Promise<SubmissionResult> {
+  const inbox = await openInbox(context);
+  const ending = typed.replace(IN_TABLE, "");
+  const alike = await inbox.list({ scopes: visibleScopes(context), ending });
+  const saved = alike.find((manifest) => `/${inbox.nameOf(manifest)}`.endsWith(`/${ending}`));
+  if (!saved) throw new LerimError("not_found", `There is no submission ${typed}. See: lerim trace submissions`);
+  return attemptImport(inbox, saved, { force }, context);
 }
 
-async function attemptImport(saved: Manifest, force: boolean, context: Context): Promise<SubmissionResult> {
-  const manifest = saveManifest({ ...saved, attempt_count: saved.attempt_count + 1, last_attempt_at: now(), updated_at: now() });
-  // An agent could have written anything, and a `user` scope speaks for its owner in every project.
-  const request = { ...manifest, force: force || manifest.force, unvouched: manifest.scope_type === "user" };
-  const result = await importTrace(manifest.trace_path, { ...request, name: undefined, role_map: undefined }, context).catch(
-    (error) => {
-      return { error: true, status: "failed", ...failureOf(error) } as const;
-    },
-  );
-  const ended = saveManifest({
-    ...manifest,
-    status: result.status,
-    updated_at: now(),
-    last_error: result.error ? { type: result.type ?? "internal", message: result.message } : null,
-    last_result: "trace_id" in result ? Object.fromEntries(RESULT_KEYS.map((key) => [key, result[key]])) : null,
-  });
-  // A store that cannot be opened has failed the import, and the payload waits for its retry.
-  const store = await context.store().catch(() => undefined);
-  if (store && (await latestTombstone(store)) > 0) await sweepSubmission(store, ended);
-  return { ...result, ...receipt(ended) };
+/** What has become of the submission that a key was first sent with. */
+function replay(earlier: Manifest, content: string | undefined): SubmissionResult {
+  if (earlier.idempotency?.content !== content)
+    throw new LerimError("wrong_state", "That idempotency key came with another trace before. Give each trace a key of its own.");
+  const failure = earlier.status === "failed" ? earlier.last_error : undefined;
+  const message = earlier.status === "submitted" ? SAVED : "It was submitted before, with the same key.";
+  return { ...earlier.last_result, error: Boolean(failure), message, ...failure, ...receipt(earlier), replayed: true };
 }
 
-function receipt({
-  status,
-  trace_path,
-  manifest_path,
-  retry_command,
-  attempt_count,
-}: Manifest): Omit<SubmissionResult, "error" | "message"> {
-  return { status, submitted_trace_path: trace_path, submission_manifest_path: manifest_path, retry_command, attempt_count };
+/** A token that is limited to scopes learns nothing of where the server keeps things. */
+function forCaller<Result extends object>(result: Result, context: Context): Result {
+  if (!isLimited(context)) return result;
+  const { dataDir } = context.config;
+  const local = mapTexts(result, (text) => text.replaceAll(dataDir, "").replaceAll(context.env.home, "~"));
+  return "context_db_path" in local ? { ...local, context_db_path: "" } : local;
 }

@@ -10,7 +10,7 @@ import { plural } from "../core/text.js";
 import { chooseExtractor } from "../ingest/extractors.js";
 import { type ImportedSession, importSession } from "../ingest/import-trace.js";
 import type { Learnt } from "../ingest/learn.js";
-import { readTraceFile, type Trace } from "../sources/traces/read.js";
+import { readTraceFile, readTraceText, type Trace } from "../sources/traces/read.js";
 import { roleMapOf } from "../sources/traces/roles.js";
 import { storePath } from "../store/open.js";
 import { withInputFile } from "./input-file.js";
@@ -27,6 +27,9 @@ export interface ImportRequest extends Target {
   role_map?: string;
   force: boolean;
   unvouched?: boolean;
+  /** The trace, where it has been read already. */
+  text?: string;
+  queued?: boolean;
 }
 
 /** Python Lerim's keys, which describe the first session, and ours for all of them. */
@@ -75,8 +78,10 @@ export const traceImport = operation({
 export async function importTrace(path: string, request: ImportRequest, context: Context): Promise<ImportResult> {
   const { config, env } = context;
   const profile = findProfile(request.source_profile, config);
-  const options = { name: request.name, roleMap: roleMapOf(profile, request.role_map) };
-  const trace = underProfile(profile, () => readTraceFile(path, options));
+  const options = { name: request.name ?? path, roleMap: roleMapOf(profile, request.role_map) };
+  const trace = underProfile(profile, () =>
+    request.text === undefined ? readTraceFile(path, options) : readTraceText(request.text, options),
+  );
   const sessions = underProfile(profile, () => named(trace, request.session_id));
   const agent = cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape));
   const scope = await registerScope(request, context);

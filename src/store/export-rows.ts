@@ -5,7 +5,7 @@ import type { Tables } from "./tables.js";
 export const TABLE_FATES = {
   exported: [
     ...["scopes", "tombstones", "sessions", "turns", "jobs", "records"],
-    ...["evidence", "versions", "feedback", "conflicts", "proposals"],
+    ...["evidence", "versions", "feedback", "conflicts", "proposals", "submissions"],
   ],
   /** Made again from the exported ones. */
   derived: ["passages", "vector_queue", "vector_model", "feeds", "feed_entries"],

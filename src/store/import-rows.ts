@@ -31,7 +31,9 @@ export async function importScope({ db }: Store, { type: _type, ...scope }: Expo
 export async function importJob(store: Store, line: ExportLine<"job">, session_key: number): Promise<boolean> {
   const { type: _type, session: _session, ...job } = line;
   if (job.status !== "done" && job.status !== "dead_letter") await announce(store, job);
-  const insert = store.db.insertInto("jobs").values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status });
+  const insert = store.db
+    .insertInto("jobs")
+    .values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status });
   return (
     (
       await insert

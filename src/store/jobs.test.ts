@@ -1,14 +1,11 @@
-import { join } from "node:path";
-import { describe, expect, it, onTestFinished } from "vitest";
-import { scratchFolder } from "../../test/scratch.js";
+import { describe, expect, it } from "vitest";
+import { scratchStore } from "../../test/engine.js";
 import { addSeconds, now } from "../core/time.js";
 import { claimJob, completeJob, enqueue, failJob, LEASE_SECONDS, listJobs, recoverJobs } from "./jobs.js";
 import { takeLock } from "./locks.js";
-import { openSqliteStore } from "./sqlite.js";
 
 async function queueOf(...ids) {
-  const store = await openSqliteStore(join(scratchFolder(), "lerim.db"));
-  onTestFinished(() => store.close());
+  const store = await scratchStore();
   for (const [at, run_id] of ids.entries())
     await enqueue(store, { agent: "claude", run_id, session_key: at + 1, start_time: `2026-03-0${at + 1}` });
   return store;
@@ -18,7 +15,8 @@ describe("the queue", () => {
   it("gives a job to exactly one of two racing workers, newest session first", async () => {
     const store = await queueOf("old", "new");
     const claims = await Promise.all([claimJob(store), claimJob(store), claimJob(store)]);
-    expect(claims.map((job) => job?.run_id)).toEqual(["new", "old", undefined]);
+    expect(claims.map((job) => job?.run_id).sort()).toEqual(["new", "old", undefined]);
+    expect((await claimJob(await queueOf("old", "new"))).run_id).toBe("new");
   });
 
   it("backs off for longer each time, then makes a dead letter that blocks nothing", async () => {

@@ -97,6 +97,11 @@ export const MIGRATIONS: Migration[] = [
     ${keywordIndex("records")};
     ${keywordIndex("passages")}`,
   () => `
+    create table submissions (
+      name text primary key, scope_id text not null, status text not null, created_at text not null, idempotency text unique,
+      manifest text not null, payload text not null);
+    create index submissions_by_status on submissions (status, created_at);
+    create index submissions_by_time on submissions (created_at);
     create table feeds (scope_id text primary key, epoch text not null, seq bigint not null);
     create table feed_entries (
       scope_id text not null, seq bigint not null, record_id text, tombstone_key bigint, primary key (scope_id, seq),

@@ -60,7 +60,9 @@ function explain(cause: unknown, url: string): unknown {
   const remedy = cause instanceof pg.DatabaseError ? REMEDIES.find(([code]) => code.test(cause.code ?? ""))?.[1] : UNREACHABLE;
   const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
   return remedy
-    ? new LerimError("store_unavailable", `The database ${describeDatabase(url)} cannot be used (${reason}). ${remedy}`, { cause })
+    ? new LerimError("store_unavailable", `The database ${describeDatabase(url)} cannot be used (${reason}). ${remedy}`, {
+        cause,
+      })
     : cause;
 }
 
@@ -132,7 +134,9 @@ export function postgresDialect(url: string): Dialect {
     beginTransaction: (connection, { accessMode }) =>
       (connection as Connection).run(
         // A writer that freezes or loses its network must not hold its locks for good.
-        accessMode ? "begin isolation level repeatable read read only" : "begin; set local idle_in_transaction_session_timeout = '5min'",
+        accessMode
+          ? "begin isolation level repeatable read read only"
+          : "begin; set local idle_in_transaction_session_timeout = '5min'",
       ),
     commitTransaction: (connection) => (connection as Connection).run("commit"),
     // It fails only with the connection, and then the server has rolled back.

@@ -56,7 +56,9 @@ export function keywordIndex(db: Kysely<Tables>): KeywordIndex {
         .join(" & ");
       if (query === "") return [];
       // One row of JSON, since the driver takes far longer over a row than the server does.
-      const listed = sql<{ ids: number[] | null }>`select json_agg(id) as ids from (${latest(index, query, scopes, limit)}) as held`;
+      const listed = sql<{
+        ids: number[] | null;
+      }>`select json_agg(id) as ids from (${latest(index, query, scopes, limit)}) as held`;
       return (await listed.execute(db)).rows[0]?.ids ?? [];
     },
   };

@@ -23,7 +23,10 @@ export async function installVectors(db: Kysely<Tables>): Promise<void> {
   });
   const old = sql`select from pg_extension where extname = 'vector' and string_to_array(extversion, '.')::int[] < '{0,8}'`;
   if ((await old.execute(db)).rows.length > 0)
-    throw new LerimError("store_unavailable", "The database's pgvector is older than 0.8. Upgrade it, and run: alter extension vector update");
+    throw new LerimError(
+      "store_unavailable",
+      "The database's pgvector is older than 0.8. Upgrade it, and run: alter extension vector update",
+    );
 }
 
 export function vectorIndex(db: Kysely<Tables>): VectorIndex {
@@ -47,7 +50,8 @@ export function vectorIndex(db: Kysely<Tables>): VectorIndex {
       for (let scanned = limit; ; scanned = Math.min(MOST_SCANNED, scanned * 8)) {
         const { nearest, wanted } = await scan(db, index, query, scanned);
         const accepted = nearest.filter(([id]) => accepts(id)).slice(0, limit);
-        if (accepted.length === limit || nearest.length < scanned || scanned >= MOST_SCANNED) return new Map([...wanted, ...accepted]);
+        if (accepted.length === limit || nearest.length < scanned || scanned >= MOST_SCANNED)
+          return new Map([...wanted, ...accepted]);
       }
     },
   };

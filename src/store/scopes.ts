@@ -32,13 +32,14 @@ export async function saveScope({ db }: Store, { scope_id, scope_type, name, lab
 }
 
 /** The stored project for a located one, added if new. Projects that turn out to be its sub-folders become part of it. */
-export function settleProject(store: Store, located: Project): Promise<Project> {
+export async function settleProject(store: Store, located: Project): Promise<Project> {
+  // Most calls change nothing, and need not wait for every other writer.
+  const seen = settled(located, await listProjects(store));
+  if (seen.isStored) return seen.project;
   return store.transaction(async (writing) => {
     const known = await listProjects(writing);
-    const found = identify(located, known);
-    const better = found?.scope_id === located.scope_id && (located.basis === "root" || found.basis === "folder");
-    const project = !found || better ? { ...located, remote: located.remote ?? found?.remote ?? null } : found;
-    if (found && found.basis === project.basis && found.remote === project.remote && found.label === project.label) return found;
+    const { project, isStored } = settled(located, known);
+    if (isStored) return project;
 
     const { label, remote, basis } = project;
     await writing.db
@@ -49,6 +50,14 @@ export function settleProject(store: Store, located: Project): Promise<Project> 
     for (const part of known.filter((other) => holds(project, other))) await mergeScope(writing, part.scope_id, project.scope_id);
     return project;
   });
+}
+
+function settled(located: Project, known: Project[]): { project: Project; isStored: boolean } {
+  const found = identify(located, known);
+  const better = found?.scope_id === located.scope_id && (located.basis === "root" || found.basis === "folder");
+  const project = !found || better ? { ...located, remote: located.remote ?? found?.remote ?? null } : found;
+  const isSame = found && found.basis === project.basis && found.remote === project.remote && found.label === project.label;
+  return isSame ? { project: found, isStored: true } : { project, isStored: false };
 }
 
 async function mergeScope(store: Store, from: string, into: string): Promise<void> {

@@ -141,6 +141,16 @@ export interface Tables {
   team_records: { record_id: string; scope_id: string; base: string | null };
   /** How much of each conversation the team has been sent. */
   team_sessions: { session_key: number; content_hash: string; turns: number };
+  /** The inbox of a shared database. A home keeps its submissions in files. */
+  submissions: {
+    name: string;
+    scope_id: string;
+    status: string;
+    created_at: string;
+    idempotency: string | null;
+    manifest: string;
+    payload: string;
+  };
   locks: { name: string; holder: string; expires_at: string };
   runs: { kind: string; started_at: string; finished_at: string; summary: string };
   injections: {

@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { seededRandom } from "../../bench/synthetic.js";
-import { scratchFolder } from "../../test/scratch.js";
-import { openSqliteStore } from "./sqlite.js";
+import { scratchStore } from "../../test/engine.js";
 import { nearestBySign } from "./vector-math.js";
 
 const bitsOf = (word) => (word >>> 0).toString(2).replaceAll("0", "").length;
@@ -21,7 +19,7 @@ describe("the vector index", () => {
   });
 
   it("finds each vector within its scope across blocks, until it is removed", async () => {
-    const store = await openSqliteStore(join(scratchFolder(), "lerim.db"));
+    const store = await scratchStore();
     const random = seededRandom(1);
     const entries = Array.from({ length: 2500 }, (_, at) => ({
       id: 2 ** 40 + at,
@@ -38,6 +36,5 @@ describe("the vector index", () => {
     await store.vectors.remove("passages", [entries[1201].id]);
     expect(await cosineOf(entries[1201])).toBeUndefined();
     expect(await cosineOf(entries[1202])).toBeCloseTo(1);
-    await store.close();
   });
 });

@@ -20,6 +20,7 @@ const search: Load = async () => (await import("./search.js")).commands;
 const server: Load = async () => (await import("./server.js")).commands;
 const tokens: Load = async () => (await import("./tokens.js")).commands;
 const traces: Load = async () => (await import("./traces.js")).commands;
+const worker: Load = async () => (await import("./worker.js")).commands;
 const setup: Load = async () => (await import("./setup.js")).commands;
 
 /** The commands, as help groups them. Only the one that is run gets loaded. */
@@ -74,6 +75,7 @@ export const COMMANDS: Record<string, Record<string, [summary: string, load: Loa
   Server: {
     dashboard: ["Open the dashboard in your browser", server],
     serve: ["Serve the HTTP API, MCP and the dashboard", server],
+    worker: ["Do the jobs of a shared PostgreSQL database", worker],
     up: ["Start the server in the background", server],
     down: ["Stop the server", server],
     logs: ["Show the server's log", server],

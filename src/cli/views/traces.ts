@@ -1,7 +1,8 @@
 import { plural } from "../../core/text.js";
 import type { ResultOf } from "../../operations/operation.js";
 import type { scopeList } from "../../operations/scopes.js";
-import type { SubmissionResult, traceSubmissions } from "../../operations/submissions.js";
+import type { SubmissionResult } from "../../operations/submission-import.js";
+import type { traceSubmissions } from "../../operations/submissions.js";
 import type { ImportResult } from "../../operations/trace-import.js";
 import { cell, dim, lines, minute, red, table, yellow } from "../style.js";
 

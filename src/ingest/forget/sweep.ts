@@ -1,20 +1,19 @@
 import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/hash.js";
-import { asText } from "../../core/json.js";
 import { writePrivate } from "../../core/private-files.js";
 import { sanitise } from "../../core/sanitise.js";
-import { scopeOf } from "../../core/scope.js";
 import type { Session } from "../../core/session.js";
 import { eraserFor, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { attempt, findFiles, foldersIn, statOf } from "../../sources/files.js";
 import { SOURCES } from "../../sources/index.js";
-import { readTraceFile } from "../../sources/traces/read.js";
+import { readTraceFile, readTraceText, type Trace } from "../../sources/traces/read.js";
 import { isNormalisedFile, normalisedText } from "../../sources/traces/shapes/normalised.js";
-import { listSubmissions, type Manifest, saveManifest, submissionsFolder } from "../../sources/traces/submissions.js";
+import { type Manifest, scopeIdOf, submissionsFolder } from "../../sources/traces/submissions.js";
 import { EVERY_ROW, listSessions } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
 import { findTombstones, listTombstones } from "../../store/tombstones.js";
+import { type Inbox, inboxOf } from "../inbox/inbox.js";
 import { readCopy } from "../session-cache.js";
 import { withoutForgotten } from "./copies.js";
 
@@ -37,35 +36,34 @@ export async function sweepFiles(store: Store, dataDir: string): Promise<number>
   const byPath = new Map(sessions.map((session) => [tailOf(session.source_path ?? ""), session]));
   // Python Lerim writes its own copies into the same folder. Those are never touched.
   for (const path of filesIn(join(dataDir, "workspace", "imports")).filter(isNormalisedFile)) {
-    const [copy] = sessionsIn(path) ?? [];
+    const [copy] = sessionsIn(() => readTraceFile(path)) ?? [];
     const owner = byPath.get(tailOf(path));
     const kept = copy && owner && (await withoutForgotten(store, copy, owner));
     if (kept && kept !== copy) writePrivate(path, normalisedText(kept));
     swept.push(kept ? kept !== copy : remove(path));
   }
 
-  const submissions = listSubmissions(dataDir, []);
-  for (const manifest of submissions) swept.push(await sweepSubmission(store, manifest));
+  const inbox = inboxOf(store, dataDir);
+  const submissions = await inbox.list();
+  for (const manifest of submissions) swept.push(await sweepSubmission(store, inbox, manifest));
   const listed = new Set(submissions.flatMap(({ trace_path, manifest_path }) => [trace_path, manifest_path]));
   for (const path of filesIn(submissionsFolder(dataDir))) if (!listed.has(path) && isAbandoned(path)) swept.push(remove(path));
 
   // Documents are written again on request, and snapshots are copies of instruction files. Both may hold cuts of anything.
   for (const folder of ["documents", "snapshots"].flatMap((name) => foldersIn(join(dataDir, "workspace", name), [])))
     for (const path of filesIn(folder)) swept.push((await mayRepeat(store, path, stones)) && remove(path));
-  // A snapshot of an instruction file holds the lines that were applied before it.
-  for (const folder of foldersIn(join(dataDir, "workspace", "snapshots"), []))
-    for (const path of filesIn(folder)) swept.push((await mayRepeat(store, path, stones)) && remove(path));
   return swept.filter(Boolean).length;
 }
 
 /** A payload that has lost anything is written again from its remaining turns, without the parts that Lerim does not read. */
-export async function sweepSubmission(store: Store, manifest: Manifest): Promise<boolean> {
-  const { trace_path, manifest_path, session_id, source_name: agent, last_result } = manifest;
-  const scope_id = asText(last_result?.scope_id) ?? scopeOf(manifest.scope_type, manifest.scope).scope_id;
+export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Manifest): Promise<boolean> {
+  const { session_id, source_name: agent } = manifest;
+  const scope_id = scopeIdOf(manifest);
+  const payload = await inbox.payload(manifest).catch(() => "");
   const reset = (await findTombstones(store, "scope", [scope_id])).some(
     ({ forgotten_at }) => manifest.created_at <= forgotten_at,
   );
-  const read = reset ? [] : sessionsIn(trace_path);
+  const read = reset ? [] : sessionsIn(() => readTraceText(payload));
   const named = read?.map((session, at) =>
     session_id ? { ...session, id: read.length > 1 ? `${session_id}-${at + 1}` : session_id } : session,
   );
@@ -73,13 +71,12 @@ export async function sweepSubmission(store: Store, manifest: Manifest): Promise
   for (const session of named ?? []) kept.push(...[(await withoutForgotten(store, session, { scope_id, agent })) ?? []].flat());
   const isGone =
     session_id && (await findTombstones(store, "session", [sessionHash({ scope_id, agent, session_id })])).length > 0;
-  const quotes = holdsPhrase(trace_path, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
+  const quotes = holdsPhrase(payload, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
   const whole = !named || (named.length > 0 && named.every((session, at) => session === kept[at]));
   if (whole && !quotes && !isGone) return false;
-  if (kept.length === 0) return remove(trace_path) && remove(manifest_path);
-  writePrivate(trace_path, kept.map(normalisedText).join(""));
   const last_error = manifest.last_error && { ...manifest.last_error, message: "The error's text was forgotten." };
-  saveManifest({ ...manifest, session_id: kept.length === named?.length ? session_id : null, last_error });
+  const left = { ...manifest, session_id: kept.length === named?.length ? session_id : null, last_error };
+  await (kept.length === 0 ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
   return true;
 }
 
@@ -95,14 +92,14 @@ async function mayRepeat(store: Store, path: string, stones: Tombstone[]): Promi
       .match(/rec_\w+/g)
       ?.map((id) => digest(id)),
   );
-  if (stones.some(({ hash }) => cited.has(hash)) || holdsPhrase(path, scope, stones, null)) return true;
+  if (stones.some(({ hash }) => cited.has(hash)) || holdsPhrase(textOf(path), scope, stones, null)) return true;
   const later = [...stones, ...(await listTombstones(store, "session"))].filter(({ forgotten_at }) => forgotten_at >= written);
   return later.some(({ scope_id }) => scope === "all" || scope_id === scope);
 }
 
-function holdsPhrase(path: string, scope: string, stones: Tombstone[], at: string | null): boolean {
+function holdsPhrase(escaped: string, scope: string, stones: Tombstone[], at: string | null): boolean {
   if (!stones.some(({ kind }) => kind === "phrase")) return false;
-  const text = textOf(path)
+  const text = escaped
     .replace(/\\{1,8}u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
     .replace(/\\{1,8}[nrt]/g, " ");
   return eraserFor(stones)(text, scope, at) !== text;
@@ -113,8 +110,8 @@ function isAbandoned(path: string): boolean {
   return /\.\d+$/.test(path) && Date.now() - (statOf(path)?.mtimeMs ?? 0) > 10_000;
 }
 
-function sessionsIn(path: string): Session[] | undefined {
-  return attempt(path, [], () => readTraceFile(path).sessions.map(sanitise));
+function sessionsIn(read: () => Trace): Session[] | undefined {
+  return attempt("", [], () => read().sessions.map(sanitise));
 }
 
 function textOf(path: string): string {

@@ -1,15 +1,13 @@
-import { relative } from "node:path";
-import { LerimError, type Warning } from "../../core/errors.js";
+import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { EXPORT_FORMAT } from "../../core/export-format.js";
 import { asObject, tryJson } from "../../core/json.js";
 import { escapeControls } from "../../core/text.js";
 import { VERSION } from "../../core/version.js";
-import { attempt, readText } from "../../sources/files.js";
 import { fileChunks, splitLines } from "../../sources/json-lines.js";
 import { redactPayload } from "../../sources/traces/redact-payload.js";
-import { listSubmissions, submissionsFolder } from "../../sources/traces/submissions.js";
 import { type ExportRow, exportRows } from "../../store/export-rows.js";
 import type { Store } from "../../store/store.js";
+import { type Inbox, inboxOf } from "../inbox/inbox.js";
 import type { Entry } from "./import-lines.js";
 
 /** The lines of an export. The same store always gives the same ones. */
@@ -17,15 +15,19 @@ export async function* exportLines(store: Store, dataDir: string): AsyncGenerato
   const line = (row: ExportRow): string => `${escapeControls(JSON.stringify(row))}\n`;
   yield line({ type: "lerim-export", format: EXPORT_FORMAT, version: VERSION });
   for await (const row of exportRows(store)) yield line(row);
-  for (const row of submissionRows(dataDir, [])) yield line(row);
+  for await (const row of submissionRows(inboxOf(store, dataDir), [])) yield line(row);
   yield line({ type: "end" });
 }
 
-export function* submissionRows(dataDir: string, warnings: Warning[]): Generator<ExportRow> {
-  for (const { trace_path, manifest_path: _path, retry_command: _command, ...manifest } of listSubmissions(dataDir, warnings)) {
-    const payload = attempt(trace_path, warnings, () => redactPayload(readText(trace_path)).text);
-    const path = relative(submissionsFolder(dataDir), trace_path).replaceAll("\\", "/");
-    if (payload !== undefined) yield { type: "submission", path, manifest, payload };
+export async function* submissionRows(inbox: Inbox, warnings: Warning[]): AsyncGenerator<ExportRow> {
+  for (const saved of await inbox.list({}, warnings)) {
+    const { trace_path, manifest_path: _path, retry_command: _command, ...manifest } = saved;
+    const payload = await inbox.payload(saved).catch((error) => {
+      if (error.code === "store_unavailable") throw error;
+      warnings.push({ code: "unreadable", message: messageOf(error), path: trace_path });
+    });
+    if (payload !== undefined)
+      yield { type: "submission", path: inbox.nameOf(saved), manifest, payload: redactPayload(payload).text };
   }
 }
 

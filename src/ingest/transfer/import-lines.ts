@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Config } from "../../core/config.js";
 import { LerimError } from "../../core/errors.js";
 import { EXPORT_FORMAT, type ExportLine, exportLine } from "../../core/export-format.js";
@@ -8,13 +6,13 @@ import { findProfile } from "../../core/profile.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { sessionHash } from "../../core/tombstone.js";
 import { attempt } from "../../sources/files.js";
-import { restoreSubmission, submissionsFolder } from "../../sources/traces/submissions.js";
 import { importJob, importLink, importRecord, importScope, importSession, type Landing } from "../../store/import-rows.js";
 import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
 import { findTombstones, latestTombstone, listTombstones, markTombstones, saveTombstones } from "../../store/tombstones.js";
 import { purge } from "../forget/purge.js";
 import { sweepSubmission } from "../forget/sweep.js";
+import { inboxOf } from "../inbox/inbox.js";
 
 /** A value that should be a line of an export, and what to call it if it is not. */
 export interface Entry {
@@ -41,13 +39,13 @@ interface Run extends Imported {
 }
 
 /** Adds what the store lacks, in one transaction. A line that cannot be used is reported, and the rest go on. */
-export function importLines(store: Store, config: Config, entries: Iterable<Entry>): Promise<Imported> {
+export function importLines(store: Store, config: Config, entries: Iterable<Entry> | AsyncIterable<Entry>): Promise<Imported> {
   return store.transaction(async (writing) => {
     const added = { scopes: 0, sessions: 0, turns: 0, jobs: 0, records: 0, versions: 0, feedback: 0, submissions: 0 };
     const report: Imported = { added, records_updated: 0, forgotten: 0, problems: [] };
     const run: Run = { ...report, store: writing, config, landings: new Map(), forgottenSessions: new Set() };
     const before = await latestTombstone(writing);
-    for (const { value, place } of entries) {
+    for await (const { value, place } of entries) {
       const { data, error } = exportLine.safeParse(value);
       const fault = data
         ? await take(run, data)
@@ -148,12 +146,12 @@ async function takeRecord(run: Run, line: ExportLine<"record">): Promise<string 
 }
 
 async function takeSubmission({ store, config, added }: Run, line: ExportLine<"submission">): Promise<string | undefined> {
-  const path = join(submissionsFolder(config.dataDir), line.path);
-  if (existsSync(path)) return undefined;
+  const inbox = inboxOf(store, config.dataDir);
+  if (await inbox.find(line.path)) return undefined;
   const profile = attempt("", [], () => findProfile(String(line.manifest.source_profile), config)) ?? {};
-  const manifest = underProfile(profile, () => restoreSubmission(path, line.manifest, line.payload));
+  const manifest = await underProfile(profile, () => inbox.restore(line.path, line.manifest, line.payload));
   if (!manifest) return "its manifest is damaged";
-  if ((await latestTombstone(store)) > 0) await sweepSubmission(store, manifest);
-  added.submissions += Number(existsSync(path));
+  if ((await latestTombstone(store)) > 0) await sweepSubmission(store, inbox, manifest);
+  added.submissions += Number((await inbox.find(line.path)) !== undefined);
   return undefined;
 }

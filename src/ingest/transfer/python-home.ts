@@ -15,6 +15,7 @@ import { everConnected, saveConnection } from "../../store/connections.js";
 import { saveRun } from "../../store/runs.js";
 import type { Store } from "../../store/store.js";
 import { findSource } from "../feeds.js";
+import { folderInbox } from "../inbox/folder.js";
 import { submissionRows } from "./export-file.js";
 import { type Entry, type Imported, importLines } from "./import-lines.js";
 
@@ -41,9 +42,10 @@ export async function importPythonHome(
     throw new LerimError("not_found", `${home} is not a Python Lerim home: it has no ${PYTHON_STORE}. ${remedy}`);
   }
   const [started, warnings]: [string, Warning[]] = [now(), []];
-  function* entries(): Generator<Entry> {
+  async function* entries(): AsyncGenerator<Entry> {
     yield* pythonLines(folder, storeFile, warnings);
-    for (const value of submissionRows(folder, warnings)) yield { value, place: `The submission ${value.path}` };
+    for await (const value of submissionRows(folderInbox(folder), warnings))
+      yield { value, place: `The submission ${value.path}` };
   }
   const imported = await importLines(store, config, entries());
   const shared = existsSync(config.file) && existsSync(old.file) && realpathSync(config.file) === realpathSync(old.file);

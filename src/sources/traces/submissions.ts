@@ -1,15 +1,15 @@
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { LerimError, type Warning } from "../../core/errors.js";
-import { asObject, type JsonObject, tryJson } from "../../core/json.js";
+import { digest } from "../../core/hash.js";
+import { asObject, asText, type JsonObject, tryJson } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import { writePrivate } from "../../core/private-files.js";
 import { cleanValues } from "../../core/sanitise.js";
-import { SCOPE_TYPES } from "../../core/scope.js";
+import { SCOPE_TYPES, scopeOf } from "../../core/scope.js";
 import { now } from "../../core/time.js";
 import { attempt, findFiles } from "../files.js";
-import { redactPayload } from "./redact-payload.js";
+import { type Payload, redactPayload } from "./redact-payload.js";
 
 const MANIFEST_SUFFIX = ".lerim-submission.json";
 export const SUBMISSION_STATUSES = ["submitted", "imported", "duplicate_skipped", "failed"] as const;
@@ -36,47 +36,57 @@ const manifestSchema = z.looseObject({
   last_attempt_at: optionalText,
   last_error: z.nullish(z.object({ type: z.string(), message: z.string() })),
   last_result: z.nullish(z.record(z.string(), z.unknown())),
+  /** The name of the token that submitted it, and the scope that the token was good for. */
+  submitted_by: z.optional(z.string()),
+  scope_id: z.optional(z.string()),
+  /** Hashes: of the key with its sender and scope, and of what was sent with it. */
+  idempotency: z.optional(z.object({ key: z.string().check(z.regex(/^[\da-f]{16}$/)), content: z.string() })),
 });
 
-/** What is known of a submitted trace. It lies beside the payload, so that recovery needs no database. */
+/** What is known of a submitted trace. */
 export type Manifest = z.output<typeof manifestSchema>;
-export type SubmissionRequest = Pick<
-  Manifest,
-  "source_name" | "source_profile" | "scope_type" | "scope" | "scope_label" | "session_id" | "filename_hint" | "force"
->;
+type Paths = Pick<Manifest, "trace_path" | "manifest_path" | "retry_command">;
+type Given = "source_name" | "source_profile" | "scope_type" | "scope" | "scope_label" | "session_id" | "filename_hint" | "force";
+export type SubmissionRequest = Pick<Manifest, Given | "submitted_by" | "scope_id">;
 
-/** Saves the payload, redacted, and its manifest. */
-export function saveSubmission(dataDir: string, traceText: string, request: SubmissionRequest): Manifest {
+/** A trace that is ready to be saved: redacted, and with the parts of a name. */
+export interface NewSubmission {
+  fields: SubmissionRequest &
+    Pick<Manifest, "status" | "attempt_count" | "last_attempt_at" | "created_at" | "updated_at" | "idempotency">;
+  day: string;
+  stem: string;
+  payload: Payload;
+}
+
+export function prepareSubmission(traceText: string, request: SubmissionRequest, idempotencyKey?: string): NewSubmission {
   const size = Buffer.byteLength(traceText);
   if (size > LIMITS.submissionBytes) {
     const sizes = `${megabytes(size)}, and the limit for a submission is ${megabytes(LIMITS.submissionBytes)}`;
     throw new LerimError("limit_exceeded", `The trace is ${sizes}. Save it to a file and run: lerim trace import FILE`);
   }
-  const fields = cleanValues(request);
+  const given = cleanValues(request);
   const payload = redactPayload(traceText);
   const at = now();
-  const folder = join(submissionsFolder(dataDir), ...at.slice(0, 10).split("-"));
-  const name = [at.slice(11, 19).replaceAll(":", ""), fields.source_name, fields.filename_hint || fields.session_id || "session"];
-  const path = reserveFile(folder, name.map((part) => part.replace(/\W+/g, "-").slice(0, 80)).join("-"), payload.extension);
-  writePrivate(path, payload.text);
+  const name = [at.slice(11, 19).replaceAll(":", ""), given.source_name, given.filename_hint || given.session_id || "session"];
   const untried = { status: "submitted", attempt_count: 0, last_attempt_at: null, last_error: null, last_result: null } as const;
-  return saveManifest({ ...fields, ...pathsOf(path), ...untried, schema_version: 2, created_at: at, updated_at: at });
+  const idempotency = idempotencyKey && {
+    key: digest(given.submitted_by ?? "", given.scope_type, given.scope, idempotencyKey),
+    content: digest(JSON.stringify(given), payload.text),
+  };
+  const fields = { ...given, ...untried, ...(idempotency && { idempotency }), schema_version: 2, created_at: at, updated_at: at };
+  const stem = name.map((part) => part.replace(/\W+/g, "-").slice(0, 80)).join("-");
+  return { fields, day: at.slice(0, 10).replaceAll("-", "/"), stem, payload };
 }
 
-/** Puts back a submission from another home. Undefined if the manifest is not one. */
-export function restoreSubmission(path: string, fields: JsonObject, payload: string): Manifest | undefined {
-  const { data } = manifestSchema.safeParse({ ...cleanValues(fields), ...pathsOf(path) });
-  if (!data) return undefined;
-  // The payload is what shows that a submission is there, so it comes last.
-  saveManifest(data);
-  writePrivate(path, redactPayload(payload).text);
-  return data;
+/** A manifest from another home, as it would be at this path. Undefined if the fields are not one. */
+export function parseManifest(fields: JsonObject, path: string): Manifest | undefined {
+  const { idempotency, ...rest } = fields;
+  return manifestSchema.safeParse({ ...cleanValues(rest), ...(idempotency ? { idempotency } : {}), ...pathsOf(path) }).data;
 }
 
-export function saveManifest(manifest: Manifest): Manifest {
-  const sorted = Object.entries(manifest).sort(([a], [b]) => (a < b ? -1 : 1));
-  writePrivate(manifest.manifest_path, `${JSON.stringify(Object.fromEntries(sorted), null, 2)}\n`);
-  return manifest;
+/** Until it is imported, a project's id is only what its name suggests. */
+export function scopeIdOf({ last_result, scope_id, scope_type, scope }: Manifest): string {
+  return asText(last_result?.scope_id) ?? scope_id ?? scopeOf(scope_type, scope).scope_id;
 }
 
 /** The manifest at or beside a path. Its paths are taken from where it lies, since a home may have moved. */
@@ -105,21 +115,7 @@ export function submissionsFolder(dataDir: string): string {
   return join(dataDir, "workspace", "mcp-submissions");
 }
 
-/** Creates an empty file under a name that no other submission has, even one of the same second in another process. */
-function reserveFile(folder: string, name: string, extension: string): string {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (let copy = 1; ; copy++) {
-    const path = join(folder, `${name}${copy > 1 ? `-${copy}` : ""}.${extension}`);
-    try {
-      closeSync(openSync(path, "wx", 0o600));
-      return path;
-    } catch (error) {
-      if (asObject(error).code !== "EEXIST") throw error;
-    }
-  }
-}
-
-function pathsOf(tracePath: string): Pick<Manifest, "trace_path" | "manifest_path" | "retry_command"> {
+export function pathsOf(tracePath: string): Paths {
   return {
     trace_path: tracePath,
     manifest_path: tracePath + MANIFEST_SUFFIX,

@@ -1,0 +1,39 @@
+import { createServer } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { Registry } from "prom-client";
+import type { Environment } from "../core/environment.js";
+import { serverLog } from "../core/server-log.js";
+import { VERSION } from "../core/version.js";
+import { runWorker, type Shift, type Worked } from "../operations/worker.js";
+import { metricsReply, readyHandler, taskTimer } from "./monitoring.js";
+import { listen, outsideAnyProject } from "./server.js";
+
+export interface WorkerOptions extends Pick<Shift, "drain" | "concurrency"> {
+  host: string;
+  port?: number;
+}
+
+/** Runs a worker. Given a port, it answers for its health, readiness and metrics there; those hold only counts and times. */
+export async function superviseWorker(
+  { host, port, ...asked }: WorkerOptions,
+  started: Environment,
+  stopping: AbortSignal,
+): Promise<Worked> {
+  const env = outsideAnyProject(started);
+  const [registry, log] = [new Registry(), serverLog(env)];
+  const times = taskTimer(registry);
+  const app = new Hono()
+    .get("/api/health", (c) => c.json({ status: "ok", version: VERSION }))
+    .get("/api/ready", readyHandler(env, stopping))
+    .get("/metrics", (c) => metricsReply(c, registry));
+  const server = createServer(getRequestListener(app.fetch));
+  if (port !== undefined) log("info", "worker", "Listening for probes.", { host, port: await listen(server, host, port) });
+  try {
+    const onTask: Shift["onTask"] = (task, { outcome }, seconds) =>
+      times.observe({ kind: "submission" in task ? "submission" : "session", outcome }, seconds);
+    return await runWorker({ ...asked, env, stopping, log, onTask });
+  } finally {
+    server.close().closeAllConnections();
+  }
+}

@@ -1,0 +1,119 @@
+import { closeSync, existsSync, linkSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { LerimError, messageOf, type Warning } from "../../core/errors.js";
+import { asObject } from "../../core/json.js";
+import { writePrivate } from "../../core/private-files.js";
+import { attempt, readText } from "../../sources/files.js";
+import { redactPayload } from "../../sources/traces/redact-payload.js";
+import {
+  listSubmissions,
+  type Manifest,
+  parseManifest,
+  pathsOf,
+  readManifest,
+  scopeIdOf,
+  submissionsFolder,
+} from "../../sources/traces/submissions.js";
+import type { Inbox } from "./inbox.js";
+
+/** Each payload is a file with its manifest beside it, as in Python Lerim, so that saving one needs no database. */
+export function folderInbox(dataDir: string): Inbox {
+  const folder = submissionsFolder(dataDir);
+  const nameOf = ({ trace_path }: Manifest): string => relative(folder, trace_path).replaceAll("\\", "/");
+  const find = (name: string): Manifest | undefined =>
+    existsSync(join(folder, name)) ? attempt(name, [], () => readManifest(join(folder, name))) : undefined;
+  const keyFile = ({ idempotency }: Pick<Manifest, "idempotency">): string | undefined =>
+    idempotency && join(folder, "keys", `${idempotency.key}.key`);
+  const list = (scopes: string[] | undefined, warnings: Warning[]): Manifest[] =>
+    listSubmissions(dataDir, warnings).filter((manifest) => scopes?.includes(scopeIdOf(manifest)) ?? true);
+  const remove = (manifest: Manifest): void => {
+    for (const path of [manifest.trace_path, manifest.manifest_path]) rmSync(path, { force: true });
+  };
+  /** Gives the submission that has the key: this one, unless another was first. */
+  const claimKey = (manifest: Manifest): Manifest => {
+    const path = keyFile(manifest);
+    if (!path || createWhole(path, nameOf(manifest))) return manifest;
+    const earlier = find(readFileSync(path, "utf8"));
+    if (!earlier) writePrivate(path, nameOf(manifest));
+    return earlier ?? manifest;
+  };
+  return {
+    async add({ fields, day, stem, payload }) {
+      const path = reserveFile(join(folder, day), stem, payload.extension);
+      writePrivate(path, payload.text);
+      const own = saveManifest({ ...fields, ...pathsOf(path) });
+      const manifest = claimKey(own);
+      if (manifest !== own) remove(own);
+      return { manifest, isNew: manifest === own };
+    },
+    async restore(name, fields, payload) {
+      const manifest = parseManifest(fields, join(folder, name));
+      if (!manifest) return undefined;
+      // The payload is what shows that a submission is there, so it comes last.
+      claimKey(saveManifest(manifest));
+      writePrivate(manifest.trace_path, redactPayload(payload).text);
+      return manifest;
+    },
+    find: async (name) => find(name),
+    list: async ({ scopes, status, ending = "", limit } = {}, warnings = []) =>
+      list(scopes, warnings)
+        .filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending))
+        .slice(0, limit),
+    async tally(scopes) {
+      const counts: Record<string, number> = {};
+      for (const { status } of list(scopes, [])) counts[status] = (counts[status] ?? 0) + 1;
+      return counts;
+    },
+    nameOf,
+    async payload({ trace_path }) {
+      try {
+        return readText(trace_path);
+      } catch (cause) {
+        throw new LerimError("source_unreadable", `${trace_path} cannot be read (${messageOf(cause)}). Submit it again.`, {
+          cause,
+        });
+      }
+    },
+    async save(manifest, payload) {
+      if (payload !== undefined) writePrivate(manifest.trace_path, payload);
+      return saveManifest(manifest);
+    },
+    remove: async (manifest) => remove(manifest),
+  };
+}
+
+function saveManifest(manifest: Manifest): Manifest {
+  const sorted = Object.entries(manifest).sort(([a], [b]) => (a < b ? -1 : 1));
+  writePrivate(manifest.manifest_path, `${JSON.stringify(Object.fromEntries(sorted), null, 2)}\n`);
+  return manifest;
+}
+
+/** Creates an empty file under a name that no other submission has, even one of the same second in another process. */
+function reserveFile(folder: string, name: string, extension: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (let copy = 1; ; copy++) {
+    const path = join(folder, `${name}${copy > 1 ? `-${copy}` : ""}.${extension}`);
+    if (unlessThere(() => closeSync(openSync(path, "wx", 0o600)))) return path;
+  }
+}
+
+/** False if the file is there already. Nobody sees it without its text. */
+function createWhole(path: string, text: string): boolean {
+  const draft = join(dirname(path), `draft.${process.pid}`);
+  writePrivate(draft, text);
+  try {
+    return unlessThere(() => linkSync(draft, path));
+  } finally {
+    rmSync(draft);
+  }
+}
+
+function unlessThere(create: () => void): boolean {
+  try {
+    create();
+    return true;
+  } catch (error) {
+    if (asObject(error).code === "EEXIST") return false;
+    throw error;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Warning } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
+import type { Manifest, NewSubmission } from "../../sources/traces/submissions.js";
+import type { Store } from "../../store/store.js";
+import type { SubmissionFilter } from "../../store/submissions.js";
+import { folderInbox } from "./folder.js";
+import { tableInbox } from "./table.js";
+
+/** Where submitted traces are kept. A name is a day's folders and a file, as in `2026/03/10/090000-bot-run.jsonl`. */
+export interface Inbox {
+  /**
+   * Saves it for good, and has a worker come for it after so many seconds, where there can be any.
+   * If its idempotency key was used before, nothing is saved and the earlier one is given.
+   */
+  add(submission: NewSubmission, afterSeconds: number): Promise<{ manifest: Manifest; isNew: boolean }>;
+  /** Puts back one from an export. Undefined if the fields are no manifest. */
+  restore(name: string, fields: JsonObject, payload: string): Promise<Manifest | undefined>;
+  find(name: string): Promise<Manifest | undefined>;
+  /** Newest first. */
+  list(filter?: Pick<SubmissionFilter, "scopes" | "status" | "ending" | "limit">, warnings?: Warning[]): Promise<Manifest[]>;
+  /** How many have each status. */
+  tally(scopes?: string[]): Promise<Record<string, number>>;
+  nameOf(manifest: Manifest): string;
+  payload(manifest: Manifest): Promise<string>;
+  save(manifest: Manifest, payload?: string): Promise<Manifest>;
+  remove(manifest: Manifest): Promise<void>;
+}
+
+export function inboxOf(store: Store, dataDir: string): Inbox {
+  return store.deliveries ? tableInbox(store) : folderInbox(dataDir);
+}
