@@ -1,7 +1,7 @@
 // The same tests run on both engines. In the postgres project, each home has a database of its own.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { inject, onTestFinished } from "vitest";
+import { inject, it, onTestFinished } from "vitest";
 import { loadConfig } from "../src/core/config.js";
 import { digest } from "../src/core/hash.js";
 import { openStore } from "../src/store/open.js";
@@ -13,14 +13,17 @@ const made = new Set<string>();
 
 export const onPostgres = server !== undefined;
 
+/** `it`, for what concerns a home's own files. */
+export const onSqlite = onPostgres ? it.skip : it;
+
 /** The variable that points a home at its database, which lasts until the test ends. On SQLite there is none. */
 export function engineVariables(home: string): Record<string, string> {
   if (!server) return {};
   const name = `home_${digest(home)}`;
   const psql = (statement) => void execFileSync(postgresProgram("psql"), [`${server}postgres`, "-qc", statement]);
   if (!made.has(name)) {
-    psql(`create database ${name} strategy file_copy`);
-    onTestFinished(() => psql(`drop database ${name} with (force)`));
+    psql(`create database ${name}`);
+    onTestFinished(() => made.delete(name) && psql(`drop database ${name} with (force)`));
   }
   made.add(name);
   return { LERIM_DATABASE_URL: server + name };

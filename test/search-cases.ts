@@ -8,6 +8,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { openSqlite } from "../src/core/sqlite.js";
 import { perform } from "../src/operations/operation.js";
 import { remember } from "../src/operations/remember.js";
+import { engineVariables } from "./engine.js";
 import { repository, writeClaudeSession } from "./histories.js";
 import { CLI, machine } from "./lerim.js";
 import { jsonLines, scratchEnvironment, scratchFolder, writeFile } from "./scratch.js";
@@ -28,7 +29,7 @@ export function searcher(vars = {}, settings = "background = false") {
   const configure = (more) => writeFile(join(lerim.home, ".lerim", "config.toml"), `[embeddings]\n${more}\n`);
   configure(settings);
   async function add(body, { kind = "constraint", folder = cwd } = {}) {
-    const env = scratchEnvironment({ home: lerim.home, cwd: folder });
+    const env = scratchEnvironment({ home: lerim.home, cwd: folder, vars: engineVariables(join(lerim.home, ".lerim")) });
     return (await perform(remember, { body, kind, scope: "project" }, { env, atTerminal: true })).record.record_id;
   }
   const search = (query, ...flags) => lerim.json(["search", query, ...flags], { cwd });

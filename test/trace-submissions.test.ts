@@ -3,9 +3,11 @@ import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { SCOPE_TYPES } from "../src/core/scope.js";
+import { folderInbox } from "../src/ingest/inbox/folder.js";
 import { readTraceText } from "../src/sources/traces/read.js";
 import { redactPayload } from "../src/sources/traces/redact-payload.js";
-import { saveSubmission } from "../src/sources/traces/submissions.js";
+import { prepareSubmission } from "../src/sources/traces/submissions.js";
+import { onPostgres, onSqlite } from "./engine.js";
 import { CLI, machine } from "./lerim.js";
 import { jsonLines, scratchFolder } from "./scratch.js";
 import { RULE, ticket } from "./traces.js";
@@ -28,7 +30,11 @@ it("saves a submission, extracts it, and skips an identical one", async () => {
   const { submit, json } = await connected();
   const first = await submit({ filename_hint: "../ticket 7" });
   expect(first).toMatchObject({ error: false, status: "imported", records_created: 1, attempt_count: 1 });
-  expect(first.submitted_trace_path).toMatch(/mcp-submissions.\d{4}.\d\d.\d\d.\d{6}-help-desk--ticket-7\.jsonl$/);
+  expect(first.submitted_trace_path).toMatch(
+    onPostgres
+      ? /^submission:\d{4}.\d\d.\d\d.\d{6}-help-desk--ticket-7_\w+\.jsonl$/
+      : /mcp-submissions.\d{4}.\d\d.\d\d.\d{6}-help-desk--ticket-7\.jsonl$/,
+  );
   expect(first.submission_manifest_path).toBe(`${first.submitted_trace_path}.lerim-submission.json`);
 
   const second = await submit({ filename_hint: "../ticket 7" });
@@ -37,27 +43,30 @@ it("saves a submission, extracts it, and skips an identical one", async () => {
   expect(json(["trace", "submissions"]).status_counts).toEqual({ imported: 1, duplicate_skipped: 1 });
 });
 
-it.skipIf(process.platform === "win32")("recovers from a store that cannot be written, by the command it prints", async () => {
-  const { submit, json, run, records, home, env } = await connected({}, scratchFolder("lerim's home "));
-  const store = join(home, ".lerim/lerim.db");
-  mkdirSync(store, { recursive: true });
+onSqlite.skipIf(process.platform === "win32")(
+  "recovers from a store that cannot be written, by the command it prints",
+  async () => {
+    const { submit, json, run, records, home, env } = await connected({}, scratchFolder("lerim's home "));
+    const store = join(home, ".lerim/lerim.db");
+    mkdirSync(store, { recursive: true });
 
-  const failed = await submit({ session_id: "ticket-7" });
-  expect(failed).toMatchObject({ error: true, status: "failed", attempt_count: 1 });
-  expect(json(["trace", "submissions", "--status", "failed"]).rows).toMatchObject([{ retry_command: failed.retry_command }]);
-  expect(run(["trace", "retry", failed.submission_manifest_path]).status).toBe(1);
+    const failed = await submit({ session_id: "ticket-7" });
+    expect(failed).toMatchObject({ error: true, status: "failed", attempt_count: 1 });
+    expect(json(["trace", "submissions", "--status", "failed"]).rows).toMatchObject([{ retry_command: failed.retry_command }]);
+    expect(run(["trace", "retry", failed.submission_manifest_path]).status).toBe(1);
 
-  rmdirSync(store);
-  const script = `lerim() { "$NODE" "$CLI" "$@"; }; ${failed.retry_command} --json`;
-  const retried = spawnSync("/bin/sh", ["-c", script], { env: { ...env, CLI, NODE: process.execPath }, encoding: "utf8" });
-  expect(JSON.parse(retried.stdout)).toMatchObject({ status: "imported", records_created: 1, attempt_count: 3 });
-  expect(records("--in", "domain:support")).toMatchObject([
-    { source_name: "help desk", source_profile: "support", source_session_id: "ticket-7" },
-  ]);
-  expect(json(["trace", "submissions", "--status", "failed"]).rows).toEqual([]);
-});
+    rmdirSync(store);
+    const script = `lerim() { "$NODE" "$CLI" "$@"; }; ${failed.retry_command} --json`;
+    const retried = spawnSync("/bin/sh", ["-c", script], { env: { ...env, CLI, NODE: process.execPath }, encoding: "utf8" });
+    expect(JSON.parse(retried.stdout)).toMatchObject({ status: "imported", records_created: 1, attempt_count: 3 });
+    expect(records("--in", "domain:support")).toMatchObject([
+      { source_name: "help desk", source_profile: "support", source_session_id: "ticket-7" },
+    ]);
+    expect(json(["trace", "submissions", "--status", "failed"]).rows).toEqual([]);
+  },
+);
 
-it("returns at once with wait: false, and extracts behind", async () => {
+onSqlite("returns at once with wait: false, and extracts behind", async () => {
   const { submit } = await connected();
   const { status, submission_manifest_path } = await submit({ wait: false });
   expect(status).toBe("submitted");
@@ -66,17 +75,22 @@ it("returns at once with wait: false, and extracts behind", async () => {
     .toMatchObject({ records_created: 1 });
 });
 
-it("finishes at the next ingest a submission whose server stopped", () => {
+onSqlite("finishes at the next ingest a submission whose server stopped", async () => {
   const { home, json, records } = machine();
-  saveSubmission(join(home, ".lerim"), ticket(), {
-    ...SUPPORT,
-    scope_label: null,
-    session_id: null,
-    filename_hint: null,
-    force: false,
-  });
+  const request = { ...SUPPORT, scope_label: null, session_id: null, filename_hint: null, force: false };
+  await folderInbox(join(home, ".lerim")).add(prepareSubmission(ticket(), request), 0);
   json(["ingest"]);
   expect(records()).toHaveLength(1);
+});
+
+it("saves once what is sent twice with one idempotency key, and refuses the key for another trace", async () => {
+  const { submit, json } = await connected();
+  const sent = await Promise.all([1, 2, 3].map(() => submit({ idempotency_key: "run-1" })));
+  expect(new Set(sent.map(({ submitted_trace_path }) => submitted_trace_path)).size).toBe(1);
+  expect(await submit({ idempotency_key: "run-1" })).toMatchObject({ replayed: true, status: "imported", records_created: 1 });
+  expect(await submit({ idempotency_key: "run-1", trace_text: ticket("manager") })).toMatchObject({ type: "wrong_state" });
+  expect(await submit({ idempotency_key: "run-1", scope: "sales" })).toMatchObject({ status: "imported" });
+  expect(json(["trace", "submissions"]).status_counts).toEqual({ imported: 2 });
 });
 
 it("keeps what it cannot read, redacted, and refuses what is past the limit", async () => {
