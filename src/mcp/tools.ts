@@ -134,6 +134,7 @@ export const TOOLS: Tool[] = [
       "filename_hint",
       "force",
       "wait",
+      "idempotency_key",
     ],
     reply: ({ sessions: _sessions, ...result }) => result,
   }),

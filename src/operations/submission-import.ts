@@ -4,6 +4,7 @@ import { failureOf } from "../ingest/import-trace.js";
 import { folderInbox } from "../ingest/inbox/folder.js";
 import { type Inbox, inboxOf } from "../ingest/inbox/inbox.js";
 import type { Manifest } from "../sources/traces/submissions.js";
+import { wholeStore } from "../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../store/jobs.js";
 import { latestTombstone } from "../store/tombstones.js";
 import type { Context } from "./operation.js";
@@ -83,7 +84,7 @@ export async function attemptImport(
   });
   const { scope_type, scope, scope_label, source_name, source_profile, session_id } = manifest;
   // An agent could have written anything, and a `user` scope speaks for its owner in every project.
-  const trust = { force: force || manifest.force, unvouched: scope_type === "user", queued };
+  const trust = { force: force || manifest.force, unvouched: scope_type === "user", queued, changedBy: manifest.submitted_by };
   const request = { scope_type, scope, scope_label, source_name, source_profile, session_id, ...trust };
   const result = await inbox
     .payload(manifest)
@@ -106,7 +107,7 @@ export async function attemptImport(
   });
   // A store that cannot be opened has failed the import, and the payload waits for its retry.
   const store = await context.store().catch(() => undefined);
-  if (store && (await latestTombstone(store)) > 0) await sweepSubmission(store, inbox, ended);
+  if (store && (await latestTombstone(store)) > 0) await sweepSubmission(wholeStore(store), inbox, ended);
   return { ...result, ...receipt(ended) };
 }
 

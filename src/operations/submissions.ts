@@ -3,7 +3,6 @@ import * as z from "zod";
 import { resolvePath } from "../core/environment.js";
 import { LerimError, type Warning } from "../core/errors.js";
 import { grantedScope } from "../core/grant.js";
-import { mapTexts } from "../core/json.js";
 import { findProfile } from "../core/profile.js";
 import { isExcluded, locateProject } from "../core/project.js";
 import { underProfile } from "../core/redaction/personal.js";
@@ -14,7 +13,7 @@ import { type Manifest, prepareSubmission, readManifest, SUBMISSION_STATUSES } f
 import { LEASE_SECONDS } from "../store/jobs.js";
 import { choice, flag, limit } from "./inputs.js";
 import { type Context, operation, perform } from "./operation.js";
-import { isLimited, visibleScopes } from "./permit.js";
+import { visibleScopes } from "./permit.js";
 import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
 import { targetInputs, targetOf } from "./trace-target.js";
 
@@ -56,15 +55,15 @@ export const traceSubmit = operation({
     const inbox = await openInbox(context);
     // Even if this process extracts it, a worker comes later, in case it ended first.
     const { manifest, isNew } = await inbox.add(submission, asked.wait ? LEASE_SECONDS : 0);
-    if (!isNew) return forCaller(replay(manifest, submission.fields.idempotency?.content), context);
-    if (asked.wait) return forCaller(await attemptImport(inbox, manifest, {}, context), context);
+    if (!isNew) return replay(manifest, submission.fields.idempotency?.content);
+    if (asked.wait) return attemptImport(inbox, manifest, {}, context);
 
     // If this process ends first, or even the manifest cannot be written, the next ingest finds the submission waiting.
     if (!config.databaseUrl)
       nextTurn()
         .then(() => perform(traceRetry, { path: manifest.trace_path }, { env }))
         .catch(() => {});
-    return forCaller({ error: false, message: SAVED, ...receipt(manifest) }, context);
+    return { error: false, message: SAVED, ...receipt(manifest) };
   },
 });
 
@@ -83,7 +82,7 @@ export const submissionRetry = operation({
   access: "write",
   scopeSafe: true,
   input: z.object({ name: z.string().min(1).describe("The end of its trace_path: the day's folder and the file") }),
-  run: async ({ name }, context) => forCaller(await retryNamed(name, false, context), context),
+  run: ({ name }, context) => retryNamed(name, false, context),
 });
 
 export const traceSubmissions = operation({
@@ -103,7 +102,7 @@ export const traceSubmissions = operation({
       warnings,
     );
     const listed = { error: false, count: rows.length, status_counts: await inbox.tally(scopes), rows };
-    return forCaller({ ...listed, warnings: scopes ? [] : warnings }, context);
+    return { ...listed, warnings: scopes ? [] : warnings };
   },
 });
 
@@ -123,12 +122,4 @@ function replay(earlier: Manifest, content: string | undefined): SubmissionResul
   const failure = earlier.status === "failed" ? earlier.last_error : undefined;
   const message = earlier.status === "submitted" ? SAVED : "It was submitted before, with the same key.";
   return { ...earlier.last_result, error: Boolean(failure), message, ...failure, ...receipt(earlier), replayed: true };
-}
-
-/** A token that is limited to scopes learns nothing of where the server keeps things. */
-function forCaller<Result extends object>(result: Result, context: Context): Result {
-  if (!isLimited(context)) return result;
-  const { dataDir } = context.config;
-  const local = mapTexts(result, (text) => text.replaceAll(dataDir, "").replaceAll(context.env.home, "~"));
-  return "context_db_path" in local ? { ...local, context_db_path: "" } : local;
 }

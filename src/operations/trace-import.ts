@@ -30,6 +30,7 @@ export interface ImportRequest extends Target {
   /** The trace, where it has been read already. */
   text?: string;
   queued?: boolean;
+  changedBy?: string;
 }
 
 /** Python Lerim's keys, which describe the first session, and ours for all of them. */
