@@ -5,8 +5,10 @@ import type { Tables } from "./tables.js";
 export const TABLE_FATES = {
   exported: [
     ...["scopes", "tombstones", "sessions", "turns", "jobs", "records"],
-    ...["evidence", "versions", "feedback", "conflicts", "proposals", "submissions"],
+    ...["evidence", "versions", "feedback", "conflicts", "proposals"],
   ],
+  /** Exported by way of the inbox, which on one machine is a folder. */
+  inbox: ["submissions"],
   /** Made again from the exported ones. */
   derived: ["passages", "vector_queue", "vector_model", "feeds", "feed_entries"],
   /** About this machine and its processes. They hold no memory. */
@@ -14,7 +16,7 @@ export const TABLE_FATES = {
     ...["migrations", "connections", "sightings", "locks", "runs", "spend", "injections", "instruction_proposals"],
     ...["team_progress", "team_records", "team_sessions", "tokens"],
   ],
-} as Record<"exported" | "derived" | "local", (keyof Tables)[]>;
+} as Record<"exported" | "inbox" | "derived" | "local", (keyof Tables)[]>;
 
 export type ExportRow = { type: string } & Record<string, unknown>;
 
