@@ -21,14 +21,14 @@ export interface Notice {
 
 export const notice = shared<Notice | undefined>(undefined);
 
-export async function post<Reply>(path: string, body: object, signal?: AbortSignal): Promise<Reply> {
-  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${session.get()}` };
+export async function post<Reply>(path: string, body: object, signal?: AbortSignal, credential = session.get()): Promise<Reply> {
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${credential}` };
   const reply = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal }).catch(() => {
     throw new Error("The server does not answer. Start it again with: lerim up");
   });
   const result = await reply.json();
   if (reply.status === 401 && path !== "sign-in") session.set("");
-  if (!reply.ok) throw new Error(result.error);
+  if (!reply.ok) throw new Error(result.error, { cause: reply.status });
   return result;
 }
 

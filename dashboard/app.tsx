@@ -12,19 +12,21 @@ import { Review } from "./pages/review.js";
 import { Served } from "./pages/served.js";
 import { Sessions } from "./pages/sessions.js";
 import { Settings } from "./pages/settings.js";
+import { SignIn } from "./pages/sign-in.js";
 import { Empty, Failed } from "./parts/frame.js";
 import { Icon, type IconName } from "./parts/icon.js";
 import { Toast } from "./parts/toast.js";
 import { link, useRoute } from "./route.js";
-import { scope, session, shared, useShared } from "./state.js";
+import { scope, session, useShared } from "./state.js";
 
-export const signInError = shared("");
+/** They are about the server itself, so they need an admin token for all scopes. */
+const ADMIN_PAGES = ["instructions", "agents", "settings"];
 
 const PAGES: [
   path: string,
   title: string,
   icon: IconName,
-  page: FunctionComponent<{ summary: Loading<Result<"overview">> }>,
+  page: FunctionComponent<{ summary: Loading<Result<"overview">>; isAdmin: boolean }>,
   group?: string,
 ][] = [
   ["", "Overview", "overview", Overview],
@@ -40,15 +42,18 @@ const PAGES: [
 ];
 
 export function App(): VNode {
-  return useShared(session) ? <Shell /> : <SignedOut />;
+  return useShared(session) ? <Shell /> : <SignIn />;
 }
 
 function Shell(): VNode {
   const { page } = useRoute();
   const within = useScope();
   const summary = useOperation("overview", within);
+  const caller = useOperation("whoami", {}).data;
+  const isAdmin = !caller || (caller.access === "admin" && !caller.scopes);
+  const pages = PAGES.filter(([path]) => isAdmin || !ADMIN_PAGES.includes(path));
   const [crash, recover] = useErrorBoundary();
-  const [, title = "Not found", , Page] = PAGES.find(([path]) => path === page) ?? [];
+  const [, title = "Not found", , Page] = pages.find(([path]) => path === page) ?? [];
   const { suggestions = 0, conflicts = 0, stale = 0, proposals = 0, failures = 0 } = summary.data?.attention ?? {};
   const waiting: Record<string, number> = { review: suggestions + conflicts + stale, instructions: proposals, agents: failures };
   useEffect(() => {
@@ -68,7 +73,7 @@ function Shell(): VNode {
         </a>
         <ScopePicker />
         <nav aria-label="Pages">
-          {PAGES.map(([path, name, icon, , group]) => (
+          {pages.map(([path, name, icon, , group]) => (
             <>
               {group && <span class="group">{group}</span>}
               <a href={link(path)} aria-current={path === page ? "page" : undefined}>
@@ -79,6 +84,11 @@ function Shell(): VNode {
             </>
           ))}
         </nav>
+        {caller?.name && (
+          <button type="button" class="button" title={`${caller.access} access`} onClick={() => session.set("")}>
+            Sign out {caller.name}
+          </button>
+        )}
         {summary.data?.paused && (
           <a class="paused" href={link("settings")}>
             Capture is paused
@@ -89,7 +99,7 @@ function Shell(): VNode {
         {crash ? (
           <Failed error={String(crash)} />
         ) : Page ? (
-          <Page summary={summary} />
+          <Page summary={summary} isAdmin={isAdmin} />
         ) : (
           <Empty icon="search" title="There is no such page">
             Choose one from the menu.
@@ -124,17 +134,5 @@ function ScopePicker(): VNode {
           </option>
         ))}
     </select>
-  );
-}
-
-function SignedOut(): VNode {
-  const error = useShared(signInError);
-  return (
-    <main class="gate">
-      <img src="icon.svg" alt="" width="48" height="48" />
-      <h1>Sign in from your terminal</h1>
-      <p>{error ? error.replace(/ lerim dashboard$/, "") : "This memory is private. To open it in this browser, run:"}</p>
-      <code>lerim dashboard</code>
-    </main>
   );
 }

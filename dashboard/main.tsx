@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { post } from "./api.js";
-import { App, signInError } from "./app.js";
+import { App } from "./app.js";
+import { signInError } from "./pages/sign-in.js";
 import { link, replace } from "./route.js";
 import { reload, session, theme } from "./state.js";
 

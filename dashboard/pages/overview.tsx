@@ -20,7 +20,7 @@ const ATTENTION: [key: keyof Summary["attention"], noun: string, what: string, p
   ["failures", "failure", "Sessions or traces to retry", "agents"],
 ];
 
-export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
+export function Overview({ summary, isAdmin }: { summary: Loading<Summary>; isAdmin: boolean }): VNode {
   const [days, setDays] = useState("30");
   const at = summary.data?.last_ingest_at;
   const ingest = (): Promise<boolean> =>
@@ -36,10 +36,12 @@ export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
         lead={at ? `Last read your agents' sessions ${moment(at)}.` : "What your agents' sessions have taught Lerim."}
       >
         <PeriodSelect value={days} onChange={setDays} />
-        <Button onPress={ingest}>
-          <Icon name="sync" />
-          Read new sessions
-        </Button>
+        {isAdmin && (
+          <Button onPress={ingest}>
+            <Icon name="sync" />
+            Read new sessions
+          </Button>
+        )}
       </Heading>
       {days === "30" ? <Figures from={summary} /> : <LongerPeriod days={Number(days)} />}
     </div>

@@ -63,7 +63,7 @@ export function Settings(): VNode {
                   ]}
                 />
               </Setting>
-              <Setting name="Signed in" meaning="For 30 days from when you opened the link.">
+              <Setting name="Signed in" meaning="A link lasts 30 days, and a token until it is revoked.">
                 <Button onPress={() => session.set("")}>Sign out</Button>
               </Setting>
             </Card>

@@ -88,7 +88,7 @@ function Mention({ record }: { record: MemoryRecord }): VNode {
 
 function Timeline({ record, versions, replaced, feedback }: Result<"recordStory">): VNode {
   const [first, ...later] = versions;
-  const events: [at: string, what: ComponentChildren][] = [
+  const events: [at: string, what: ComponentChildren, by?: string | null][] = [
     ...replaced.map((old): [string, VNode] => [
       old.valid_from,
       <>
@@ -98,8 +98,8 @@ function Timeline({ record, versions, replaced, feedback }: Result<"recordStory"
         </s>
       </>,
     ]),
-    [record.valid_from, record.evidence.length > 0 ? "First said." : first?.change_reason],
-    ...later.map(({ changed_at, change_reason, body }, at): [string, VNode] => [
+    [record.valid_from, record.evidence.length > 0 ? "First said." : first?.change_reason, first?.changed_by],
+    ...later.map(({ changed_at, change_reason, changed_by, body }, at): [string, VNode, string | null] => [
       changed_at,
       <>
         {change_reason}{" "}
@@ -109,18 +109,25 @@ function Timeline({ record, versions, replaced, feedback }: Result<"recordStory"
           </s>
         )}
       </>,
+      changed_by,
     ]),
-    ...feedback.map(({ created_at, signal, note }): [string, string] => [created_at, `Feedback: ${signal}. ${note ?? ""}`]),
+    ...feedback.map(({ created_at, signal, note, changed_by }): [string, string, string | null] => [
+      created_at,
+      `Feedback: ${signal}. ${note ?? ""}`,
+      changed_by,
+    ]),
   ];
   return (
     <ol class="timeline">
       {events
         .sort(([a], [b]) => a.localeCompare(b))
         .reverse()
-        .map(([at, what], position) => (
+        .map(([at, what, by], position) => (
           <li key={position}>
             <time>{date(at)}</time>
-            <span>{what}</span>
+            <span>
+              {what} {by && <small class="muted">by {by}</small>}
+            </span>
           </li>
         ))}
     </ol>

@@ -214,3 +214,34 @@ it("says what to do when it is empty, signed out or cut off", async () => {
   await press(page, "Try again");
   await see(page, "No sessions yet");
 });
+
+it("lets a teammate in with a token, shows only their scopes, and names them in a record's timeline", async () => {
+  const { lerim, server, suggestions } = await shop();
+  await server.call("/api/traces", { scope: "domain:payroll", trace_text: "User: Never pay a bonus in December." });
+  const { token } = lerim.json(["token", "create", "reviewer", "--scope", "project:shop", "--access", "write"]);
+  const page = await open(browser, server.url);
+  await page.getByLabel("Token").fill("wrong");
+  await press(page, "Sign in");
+  await see(page, "That token is wrong or was revoked.");
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.getByLabel("Token").fill(token);
+  await press(page, "Sign in");
+  await see(page, "Sign out reviewer");
+  await see(page, RULE);
+  expect(await page.getByLabel("Project or scope").getByRole("option").allTextContents()).toEqual(["All projects", "shop"]);
+
+  const links = page.getByRole("navigation", { name: "Pages" }).getByRole("link");
+  expect(await links.count()).toBe(7);
+  for (const link of await links.all()) {
+    await link.click();
+    await expect.poll(() => page.getByLabel("Loading").count(), PATIENT).toBe(0);
+    expect(await page.locator("main").innerText()).not.toMatch(/could not be loaded|bonus|payroll/);
+  }
+
+  await page.goto(`${server.url}/#/records/${suggestions[0]}`);
+  await press(page, "Confirm");
+  await see(page, "by reviewer");
+  lerim.json(["token", "revoke", "reviewer"]);
+  await visit(page, "Sessions");
+  await page.getByLabel("Token").waitFor();
+});
