@@ -1,0 +1,105 @@
+import type { OperationName } from "../../src/http/routes.js";
+import { type Target, TRACE } from "./stores.js";
+
+export interface Case {
+  needs: "read" | "write" | "admin";
+  /** Calls aimed at a target. Absent where the operation concerns the whole store, and a limited token is refused. */
+  inputs?(target: Target): Record<string, unknown>[];
+}
+
+/** With no scope, with all, and with each way of naming one. */
+function everywhere(input: Record<string, unknown> = {}) {
+  return ({ scope, project, folder }: Target) =>
+    [{}, { scope: "all" }, { scope }, { project }, { project: folder }, { scope: "user:me" }].map((at) => ({ ...input, ...at }));
+}
+
+const read = (inputs: Case["inputs"]): Case => ({ needs: "read", inputs });
+const write = (inputs: Case["inputs"]): Case => ({ needs: "write", inputs });
+const byRecord = ({ record }: Target) => [{ record_id: record }];
+const byJob = ({ run_id, project }: Target) => [{ run_id }, { run_id: run_id.slice(0, 7) }, { project }, { all: true }];
+const bare = () => [{}];
+const WHOLE_READ: Case = { needs: "read" };
+const WHOLE_ADMIN: Case = { needs: "admin" };
+
+/** Every operation that has a route, in the order in which they are tried: what destroys comes last. */
+export const CASES: Partial<Record<OperationName, Case>> = {
+  agentList: WHOLE_ADMIN,
+  curate: WHOLE_ADMIN,
+  index: WHOLE_ADMIN,
+  ingest: WHOLE_ADMIN,
+  logs: WHOLE_ADMIN,
+  memoryReset: WHOLE_ADMIN,
+  projectRemoveByName: WHOLE_ADMIN,
+  settingsChange: WHOLE_ADMIN,
+  settingsShow: WHOLE_ADMIN,
+  skillProposalApply: WHOLE_ADMIN,
+  skillProposalReject: WHOLE_ADMIN,
+  skillRefresh: WHOLE_ADMIN,
+  spendList: WHOLE_ADMIN,
+  tokenCreate: WHOLE_ADMIN,
+  tokenList: WHOLE_ADMIN,
+  tokenRevoke: WHOLE_ADMIN,
+  profileList: WHOLE_READ,
+  profileShow: WHOLE_READ,
+  skillProposalList: WHOLE_READ,
+  skillProposalShow: WHOLE_READ,
+  skillTargetList: WHOLE_READ,
+  skillTargetShow: WHOLE_READ,
+  unscoped: WHOLE_READ,
+
+  answer: read(everywhere({ question: "What is the rule on refunds?", verbose: true })),
+  brief: read(everywhere()),
+  briefStatus: read(everywhere()),
+  clinic: read(everywhere()),
+  clinicStatus: read(everywhere()),
+  graph: read(everywhere()),
+  injectionList: read(everywhere()),
+  overview: read(everywhere()),
+  projectList: read(bare),
+  query: read((target) => [
+    ...["records", "versions", "sessions"].flatMap((entity) => ["list", "count"].map((mode) => ({ entity, mode }))),
+    { entity: "records", mode: "list", q: "refund", source_session_id: target.session_id },
+    ...everywhere({ entity: "versions", mode: "count" })(target),
+  ]),
+  queue: read(everywhere()),
+  recordFilters: read(bare),
+  recordsBrowse: read((target) => [...everywhere({ q: "refund" })(target), { q: target.record }]),
+  recordsList: read((target) => [...everywhere({ status: "all" })(target), { source_session_id: target.session_id }]),
+  recordStory: read(byRecord),
+  reviewList: read(everywhere()),
+  scopeList: read(() => [{}, { type: "user" }]),
+  search: read(everywhere({ query: "refund approval generated files" })),
+  sessionList: read(everywhere()),
+  sessionsBrowse: read(everywhere({ q: "refund" })),
+  sessionShow: read((target) => [...everywhere({ session_id: target.session_id })(target), { session_id: "ticket" }]),
+  sessionStory: read(({ session_key }) => [{ session_key }]),
+  status: read(everywhere()),
+  traceSubmissions: read(() => [{}, { status: "failed" }]),
+  whoami: read(bare),
+  why: read(byRecord),
+  workingMemory: read(everywhere()),
+  workingMemoryStatus: read(everywhere()),
+
+  feedback: write(({ record }) => [{ record_id: record, signal: "used" }]),
+  remember: write(everywhere({ body: "Never ship on Fridays.", quote: "Never ship on Fridays." })),
+  traceSubmit: write(({ scope, project, folder }) =>
+    [undefined, scope, project, folder, "user:me"].map((at) => ({
+      scope: at,
+      scope_label: "new",
+      trace_text: TRACE,
+      wait: true,
+    })),
+  ),
+  submissionRetry: write(({ submission }) => [{ name: submission }]),
+  retry: write((target) => byJob(target).slice(0, 2)),
+  skip: write(byJob),
+  review: write(({ record }) => ["prefer", "reject", "accept"].map((verdict) => ({ verdict, record_id: record }))),
+  edit: write((target) => everywhere({ record_id: target.record, body: "Refunds need a receipt." })(target)),
+  undo: write(({ record, version }) => [{ record_id: version }, { record_id: record }, {}]),
+  forget: write(({ record, session_id, scope, project }) =>
+    [{ record }, { session: session_id }, { session: "ticket-1", scope }, { scope }, { project }].flatMap((what) => [
+      { ...what, dry_run: true },
+      { ...what, yes: true },
+    ]),
+  ),
+};
