@@ -13,7 +13,7 @@ export default defineConfig({
       {
         test: {
           name: "postgres",
-          include: ["{src/store,test}/*.test.ts"],
+          include: ["{src/store,test,test/tokens}/*.test.ts"],
           globalSetup: "test/postgres-setup.ts",
           ...patience,
         },

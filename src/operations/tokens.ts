@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
+import { resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { LEVELS, portableName } from "../core/grant.js";
-import type { Project } from "../core/project.js";
+import { type Project, projectAtRemote } from "../core/project.js";
 import { type Place, selectExactly } from "../recall/selection.js";
 import { settleProject } from "../store/scopes.js";
 import { addToken, listTokens, removeToken } from "../store/tokens.js";
@@ -84,5 +86,9 @@ async function lastingName(place: Place, text: string): Promise<string> {
   if (!focus) throw new LerimError("usage", `"${text}" is no single scope. Give it as TYPE:NAME.`);
   if (focus.scope_type !== "project") return `${focus.scope_type}:${focus.name}`;
   const project = focus as Project;
+  const typed = text.slice(text.indexOf(":") + 1).trim();
+  // A mistyped remote would pass for a folder inside the current project.
+  if (/[\\/]/.test(typed) && typed !== project.name && !projectAtRemote(typed) && !existsSync(resolvePath(place.env, typed)))
+    throw new LerimError("not_found", `${typed} is no folder here. Give a git remote with its host, as in github.com/acme/shop`);
   return `project:${project.remote ?? (await settleProject(place.store, project)).name}`;
 }

@@ -130,4 +130,4 @@ it("keeps every operation to its token's access and scopes", async () => {
   expect(keptAlone.filter(isMemory)).toEqual([]);
   expect(kept.filter(isMemory).filter((row) => !before.some((old) => isDeepStrictEqual(old, row)))).toEqual([]);
   expect(kept.filter(isMemory)).toHaveLength(before.filter(isMemory).length - ownRows.filter(isMemory).length);
-});
+}, 600_000);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { onPostgres } from "../engine.js";
 import { repository, writeClaudeSession } from "../histories.js";
 import { machine } from "../lerim.js";
 import { quietMachine, serve } from "../served.js";
@@ -38,19 +39,31 @@ it("shows a token once, keeps only its hash, and revokes it at once", async () =
   expect((await caller(token)("whoami")).type).toBe("unauthorized");
 });
 
+if (onPostgres)
+  it("is accepted by a server that shares only the database, until it is revoked elsewhere", async () => {
+    const { lerim, mint } = await team();
+    const other = await serve(machine(undefined, { LERIM_DATABASE_URL: lerim.env.LERIM_DATABASE_URL }));
+    const headers = headersOf(mint("bot", "read", "domain:support"));
+    expect((await other.call("/api/status", undefined, headers)).body.scope).toBe("domain:support");
+    lerim.json(["token", "revoke", "bot"]);
+    expect((await other.call("/api/status", undefined, headers)).status).toBe(401);
+  });
+
 it("refuses a token that is badly asked for, and makes none", () => {
   const lerim = machine();
+  const cwd = repository(join(lerim.home, "other"));
   lerim.json(["token", "create", "taken", "--scope", "all"]);
   for (const [args, said] of [
     [["create", "bot"], /--scope: must list scopes/],
     [["create", "bot", "--scope", "support"], /is no scope/],
     [["create", "bot", "--scope", "project:nowhere"], /There is no project/],
+    [["create", "bot", "--scope", "project:acme/shop"], /remote with its host/],
     [["create", "bot", "--scope", "all", "--scope", "domain:a"], /not both/],
     [["create", "a b", "--scope", "all"], /NAME: must be/],
     [["create", "taken", "--scope", "all"], /lerim token revoke taken/],
     [["revoke", "bot"], /There is no token bot/],
   ] as const) {
-    const { status, stderr } = lerim.run(["token", ...args]);
+    const { status, stderr } = lerim.run(["token", ...args], { cwd });
     expect([status > 0, stderr]).toEqual([true, expect.stringMatching(said)]);
   }
   expect(lerim.json(["token", "list"]).count).toBe(1);
