@@ -126,7 +126,7 @@ function Timeline({ record, versions, replaced, feedback }: Result<"recordStory"
           <li key={position}>
             <time>{date(at)}</time>
             <span>
-              {what} {by && <small class="muted">by {by}</small>}
+              {what} {by && <small class="muted">via {by}</small>}
             </span>
           </li>
         ))}

@@ -240,7 +240,7 @@ it("lets a teammate in with a token, shows only their scopes, and names them in 
 
   await page.goto(`${server.url}/#/records/${suggestions[0]}`);
   await press(page, "Confirm");
-  await see(page, "by reviewer");
+  await see(page, "via reviewer");
   lerim.json(["token", "revoke", "reviewer"]);
   await visit(page, "Sessions");
   await page.getByLabel("Token").waitFor();
