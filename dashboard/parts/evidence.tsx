@@ -21,8 +21,9 @@ export function Evidence({ sources }: { sources: Source[] }): VNode {
             <span>
               <b>{speakerName(source)}</b> in {agentName(source.agent)}
               {source.at && `, ${moment(source.at)}`}
+              {source.shared_by && `, shared by ${source.shared_by}`}
             </span>
-            <a href={link("sessions", source.session_key, { turn: source.turn })}>Open session</a>
+            {source.turns.length > 0 && <a href={link("sessions", source.session_key, { turn: source.turn })}>Open session</a>}
           </header>
           {turnsAround(source).map((turn) => (
             <div class={`said ${turn.turn === source.turn ? "quoted" : ""}`} key={turn.turn}>

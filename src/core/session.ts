@@ -83,6 +83,9 @@ export interface StoredSession {
   turns: StoredTurn[];
 }
 
+/** The `content_hash` of a session on another machine, of which only quotes have come. */
+export const QUOTED_ONLY = "";
+
 /** A turn that keeps only its place. */
 export function erased<Kept extends Omit<StoredTurn, "turn">>(turn: Kept): Kept {
   return { ...turn, text: "", state: "erased", metadata: undefined };

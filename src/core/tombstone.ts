@@ -19,6 +19,9 @@ export interface Tombstone {
   forgotten_at: string;
 }
 
+/** The `detail` of a record or session that went because its whole scope did. */
+export const WITH_ITS_SCOPE = "scope";
+
 /** Fewer words than this are said by anyone, anywhere. */
 const DISTINCTIVE_WORDS = 5;
 

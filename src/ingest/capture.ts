@@ -54,6 +54,7 @@ export function capture(store: Store, session: Session, { forks, ...placement }:
       ended_at: times.at(-1) ?? null,
       captured_at: now(),
       source_gone_at: null,
+      shared_by: null,
       content_hash,
     });
     if (known?.content_hash === content_hash) return { key, extracted: known.extracted_hash === content_hash, withheld };

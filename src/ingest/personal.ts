@@ -17,7 +17,7 @@ export async function suggestPersonal(store: Store, statement: Statement): Promi
   const repeats = (await similarRecords(store, body, undefined)).filter(
     (record) => relationOf(stanceOf(record.body), stance) === "repeat",
   );
-  const stated = repeats.filter((record) => record.scope_type === "project" && isCurrent(record));
+  const stated = repeats.filter((record) => record.scope_type === "project" && isCurrent(record) && record.shared_by === null);
   const projects = new Set(stated.map(({ scope_id }) => scope_id)).size;
   if (repeats.some(({ scope_type }) => scope_type === "user") || projects < 2) return [];
 

@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { runCatchUp } from "../connect/catch-up.js";
 import { findClient } from "../connect/clients.js";
+import { noteFault } from "../connect/faults.js";
 import { readLedger } from "../connect/ledger.js";
 import type { Environment } from "../core/environment.js";
 import { detectAll } from "../ingest/feeds.js";
 import { everConnected, saveConnection } from "../store/connections.js";
-import { ingest } from "./ingest.js";
+import { ingest, ingestSessions } from "./ingest.js";
 import { type Context, operation, perform } from "./operation.js";
+import { syncIfSharing } from "./team-upkeep.js";
 
 const ingestRequested = operation({
   summary: "Ingest, with the agents that have held their first session since they were connected.",
@@ -14,13 +16,22 @@ const ingestRequested = operation({
   input: z.object({ agents: z.array(z.string()) }),
   async run({ agents }, context) {
     await adopt(agents, context);
-    return ingest.run(ingest.input.parse({}), context);
+    return ingestSessions(ingest.input.parse({}), context);
   },
 });
 
+const syncRequested = operation({
+  summary: "Sync with the team, if anything is shared.",
+  access: "host",
+  input: z.object({}),
+  run: (_input, context) => syncIfSharing(context),
+});
+
 /** What the detached process runs. */
-export function catchUp(env: Environment): Promise<void> {
-  return runCatchUp(env, (agents) => perform(ingestRequested, { agents }, { env }));
+export async function catchUp(env: Environment): Promise<void> {
+  await runCatchUp(env, (agents) => perform(ingestRequested, { agents }, { env }));
+  // Only now, so that no hook and no later ingest waits for the network.
+  await perform(syncRequested, {}, { env }).catch((error) => noteFault(env, "sync", error));
 }
 
 // A client has no store of sessions until its first one. An agent that the user disconnected stays so.

@@ -11,6 +11,7 @@ import { requestFor } from "./clients.js";
 import { captureFindings } from "./doctor-capture.js";
 import { flag } from "./inputs.js";
 import { type Context, operation } from "./operation.js";
+import { teamFindings } from "./team-upkeep.js";
 
 const FAULT_SECONDS = 7 * 86_400;
 
@@ -60,7 +61,7 @@ async function examine(context: Context): Promise<Finding[]> {
 
 async function storeFindings(context: Context): Promise<Finding[]> {
   const [fault] = await (await context.store()).faults();
-  if (!fault) return captureFindings(context);
+  if (!fault) return [...(await captureFindings(context)), ...(await teamFindings(context))];
   const message = `The store ${storePath(context.config)} is damaged: ${fault}`;
   return [
     {

@@ -15,6 +15,7 @@ import { type Context, operation, placeOf } from "./operation.js";
 import { isLimited, permitLevel } from "./permit.js";
 import { requireRecord } from "./records.js";
 import { findSession } from "./sessions.js";
+import { teamForgetting } from "./team-upkeep.js";
 
 export interface Forgotten {
   error: false;
@@ -103,9 +104,11 @@ async function carryOut(
     throw new LerimError("usage", "Forgetting cannot be undone, so nothing was removed. To go ahead, add --yes.");
   const store = await context.store();
   const { dataDir } = context.config;
+  const team = teamForgetting(context, dry_run);
+  const markForAll = async (writing: Store): Promise<Marks> => team.mark(writing, await mark(writing));
   const { spared = [], ...purged } = await (dry_run
-    ? rehearse(store, (trial) => forgetRows(trial, mark))
-    : forgetRows(store, mark));
+    ? rehearse(store, (trial) => forgetRows(trial, markForAll))
+    : forgetRows(store, markForAll));
   const swept = dry_run ? { files: 0, backups: 0, notes: [] } : await finishForgetting(store, context.config);
   const done = { error: false, dry_run, target, ...purged } as const;
   if (isLimited(context)) {
@@ -119,6 +122,7 @@ async function carryOut(
     ...(context.config.databaseUrl
       ? ["PostgreSQL keeps deleted text in its files and its log until it reuses them, and in its backups."]
       : []),
+    ...(await team.finish()),
   ];
   return { ...done, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
 }

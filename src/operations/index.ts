@@ -40,6 +40,9 @@ import { settingsChange, settingsShow } from "./settings.js";
 import { init, skillInstall, uninstall } from "./setup.js";
 import { status } from "./status.js";
 import { submissionRetry, traceRetry, traceSubmissions, traceSubmit } from "./submissions.js";
+import { login, logout, sync, teamStatus } from "./team.js";
+import { teamPull, teamPush } from "./team-server.js";
+import { share, unshare } from "./team-shares.js";
 import { tokenCreate, tokenList, tokenRevoke, whoami } from "./tokens.js";
 import { traceImport } from "./trace-import.js";
 import { exportData, importData } from "./transfer.js";
@@ -79,6 +82,8 @@ export const OPERATIONS = {
   ingest,
   init,
   injectionList,
+  login,
+  logout,
   logs,
   memoryReset,
   modelsPull,
@@ -114,6 +119,7 @@ export const OPERATIONS = {
   sessionStory,
   settingsChange,
   settingsShow,
+  share,
   skillInstall,
   skillProposalApply,
   skillProposalList,
@@ -129,6 +135,10 @@ export const OPERATIONS = {
   spendList,
   status,
   submissionRetry,
+  sync,
+  teamPull,
+  teamPush,
+  teamStatus,
   tokenCreate,
   tokenList,
   tokenRevoke,
@@ -139,6 +149,7 @@ export const OPERATIONS = {
   undo,
   uninstall,
   unscoped,
+  unshare,
   up,
   verify,
   whoami,

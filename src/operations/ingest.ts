@@ -14,10 +14,12 @@ import { type Lock, takeLock } from "../store/locks.js";
 import { saveRun } from "../store/runs.js";
 import { type Spend, spendSince } from "../store/spend.js";
 import type { Store } from "../store/store.js";
+import type { Synced } from "../team/sync.js";
 import { count, flag, time } from "./inputs.js";
 import { type Context, operation } from "./operation.js";
 import { type QueueHealth, queueHealth } from "./queue.js";
 import { finishSubmissions } from "./submission-import.js";
+import { syncIfSharing } from "./team-upkeep.js";
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 const SHOWN_WARNINGS = 100;
@@ -74,6 +76,8 @@ export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"
   /** Set while capture is paused. */
   paused_since?: string;
   warning?: string;
+  /** What was exchanged, on a machine that shares with a team. */
+  team?: Synced[];
 }
 
 export const ingest = operation({
@@ -82,39 +86,45 @@ export const ingest = operation({
   adminOnly: true,
   input,
   async run(asked, context): Promise<IngestResult> {
-    const started = now();
-    const store = await context.store();
-    const agents = asked.agent
-      ?.split(",")
-      .filter((name) => name.trim())
-      .map((name) => (name.trim().toLowerCase() === TRACE_FOLDERS ? TRACE_FOLDERS : requireSource(name).id));
-    const lock = asked.dry_run ? undefined : await waitForLock(store, asked.no_wait, context);
-    if (!lock && !asked.dry_run) {
-      return { ...(await summarise(store, emptyReport(), [], false)), code: LOCK_BUSY, warning: "Another ingest is running." };
-    }
-    const spentBefore = await spendSince(store, started.slice(0, 10));
-    try {
-      if (lock) await finishForgetting(store, context.config);
-      const clients = agents?.filter((id) => id !== TRACE_FOLDERS);
-      const feeds = [...(await feedsFor(store, clients, asked.dry_run, context)), ...folderFeeds(agents, context)];
-      if (!agents && !asked.dry_run && !asked.no_extract) await finishSubmissions(context);
-      const result = await summarise(
-        store,
-        await runIngest(store, { ...planOf(asked, context, lock), feeds, agents }),
-        feeds,
-        asked.dry_run,
-      );
-      if (lock) await expireConversations(store, context.config);
-      const spent = await spendSince(store, started.slice(0, 10));
-      for (const key of Object.keys(spent) as (keyof Spend)[]) result.model_usage[key] = spent[key] - spentBefore[key];
-      const { run_ids: _ids, sessions: _sessions, warnings: _warnings, failures: _failures, ...summary } = result;
-      if (lock) await saveRun(store, "ingest", started, summary);
-      return { ...result, paused_since: pausedSince(context.env) };
-    } finally {
-      await lock?.release();
-    }
+    const result = await ingestSessions(asked, context);
+    return asked.dry_run || result.code === LOCK_BUSY ? result : { ...result, team: await syncIfSharing(context) };
   },
 });
+
+/** An ingest without the team's sync, which waits on the network. */
+export async function ingestSessions(asked: z.output<typeof input>, context: Context): Promise<IngestResult> {
+  const started = now();
+  const store = await context.store();
+  const agents = asked.agent
+    ?.split(",")
+    .filter((name) => name.trim())
+    .map((name) => (name.trim().toLowerCase() === TRACE_FOLDERS ? TRACE_FOLDERS : requireSource(name).id));
+  const lock = asked.dry_run ? undefined : await waitForLock(store, asked.no_wait, context);
+  if (!lock && !asked.dry_run) {
+    return { ...(await summarise(store, emptyReport(), [], false)), code: LOCK_BUSY, warning: "Another ingest is running." };
+  }
+  const spentBefore = await spendSince(store, started.slice(0, 10));
+  try {
+    if (lock) await finishForgetting(store, context.config);
+    const clients = agents?.filter((id) => id !== TRACE_FOLDERS);
+    const feeds = [...(await feedsFor(store, clients, asked.dry_run, context)), ...folderFeeds(agents, context)];
+    if (!agents && !asked.dry_run && !asked.no_extract) await finishSubmissions(context);
+    const result = await summarise(
+      store,
+      await runIngest(store, { ...planOf(asked, context, lock), feeds, agents }),
+      feeds,
+      asked.dry_run,
+    );
+    if (lock) await expireConversations(store, context.config);
+    const spent = await spendSince(store, started.slice(0, 10));
+    for (const key of Object.keys(spent) as (keyof Spend)[]) result.model_usage[key] = spent[key] - spentBefore[key];
+    const { run_ids: _ids, sessions: _sessions, warnings: _warnings, failures: _failures, ...summary } = result;
+    if (lock) await saveRun(store, "ingest", started, summary);
+    return { ...result, paused_since: pausedSince(context.env) };
+  } finally {
+    await lock?.release();
+  }
+}
 
 async function waitForLock(store: Store, noWait: boolean, { onProgress }: Context): Promise<Lock | undefined> {
   for (;;) {

@@ -73,7 +73,13 @@ export const why = operation({
           text: turn === item.turn ? near(item.quote, text) : shorten(text, SHOWN_CHARACTERS),
         };
       });
-      sources.push({ ...item, agent: session?.agent ?? null, source_gone: !session || session.source_gone_at !== null, turns });
+      sources.push({
+        ...item,
+        agent: session?.agent ?? null,
+        source_gone: !session || session.source_gone_at !== null,
+        shared_by: session?.shared_by ?? null,
+        turns,
+      });
     }
     const versions = (await listVersions(store, { ids: [record_id] }, { limit: 1000 })).reverse();
     return { error: false, record, versions, sources, feedback: await listFeedback(store, record_id) };

@@ -12,6 +12,7 @@ import { listRecords, withoutKey } from "../store/records.js";
 import { findScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
 import { listVersions, type Version } from "../store/versions.js";
+import { isFromTeam } from "../team/arrival.js";
 import { choice, limit, nearby, scopeInputs } from "./inputs.js";
 import { operation, placeOf } from "./operation.js";
 import { recordId, requireRecord } from "./records.js";
@@ -147,7 +148,7 @@ async function recordMeant(store: Store, id: string | undefined): Promise<string
   if (id && !id.startsWith("ver_")) return (await requireRecord(store, id)).record_id;
   const [version] = id
     ? await listVersions(store, { versionId: id }, { limit: 1 })
-    : standingVersions(await listVersions(store, { kinds: DURABLE_KINDS }, { limit: 1000 }));
+    : ownLastChanges(standingVersions(await listVersions(store, { kinds: DURABLE_KINDS }, { limit: 1000 })));
   if (version) return version.record_id;
   throw new LerimError("not_found", `There is ${id ? `no version ${id}` : "nothing to undo"}. See: lerim query versions list`);
 }
@@ -156,4 +157,9 @@ async function recordMeant(store: Store, id: string | undefined): Promise<string
 function standingVersions(versions: Version[]): Version[] {
   const undone = new Set(versions.map(({ record_id, undoes }) => `${record_id} ${undoes}`));
   return versions.filter(({ record_id, version_no, undoes }) => undoes === null && !undone.has(`${record_id} ${version_no}`));
+}
+
+/** Undoing travels, so a teammate's change is taken back only when its record is named. */
+function ownLastChanges(versions: Version[]): Version[] {
+  return versions.filter((one) => !isFromTeam(one) && one === versions.find(({ record_id }) => record_id === one.record_id));
 }

@@ -20,6 +20,7 @@ import { isLimited } from "./permit.js";
 import { projectRows, recordCounts } from "./projects.js";
 import { countByStatus, queueHealth } from "./queue.js";
 import { countUnscoped } from "./sessions.js";
+import { teamFindings } from "./team-upkeep.js";
 
 export const status = operation({
   summary: "Show what is connected, captured and learnt, and what needs attention.",
@@ -67,6 +68,7 @@ export const status = operation({
         ),
       ),
       ...failed.slice(-3).map(({ run_id, error }) => `Session ${run_id} failed: ${error}`),
+      ...(await teamFindings(context)).map(({ message }) => message),
       ...(queue_health.degraded ? [queue_health.advice] : []),
     ];
     return {

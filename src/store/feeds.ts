@@ -27,8 +27,13 @@ export async function feedRecord(store: Store, scope_id: string, record_id: stri
 
 /** For a record that is about to be put in a scope: tells the one that it leaves, if it leaves one. */
 export async function feedDeparture(store: Store, id: string, into: string): Promise<void> {
-  const from = await store.db.selectFrom("records").select("scope_id").where("record_id", "=", id).executeTakeFirst();
-  if (from && from.scope_id !== into) await feedRecord(store, from.scope_id, id);
+  const from = await scopeOfRecord(store, id);
+  if (from && from !== into) await feedRecord(store, from, id);
+}
+
+/** Where a record is, whoever asks. */
+export async function scopeOfRecord({ db }: Store, id: string): Promise<string | undefined> {
+  return (await db.selectFrom("records").select("scope_id").where("record_id", "=", id).executeTakeFirst())?.scope_id;
 }
 
 export async function feedNotices(store: Store, notices: { key: number; scope_id: string }[]): Promise<void> {

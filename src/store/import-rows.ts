@@ -13,6 +13,8 @@ const HIGHEST_KEPT_KEY = 2 ** 24;
 export interface Landing {
   key: number;
   turns: Map<number, number>;
+  /** It is from another machine, so a quote may be all that there is of a turn. */
+  shared: boolean;
 }
 
 /** Each of these says whether the row was new. */
@@ -92,7 +94,7 @@ export async function importSession(
   for (const [at, { turn }] of added.entries()) numbers.set(turn, stored.length + at + 1);
   await store.insertMany("turns", rows);
   if (rows.length > 0) await indexPassages(store, key, header.scope_id, rows);
-  return { key, turns: numbers, isNew: !known, added: rows.length };
+  return { key, turns: numbers, shared: header.shared_by !== null, isNew: !known, added: rows.length };
 }
 
 /** A record that is known is brought up to date only if the export's history goes on from the store's. */
@@ -119,7 +121,8 @@ export async function importRecord(
       .execute();
     await db.deleteFrom("evidence").where("record_id", "=", record_id).execute();
     const cited = evidence.flatMap(({ session: number, ...item }) => {
-      const [landing, turn] = [landings.get(number), landings.get(number)?.turns.get(item.turn)];
+      const landing = landings.get(number);
+      const turn = landing?.turns.get(item.turn) ?? (landing?.shared && item.turn);
       return landing && turn ? { ...item, record_id, session_key: landing.key, turn } : [];
     });
     await store.insertMany("evidence", cited);

@@ -47,8 +47,9 @@ export async function markTombstones({ db }: Store, state: "pending" | "swept", 
   await db.updateTable("tombstones").set({ pending }).where("pending", "!=", pending).where("key", "<=", upTo).execute();
 }
 
-/** Lets what was forgotten in these scopes, or in all, be learnt again. */
+/** Lets what was forgotten in these scopes, or in all, be learnt again. A team that this machine shares with is still told. */
 export async function liftTombstones({ db }: Store, scopes?: string[]): Promise<void> {
-  const all = db.deleteFrom("tombstones");
+  const shared = db.selectFrom("team_progress").select("scope_id");
+  const all = db.deleteFrom("tombstones").where((eb) => eb("kind", "!=", "notice").or("scope_id", "not in", shared));
   await (scopes ? all.where("scope_id", "in", scopes) : all).execute();
 }

@@ -1,3 +1,4 @@
+import { digest } from "../../src/core/hash.js";
 import type { OperationName } from "../../src/http/routes.js";
 import { type Target, TRACE } from "./stores.js";
 
@@ -13,6 +14,17 @@ function everywhere(input: Record<string, unknown> = {}) {
     [{}, { scope: "all" }, { scope }, { project }, { project: folder }, { scope: "user:me" }].map((at) => ({ ...input, ...at }));
 }
 
+function pushed(record_id: string, origin: string) {
+  const [body, details] = ["Refunds take a week.", { decision: null, why: null, alternatives: null, consequences: null }];
+  return {
+    ...{ record_id, origin, wording: { kind: "fact", record_role: "general", title: body, body, ...details } },
+    ...{ standing: { status: "active", valid_until: null, superseded_by_record_id: null }, valid_from: "2026-03-01" },
+    ...{ reviewed_at: null, confidence: 0.5, source_name: null, source_profile: "coding", shared_by: null, shared_at: null },
+    ...{ evidence: [], pairs: [], base: null },
+  };
+}
+
+const namedScopes = ({ scope, project, folder }: Target) => [scope, `project:${project}`, `project:${folder}`, "user:me", "all"];
 const read = (inputs: Case["inputs"]): Case => ({ needs: "read", inputs });
 const write = (inputs: Case["inputs"]): Case => ({ needs: "write", inputs });
 const byRecord = ({ record }: Target) => [{ record_id: record }];
@@ -74,6 +86,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   sessionShow: read((target) => [...everywhere({ session_id: target.session_id })(target), { session_id: "ticket" }]),
   sessionStory: read(({ session_key }) => [{ session_key }]),
   status: read(everywhere()),
+  teamPull: read((target) => namedScopes(target).map((scope) => ({ scope }))),
   traceSubmissions: read(() => [{}, { status: "failed" }]),
   whoami: read(bare),
   why: read(byRecord),
@@ -96,6 +109,13 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   review: write(({ record }) => ["prefer", "reject", "accept"].map((verdict) => ({ verdict, record_id: record }))),
   edit: write((target) => everywhere({ record_id: target.record, body: "Refunds need a receipt." })(target)),
   undo: write(({ record, version }) => [{ record_id: version }, { record_id: record }, {}]),
+  teamPush: write((target) => [
+    ...namedScopes(target).map((scope) => ({ scope, records: [pushed("rec_pushed", "manual")] })),
+    // The token's own scope, with ids from the target. A learnt record without a quote is refused where its id is free.
+    { scope: "domain:shop", records: [pushed(target.record, "local")], left: [target.record] },
+    { scope: "domain:shop", notices: [{ hash: digest(target.record), detail: "record" }] },
+    { scope: "domain:shop", notices: [{ hash: digest("claude", target.session_id), detail: "session" }] },
+  ]),
   forget: write(({ record, session_id, scope, project }) =>
     [{ record }, { session: session_id }, { session: "ticket-1", scope }, { scope }, { project }].flatMap((what) => [
       { ...what, dry_run: true },

@@ -19,6 +19,7 @@ const recall: Load = async () => (await import("./recall.js")).commands;
 const search: Load = async () => (await import("./search.js")).commands;
 const server: Load = async () => (await import("./server.js")).commands;
 const tokens: Load = async () => (await import("./tokens.js")).commands;
+const team: Load = async () => (await import("./team.js")).commands;
 const traces: Load = async () => (await import("./traces.js")).commands;
 const worker: Load = async () => (await import("./worker.js")).commands;
 const setup: Load = async () => (await import("./setup.js")).commands;
@@ -80,6 +81,14 @@ export const COMMANDS: Record<string, Record<string, [summary: string, load: Loa
     down: ["Stop the server", server],
     logs: ["Show the server's log", server],
     token: ["Make, list and revoke tokens for people and agents", tokens],
+  },
+  Team: {
+    login: ["Join a team's server", team],
+    share: ["Share a project's records with the team", team],
+    unshare: ["Stop sharing it", team],
+    sync: ["Exchange changes with the team now", team],
+    team: ["Show what is shared, and what waits", team],
+    logout: ["Leave the team", team],
   },
   "Your data": {
     export: ["Write out everything, as JSONL or Markdown", data],

@@ -4,12 +4,14 @@ import type { IngestResult } from "../../operations/ingest.js";
 import type { ResultOf } from "../../operations/operation.js";
 import type { queue } from "../../operations/queue.js";
 import { cell, dim, green, lines, minute, red, table, yellow } from "../style.js";
+import { syncedView } from "./team.js";
 
 const SHOWN = 5;
 const PREVIEWED = 20;
 
 export function ingestView(result: IngestResult): string {
-  if (result.warning && result.extracted_sessions === 0) return yellow(result.warning);
+  const team = result.team?.map(syncedView) ?? [];
+  if (result.warning && result.extracted_sessions === 0) return lines(yellow(result.warning), ...team);
   const { calls, input_tokens, output_tokens } = result.model_usage;
   const unchanged = result.skipped_sessions > 0 ? `; ${grouped(result.skipped_sessions)} unchanged` : "";
   const excluded = result.excluded_sessions > 0 ? `; ${result.excluded_sessions} excluded` : "";
@@ -29,6 +31,7 @@ export function ingestView(result: IngestResult): string {
       result.extracted_sessions === 0 &&
       result.indexed_sessions > 0 &&
       dim("They wait in the queue. Learn from them with: lerim ingest"),
+    ...team,
     pausedLine(result.paused_since),
     ...result.warnings.slice(0, SHOWN).map(warningLine),
     result.warning_count > SHOWN && yellow(`! ${plural(result.warning_count - SHOWN, "more warning")}; --json lists them.`),

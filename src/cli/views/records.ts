@@ -18,6 +18,7 @@ export function recordView(record: MemoryRecord): string {
       : record.origin === "agent"
         ? "proposed by an agent"
         : `added by ${record.origin === "import" ? "import" : "hand"}`,
+    record.shared_by && `shared by ${cell(record.shared_by)} on ${day(record.shared_at)}`,
     sessions > 1 && plural(sessions, "session"),
     !isCurrent(record) && (record.superseded_by_record_id ? `replaced by ${record.superseded_by_record_id}` : record.status),
   ];
@@ -69,7 +70,7 @@ export function searchView({ rows, excerpts, scope }: ResultOf<typeof search>): 
 }
 
 export function whyView({ record, sources, versions, feedback }: ResultOf<typeof why>): string {
-  const said = sources.map(({ quote, actor, at, agent, session_id, source_gone, turn: cited, turns }) => {
+  const said = sources.map(({ quote, actor, at, agent, session_id, source_gone, shared_by, turn: cited, turns }) => {
     const gone = source_gone ? " (the client has deleted its transcript)" : "";
     const around = turns
       .filter(({ speaker, turn }) => speaker !== "tool" || turn === cited)
@@ -77,7 +78,14 @@ export function whyView({ record, sources, versions, feedback }: ResultOf<typeof
         const line = `${turn} ${cell(who)}: ${turn === cited ? text.replace(quote, () => yellow(quote)) : cell(text, 240)}`;
         return paragraph(turn === cited ? line : dim(line), 4);
       });
-    return lines("", `  ${bold(cell(actor))} ${minute(at)} in ${agent ?? "a"} session ${cell(session_id)}${gone}`, ...around);
+    const shared = shared_by ? `, shared by ${cell(shared_by)}` : "";
+    const alone = !turns.some(({ turn, text }) => turn === cited && text) && paragraph(yellow(quote), 4);
+    return lines(
+      "",
+      `  ${bold(cell(actor))} ${minute(at)} in ${agent ? cell(agent) : "a"} session ${cell(session_id)}${gone}${shared}`,
+      ...around,
+      alone,
+    );
   });
   return lines(
     recordView(record),

@@ -1,7 +1,7 @@
 import { digest } from "../../core/hash.js";
 import { hashPhrase, phraseEraser, wordsIn } from "../../core/phrases.js";
 import type { MemoryRecord } from "../../core/record.js";
-import { phraseTombstone, sessionHash, type Tombstone, tombstone, turnTombstone } from "../../core/tombstone.js";
+import { phraseTombstone, sessionHash, type Tombstone, tombstone, turnTombstone, WITH_ITS_SCOPE } from "../../core/tombstone.js";
 import { sharedCount, stems } from "../../core/words.js";
 import { listRecordIds, listRecords } from "../../store/records.js";
 import { EVERY_ROW, listSessions, type SessionHeader } from "../../store/sessions.js";
@@ -34,10 +34,11 @@ export async function markScopes(store: Store, scopes: string[]): Promise<Marks>
     const records = await listRecordIds(store, { scopes: [scope], status: "all" });
     stones.push([{ ...tombstone("scope", scope, scope), detail: String(Date.now()) }]);
     stones.push(records.map((id) => tombstone("record", digest(id), scope)));
-    for (const session of await listSessions(store, { scopes: [scope] }, EVERY_ROW))
+    for (const session of await listSessions(store, { scopes: [scope], quoted: true }, EVERY_ROW))
       stones.push((await markSession(store, session)).stones);
   }
-  return { stones: stones.flat() };
+  const isWhole = ({ kind }: Tombstone): boolean => kind === "record" || kind === "session";
+  return { stones: stones.flat().map((stone) => (isWhole(stone) ? { ...stone, detail: WITH_ITS_SCOPE } : stone)) };
 }
 
 export async function markRecord(store: Store, record: MemoryRecord): Promise<Marks> {
@@ -66,7 +67,7 @@ export async function markRecord(store: Store, record: MemoryRecord): Promise<Ma
 }
 
 /** Every wording that it has had, and its quotes. A bare "yes, go ahead" among them says nothing, and stays. */
-async function phrasesOf(store: Store, record: MemoryRecord): Promise<string[]> {
+export async function phrasesOf(store: Store, record: MemoryRecord): Promise<string[]> {
   const states = [record, ...(await listVersions(store, { ids: [record.record_id] }, EVERY_ROW))];
   const subject = stems(record.body);
   const quotes = [...record.evidence.map(({ quote }) => quote), ...(JSON.parse(record.evidence_refs ?? "[]") as string[])];

@@ -36,7 +36,7 @@ export function purge(store: Store, { stones, hint }: Marks): Promise<Purged> {
     !hasPhrases || hint?.test(text.toLowerCase()) === false ? text : eraseAll(text, ...place);
 
   return store.transaction(async (writing) => {
-    const headers = await listSessions(writing, {}, EVERY_ROW);
+    const headers = await listSessions(writing, { quoted: true }, EVERY_ROW);
     const gone = headers.filter((session) => sessions.has(sessionHash(session)));
     const loss: Loss = { sessions: new Map(gone.map(({ key, session_id }) => [key, session_id])), turns: new Map() };
     for (const session of headers.filter(({ key }) => !loss.sessions.has(key))) {

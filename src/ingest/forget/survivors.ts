@@ -8,6 +8,7 @@ import { rewriteRecord, WORDING } from "../../store/erasure.js";
 import { applyChanges } from "../../store/record-changes.js";
 import { EVERY_ROW } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
+import { teamStanding } from "../../store/team.js";
 import { listVersions } from "../../store/versions.js";
 
 /** What has gone from the conversations. */
@@ -56,16 +57,21 @@ export async function settleSurvivor(
  */
 export async function relinkPredecessors(store: Store, records: MemoryRecord[], gone: Set<string>): Promise<string[]> {
   const successors = new Map(records.map((record) => [record.record_id, record.superseded_by_record_id]));
-  const changes = records.flatMap(({ record_id: id, superseded_by_record_id: by, status }): (Change & { id: string })[] => {
-    if (gone.has(id) || by === null || !gone.has(by)) return [];
+  const changes: (Change & { id: string })[] = [];
+  for (const { record_id: id, scope_id, superseded_by_record_id: by, status } of records) {
+    if (gone.has(id) || by === null || !gone.has(by)) continue;
     let next: string | null = by;
     for (let steps = 0; next !== null && gone.has(next); steps++)
       next = steps < gone.size ? (successors.get(next) ?? null) : null;
     const reopened = next === null && status !== "archived" && ({ status: "suggested", valid_until: null } as const);
-    return [
-      { type: "update", id, set: { superseded_by_record_id: next, ...reopened }, reason: "What replaced it was forgotten." },
-    ];
-  });
+    // If a team never heard that it was replaced, it stands as the team has it.
+    const shared = await teamStanding(store, scope_id, id);
+    const set =
+      next === null && shared && !gone.has(shared.superseded_by_record_id ?? "")
+        ? shared
+        : { superseded_by_record_id: next, ...reopened };
+    changes.push({ type: "update", id, set, reason: "What replaced it was forgotten." });
+  }
   await applyChanges(store, changes);
   return changes.map(({ id }) => id);
 }

@@ -4,6 +4,7 @@ import type { Config } from "../../core/config.js";
 import { LerimError } from "../../core/errors.js";
 import { submissionsFolder } from "../../sources/traces/submissions.js";
 import { newBackupPath, STORE_FILE, UNFINISHED } from "../../store/backups.js";
+import { renewFeeds } from "../../store/feeds.js";
 import { clearLocks, withLock } from "../../store/locks.js";
 import { openBackup, storePath } from "../../store/open.js";
 import { countRecords } from "../../store/records.js";
@@ -39,6 +40,8 @@ export async function restoreFrom(
       copySubmissions(source, staged);
       await inspect(staged, source);
       if (store && (await latestTombstone(store)) > 0) await forgetInBackup(store, staged);
+      const restored = await openBackup(staged);
+      await renewFeeds(restored).finally(() => restored.close());
       const counts = await inspect(staged, source);
       if (store) {
         await copyInto(store, config, previous);
@@ -55,7 +58,9 @@ export async function restoreFrom(
     }
   };
   const store = await soundStore(open);
-  return store ? withLock(store, "ingest", () => withLock(store, "backups", () => restoring(store))) : restoring(undefined);
+  return store
+    ? withLock(store, "ingest", () => withLock(store, "team", () => withLock(store, "backups", () => restoring(store))))
+    : restoring(undefined);
 }
 
 /** What a backup holds. A damaged one is an error. */

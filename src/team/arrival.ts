@@ -1,0 +1,164 @@
+import { digest } from "../core/hash.js";
+import type { Change, MemoryRecord, RecordState, StoredEvidence } from "../core/record.js";
+import type { Scope } from "../core/scope.js";
+import { QUOTED_ONLY } from "../core/session.js";
+import { now } from "../core/time.js";
+import { eraserFor, sessionHash, WITH_ITS_SCOPE } from "../core/tombstone.js";
+import { anchorsOf } from "../ingest/statements.js";
+import { pairedWith, settleConflict } from "../store/conflicts.js";
+import { feedRecord, scopeOfRecord } from "../store/feeds.js";
+import { applyChanges } from "../store/record-changes.js";
+import { findRecord } from "../store/records.js";
+import { findSessionHeader, saveSessionHeader } from "../store/sessions.js";
+import type { Store } from "../store/store.js";
+import { findTombstones, listTombstones } from "../store/tombstones.js";
+import type { Base, Quote, TeamRecord } from "./format.js";
+import { merge, newQuotes } from "./merge.js";
+import { portableHash } from "./portable.js";
+
+const CHANGED_BY_TEAM = "Changed in the team.";
+const SHARED_BY = "Shared by ";
+
+/** Where records from another machine land, inside a transaction. */
+export interface Arrival {
+  store: Store;
+  scope: Scope;
+  /** On a server, the name of the token that sends them. */
+  sender?: string;
+  erase(text: string): string;
+}
+
+export async function arrivalIn(store: Store, scope: Scope, sender?: string): Promise<Arrival> {
+  const erase = eraserFor((await listTombstones(store, "phrase")).filter(({ scope_id }) => scope_id === scope.scope_id));
+  return { store, scope, sender, erase: (text) => erase(text, scope.scope_id) };
+}
+
+/** Whether a version came from another machine. */
+export function isFromTeam({ change_reason }: { change_reason: string }): boolean {
+  return change_reason === CHANGED_BY_TEAM || change_reason.startsWith(SHARED_BY);
+}
+
+/** Stores a record that is new here, unless it, its words or what it rests on were forgotten. */
+export async function addRecord(arrival: Arrival, theirs: TeamRecord): Promise<boolean> {
+  const { store, scope, sender, erase } = arrival;
+  const { record_id, wording, standing, valid_from, reviewed_at, confidence, origin, source_name, source_profile } = theirs;
+  const [main] = theirs.evidence;
+  const unfounded = main ? await isForgottenQuote(arrival, main) : origin === "local" || origin === "model";
+  const hash = digest(record_id);
+  if (unfounded || erase(wording.body) !== wording.body || (await wasForgotten(arrival, "record", hash, hash))) return false;
+  const {
+    kind = wording.kind,
+    title = "",
+    body = "",
+    status = "suggested",
+    ...details
+  } = await local(arrival, { ...wording, ...standing });
+  const [shared_by, shared_at] = sender ? [sender, now()] : [theirs.shared_by ?? "the server", theirs.shared_at ?? now()];
+  const record = {
+    ...{ record_id, scope_id: scope.scope_id, kind, title, body, status, valid_from, details: { ...details, reviewed_at } },
+    ...{ confidence, origin, source_name, source_profile, shared_by, shared_at },
+    evidence: await storeQuotes(arrival, theirs, theirs.evidence),
+  };
+  await applyChanges(store, [{ type: "create", record, reason: `${SHARED_BY}${shared_by}.` }]);
+  await takePairs(arrival, theirs);
+  return true;
+}
+
+/** Brings a record that is known here up to date with theirs. `ours` is the stored one in the form that travels. */
+export async function updateRecord(
+  arrival: Arrival,
+  stored: MemoryRecord,
+  { ours, theirs, base }: { ours: TeamRecord; theirs: TeamRecord; base: Base | null },
+): Promise<boolean> {
+  const { store, scope, sender, erase } = arrival;
+  const usable = erase(theirs.wording.body) === theirs.wording.body ? theirs : { ...theirs, wording: ours.wording };
+  const set = await local(arrival, merge(ours, usable, base, sender ? "ours" : "theirs"));
+  if (stored.scope_id !== scope.scope_id) set.scope_id = scope.scope_id;
+  const evidence = await storeQuotes(arrival, theirs, newQuotes(ours.evidence, theirs.evidence));
+  const changed = evidence.length > 0 || Object.keys(set).length > 0;
+  const type = set.status === "archived" ? "archive" : set.superseded_by_record_id ? "supersede" : "update";
+  if (changed) await applyChanges(store, [{ type, id: stored.record_id, set, evidence, reason: CHANGED_BY_TEAM }]);
+  await takePairs(arrival, theirs);
+  return changed;
+}
+
+/** Archives the records of a scope that were moved out of it on another machine. */
+export async function archiveDeparted({ store, scope }: Arrival, ids: string[]): Promise<void> {
+  for (const id of ids) {
+    const record = await findRecord(store, id);
+    const set = { status: "archived", valid_until: now() } as const;
+    if (record?.scope_id === scope.scope_id && record.status !== "archived")
+      await applyChanges(store, [{ type: "archive", id, set, reason: CHANGED_BY_TEAM }]);
+  }
+}
+
+/** The key of another machine's session, which is added without its turns if it is new. Undefined if it was forgotten. */
+export async function sessionKeyOf(
+  arrival: Arrival,
+  { agent, session_id, at, shared_by }: Pick<Quote, "agent" | "session_id" | "at" | "shared_by">,
+  profile: string,
+): Promise<number | undefined> {
+  const { store, scope, sender } = arrival;
+  const { scope_id } = scope;
+  const known = await findSessionHeader(store, { scopes: [scope_id], agent, sessionId: session_id });
+  if (known || (await isForgottenSession(arrival, { agent, session_id }))) return known?.key;
+  return saveSessionHeader(store, {
+    ...{ scope_id, agent, session_id, profile, started_at: at, captured_at: now() },
+    ...{ content_hash: QUOTED_ONLY, extracted_hash: QUOTED_ONLY, shared_by: sender ?? shared_by ?? "the server" },
+  });
+}
+
+/** Fields as this store may hold them: no forgotten words, no link out of the scope, and anchors in its own checkout. */
+async function local({ store, scope, erase }: Arrival, fields: Partial<RecordState>): Promise<Partial<RecordState>> {
+  const set = { ...fields };
+  for (const key of ["title", "decision", "why", "alternatives", "consequences"] as const)
+    if (set[key]) set[key] = erase(set[key]);
+  if (set.body) set.anchors = anchorsOf(set.body, scope);
+  const linked = set.superseded_by_record_id && (await scopeOfRecord(store, set.superseded_by_record_id));
+  if (linked && linked !== scope.scope_id) set.superseded_by_record_id = null;
+  return set;
+}
+
+async function storeQuotes(arrival: Arrival, { source_profile }: TeamRecord, quotes: Quote[]): Promise<StoredEvidence[]> {
+  const evidence: StoredEvidence[] = [];
+  for (const item of quotes) {
+    const { session_id, turn, speaker, actor, quote, at } = item;
+    const session_key = arrival.erase(quote) === quote ? await sessionKeyOf(arrival, item, source_profile) : undefined;
+    if (session_key) evidence.push({ session_key, session_id, turn, speaker, actor, quote, at });
+  }
+  return evidence;
+}
+
+/** A pair is taken once both of its records are here, so with whichever of them comes second. */
+async function takePairs({ store, scope }: Arrival, { record_id: id, pairs }: TeamRecord): Promise<void> {
+  for (const { other_id: other, settled } of pairs) {
+    if (other === id || (await findRecord(store, other))?.scope_id !== scope.scope_id) continue;
+    const known = (await pairedWith(store, id)).find((pair) => pair.record_id === other || pair.other_id === other);
+    if (known && (known.settled_at !== null || !settled)) continue;
+    const flag: Change = { type: "conflict", id, other, reason: "They seem to disagree about the same thing." };
+    await (settled ? settleConflict(store, id, other) : applyChanges(store, [flag]));
+    await feedRecord(store, scope.scope_id, id);
+  }
+}
+
+async function isForgottenQuote(arrival: Arrival, quote: Quote): Promise<boolean> {
+  return arrival.erase(quote.quote) !== quote.quote || isForgottenSession(arrival, quote);
+}
+
+function isForgottenSession(arrival: Arrival, session: Pick<Quote, "agent" | "session_id">): Promise<boolean> {
+  return wasForgotten(arrival, "session", sessionHash({ ...session, scope_id: arrival.scope.scope_id }), portableHash(session));
+}
+
+/** What a laptop forgot along with its whole scope was not forgotten by the team, and comes back if it shares the scope again. */
+async function wasForgotten(
+  { store, scope, sender }: Arrival,
+  kind: "record" | "session",
+  own: string,
+  told: string,
+): Promise<boolean> {
+  const stones = [
+    ...(await findTombstones(store, kind, [own])),
+    ...(sender ? await findTombstones(store, "notice", [told]) : []),
+  ];
+  return stones.some(({ scope_id, detail }) => scope_id === scope.scope_id && detail !== WITH_ITS_SCOPE);
+}

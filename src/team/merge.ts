@@ -1,0 +1,53 @@
+import { digest } from "../core/hash.js";
+import type { RecordState } from "../core/record.js";
+import type { Base, Quote, Standing, TeamRecord } from "./format.js";
+
+/** Enough of a record to tell later which side has changed it, and none of its text. */
+export function baseOf({ wording, standing, valid_from, reviewed_at, evidence, pairs }: TeamRecord): Base {
+  const links = [...evidence.map(placeOf), ...pairs.map(({ other_id, settled }) => `${other_id} ${settled}`)];
+  return { wording: hashOf(wording), standing, rest: digest(valid_from, reviewed_at ?? "", ...links.sort()) };
+}
+
+/** Whether two say the same and stand the same. */
+export function agree(a: Base, b: Base): boolean {
+  return a.wording === b.wording && hashOf(a.standing) === hashOf(b.standing);
+}
+
+/**
+ * What to change in our record, given theirs and how it last stood on both sides. Wording and standing each go to the side
+ * that changed them. Where both did, the later review wins; failing that an ending, and then the server.
+ */
+export function merge(ours: TeamRecord, theirs: TeamRecord, base: Base | null, server: "ours" | "theirs"): Partial<RecordState> {
+  const reviewed = compare(theirs.reviewed_at ?? "", ours.reviewed_at ?? "");
+  const takes = (our: string, their: string, before: string | undefined, lead: number): boolean =>
+    our !== their && their !== before && (our === before || (reviewed || lead || (server === "theirs" ? 1 : -1)) > 0);
+  const lead = progressOf(theirs.standing) - progressOf(ours.standing);
+  return {
+    ...(takes(hashOf(ours.wording), hashOf(theirs.wording), base?.wording, 0) && theirs.wording),
+    ...(takes(hashOf(ours.standing), hashOf(theirs.standing), base ? hashOf(base.standing) : undefined, lead) && theirs.standing),
+    ...(theirs.valid_from < ours.valid_from && { valid_from: theirs.valid_from }),
+    ...(reviewed > 0 && { reviewed_at: theirs.reviewed_at }),
+  };
+}
+
+/** Quotes are only ever added: forgetting is what takes one away. */
+export function newQuotes(ours: Quote[], theirs: Quote[]): Quote[] {
+  const known = new Set(ours.map(placeOf));
+  return theirs.filter((quote) => !known.has(placeOf(quote)));
+}
+
+function placeOf({ agent, session_id, turn }: Quote): string {
+  return JSON.stringify([agent, session_id, turn]);
+}
+
+function progressOf({ status, valid_until }: Standing): number {
+  return status === "archived" || valid_until !== null ? 2 : Number(status === "active");
+}
+
+function hashOf(fields: object): string {
+  return digest(JSON.stringify(fields, Object.keys(fields).sort()));
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

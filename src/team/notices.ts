@@ -1,0 +1,105 @@
+import { digest } from "../core/hash.js";
+import { hashPhrase, type PhraseHash, phraseEraser } from "../core/phrases.js";
+import type { MemoryRecord } from "../core/record.js";
+import { sessionHash, type Tombstone, tombstone } from "../core/tombstone.js";
+import { forgetRows } from "../ingest/forget/forget.js";
+import { type Marks, phrasesOf } from "../ingest/forget/marks.js";
+import { findRecord, listRecordIds, listRecords } from "../store/records.js";
+import { EVERY_ROW, listSessions } from "../store/sessions.js";
+import type { Store } from "../store/store.js";
+import { readBases, scopesFed } from "../store/team.js";
+import { findTombstones, saveTombstones } from "../store/tombstones.js";
+import type { Notice } from "./format.js";
+import type { Share } from "./membership.js";
+import { portableHash } from "./portable.js";
+
+const PHRASE = "phrase ";
+
+/**
+ * The notices by which a forgetting reaches other machines. In a scope that this one shares, they cover only what the team
+ * has, and never the scope as a whole. Any other scope may be one that this store serves, so they cover all of it.
+ */
+export async function noticesFor(store: Store, { stones }: Marks, shares: Share[]): Promise<Tombstone[]> {
+  const hashes = (kind: Tombstone["kind"]): Set<string> => new Set(stones.flatMap((one) => (one.kind === kind ? one.hash : [])));
+  const [records, sessions, wholeScopes] = [hashes("record"), hashes("session"), hashes("scope")];
+  const scopes = [...new Set(stones.map(({ scope_id }) => scope_id))];
+  if (scopes.length === 0) return [];
+  const shareOf = (scope: string): Share | undefined => shares.find(({ scope_id }) => scope_id === scope);
+  const ids = (await listRecordIds(store, { scopes, status: "all" })).filter((id) => records.has(digest(id)));
+  const notices: Tombstone[] = [];
+
+  for (const session of await listSessions(store, { scopes, quoted: true }, EVERY_ROW)) {
+    if (!sessions.has(sessionHash(session))) continue;
+    const citing = wholeScopes.size > 0 ? [] : await listRecords(store, { citing: session.key, status: "all" }, EVERY_ROW);
+    for (const scope of new Set([session, ...citing].map(({ scope_id }) => scope_id)))
+      notices.push(noticeStone({ hash: portableHash(session), detail: "session" }, scope));
+    // Its owner keeps the conversation, and so has to be told which records go.
+    const resting = citing.filter(({ evidence }) => evidence.every(({ session_key }) => session_key === session.key));
+    if (session.shared_by !== null) ids.push(...resting.map(({ record_id }) => record_id));
+  }
+  for (const { record_id, scope_id } of await scopesFed(store, ids)) {
+    if (!shareOf(scope_id) || (await readBases(store, scope_id, [record_id])).size > 0)
+      notices.push(noticeStone({ hash: digest(record_id), detail: "record" }, scope_id));
+  }
+  for (const scope of scopes) {
+    const phrases = stones.filter(({ kind, scope_id }) => kind === "phrase" && scope_id === scope);
+    const share = shareOf(scope);
+    if (phrases.length > 0 && (!share || share.conversations || (await teamHasAny(store, scope, phrases))))
+      notices.push(...phrases.map((phrase) => noticeStone(phraseNotice(phrase), scope)));
+  }
+  return notices.filter(({ scope_id }) => !shareOf(scope_id) || !(shareOf(scope_id)?.ended || wholeScopes.has(scope_id)));
+}
+
+/**
+ * Forgets what another machine's notices name, within one scope, and gives the number of records that went.
+ * A server keeps the notices for the others. Nobody else's notice removes a conversation that was captured here.
+ */
+export async function heedNotices(store: Store, scope_id: string, notices: Notice[], relay: boolean): Promise<number> {
+  if (notices.length === 0) return 0;
+  const named = (detail: string): Set<string> => new Set(notices.flatMap((one) => (one.detail === detail ? one.hash : [])));
+  const [records, sessions] = [named("record"), named("session")];
+  const phrases = notices.flatMap(({ hash, detail }) =>
+    detail.startsWith(PHRASE) ? { hash, detail: detail.slice(PHRASE.length) } : [],
+  );
+  const stones: Tombstone[] = [];
+  for (const id of await listRecordIds(store, { scopes: [scope_id], status: "all" })) {
+    const record = records.has(digest(id)) ? await findRecord(store, id) : undefined;
+    if (!record) continue;
+    stones.push(tombstone("record", digest(id), scope_id));
+    // It may have had wordings here that the sender never saw.
+    phrases.push(...(await phrasesOf(store, record)).map(hashPhrase));
+  }
+  for (const session of await listSessions(store, { scopes: [scope_id], quoted: true }, EVERY_ROW))
+    if (session.shared_by !== null && sessions.has(portableHash(session)))
+      stones.push(tombstone("session", sessionHash(session), scope_id));
+
+  const known = await findTombstones(
+    store,
+    "phrase",
+    phrases.map(({ hash }) => hash),
+  );
+  const unknown = phrases.filter(({ hash }) => !known.some((stone) => stone.hash === hash && stone.scope_id === scope_id));
+  stones.push(...unknown.map((phrase) => ({ ...tombstone("phrase", "", scope_id), ...phrase, spared: "*" })));
+  if (relay)
+    await saveTombstones(
+      store,
+      [...notices, ...phrases.map(phraseNotice)].map((notice) => noticeStone(notice, scope_id)),
+    );
+  return stones.length > 0 ? (await forgetRows(store, async () => ({ stones }))).record_ids.length : 0;
+}
+
+/** A short phrase could be guessed from its hash, so one that the team never saw is not told. */
+async function teamHasAny(store: Store, scope: string, phrases: PhraseHash[]): Promise<boolean> {
+  const [erase, shared] = [phraseEraser(phrases), await readBases(store, scope)];
+  const holds = ({ record_id, body, evidence }: MemoryRecord): boolean =>
+    shared.has(record_id) && [body, ...evidence.map(({ quote }) => quote)].some((text) => erase(text) !== text);
+  return (await listRecords(store, { scopes: [scope], status: "all" }, EVERY_ROW)).some(holds);
+}
+
+function phraseNotice({ hash, detail }: PhraseHash): Notice {
+  return { hash, detail: PHRASE + detail };
+}
+
+function noticeStone({ hash, detail }: Notice, scope: string): Tombstone {
+  return { ...tombstone("notice", hash, scope), detail };
+}

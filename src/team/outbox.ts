@@ -1,0 +1,86 @@
+import type { MemoryRecord } from "../core/record.js";
+import type { Scope } from "../core/scope.js";
+import { readFeed } from "../store/feeds.js";
+import { findRecord } from "../store/records.js";
+import type { Store } from "../store/store.js";
+import { readBases } from "../store/team.js";
+import { type Base, fitting, MOST, type Push, type Standing, type TeamRecord } from "./format.js";
+import type { Share } from "./membership.js";
+import { agree, baseOf } from "./merge.js";
+import type { Scrub } from "./paths.js";
+import { isPersonal } from "./personal.js";
+import { fewerQuotes, portable } from "./portable.js";
+
+const STANDS: Standing = { status: "active", valid_until: null, superseded_by_record_id: null };
+
+/** A scope of this machine, as its team is to see it. */
+export interface Shared {
+  scope: Scope;
+  share: Share;
+  scrub: Scrub;
+}
+
+export type Outgoing = Pick<Push, "notices" | "records" | "left"> & { seq: number };
+
+/** What the team lacks of the next page of the scope's feed. It is made when it is sent, so no copy of any text waits. */
+export async function nextOutgoing(store: Store, shared: Shared, after: number): Promise<Outgoing | undefined> {
+  const { scope_id, since, ended } = shared.share;
+  const entries = [];
+  for (const { seq, record_id, notice } of await readFeed(store, scope_id, after, MOST.entries)) {
+    const told = notice && notice.forgotten_at >= since ? { hash: notice.hash, detail: notice.detail } : undefined;
+    entries.push({ seq, notice: told, ...(record_id && !ended && (await changeTo(store, shared, record_id))) });
+  }
+  const page = fitting(entries);
+  const seq = page.at(-1)?.seq;
+  if (seq === undefined) return undefined;
+  return {
+    seq,
+    notices: page.flatMap(({ notice }) => notice ?? []),
+    records: page.flatMap(({ record }) => record ?? []),
+    left: page.flatMap(({ left }) => left ?? []),
+  };
+}
+
+/** Whether a record stays on this machine because it is about the person, in a scope that is not. */
+export function staysPersonal({ body, kind, evidence, scope_type }: MemoryRecord): boolean {
+  return scope_type !== "user" && [body, evidence[0]?.quote ?? ""].some((text) => isPersonal(text, kind));
+}
+
+/** Whether a record is the team's: it has been shared, or it was learnt here, is served, and is about the work. */
+export async function isForTeam(store: Store, scope: string, record: MemoryRecord): Promise<boolean> {
+  if (record.scope_id !== scope || record.kind === "episode") return false;
+  if ((await readBases(store, scope, [record.record_id])).size > 0) return true;
+  return record.shared_by === null && record.status === "active" && !staysPersonal(record);
+}
+
+/** A record as the team is to see it. If a personal one has replaced it, that holds only here. */
+export async function teamView(
+  store: Store,
+  { scope, scrub }: Shared,
+  record: MemoryRecord,
+  base: Base | null,
+): Promise<TeamRecord> {
+  const view = await portable(store, record, scrub);
+  const successor = record.superseded_by_record_id ? await findRecord(store, record.superseded_by_record_id) : undefined;
+  const overridden = successor && !(await isForTeam(store, scope.scope_id, successor));
+  if (!overridden) return view;
+  return { ...view, standing: base && base.standing.superseded_by_record_id !== successor.record_id ? base.standing : STANDS };
+}
+
+export async function findBase(store: Store, scope: string, id: string): Promise<Base | null> {
+  return JSON.parse((await readBases(store, scope, [id])).get(id) ?? "null");
+}
+
+async function changeTo(store: Store, shared: Shared, id: string): Promise<{ record?: Push["records"][number]; left?: string }> {
+  const { scope_id } = shared.scope;
+  const stored = await findRecord(store, id);
+  if (stored && stored.scope_id !== scope_id) return (await readBases(store, scope_id, [id])).size > 0 ? { left: id } : {};
+  if (!stored || !(await isForTeam(store, scope_id, stored))) return {};
+  const base = await findBase(store, scope_id, id);
+  const view = await teamView(store, shared, stored, base);
+  // A rule of the team's may have been said again here in words about oneself.
+  const open = stored.scope_type === "user" || staysPersonal(stored);
+  const record = { ...view, evidence: fewerQuotes(view.evidence.filter(({ quote }) => open || !isPersonal(quote, stored.kind))) };
+  const now = baseOf(record);
+  return base && agree(base, now) && base.rest === now.rest ? {} : { record: { ...record, base } };
+}

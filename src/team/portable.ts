@@ -1,0 +1,79 @@
+import { digest } from "../core/hash.js";
+import { LIMITS } from "../core/limits.js";
+import type { MemoryRecord } from "../core/record.js";
+import { shorten } from "../core/text.js";
+import { pairedWith } from "../store/conflicts.js";
+import { EVERY_ROW, listSessions, type SessionHeader } from "../store/sessions.js";
+import type { Store } from "../store/store.js";
+import { MOST, type Quote, type TeamRecord } from "./format.js";
+import type { Scrub } from "./paths.js";
+
+const FIRST_QUOTES = 10;
+
+/** A stored record in the form that travels, with all of its quotes. */
+export async function portable(store: Store, record: MemoryRecord, scrub: Scrub = (text) => text): Promise<TeamRecord> {
+  const { record_id, kind, record_role, status, valid_until, superseded_by_record_id } = record;
+  const { valid_from, reviewed_at, confidence, origin, shared_by, shared_at } = record;
+  const field = (text: string): string => shorten(scrub(text), MOST.fieldCharacters);
+  const optional = (text: string | null): string | null => text && field(text);
+  const keys = [...new Set(record.evidence.map(({ session_key }) => session_key))];
+  const sessions = keys.length > 0 ? await listSessions(store, { keys }, EVERY_ROW) : [];
+  const body = field(record.body);
+  // A title that was cut short may end in half of a path.
+  const title = body !== record.body && record.title.endsWith("…") ? shorten(body, LIMITS.titleCharacters) : field(record.title);
+  return {
+    record_id,
+    wording: {
+      ...{ kind: kind === "episode" ? "fact" : kind, record_role, title, body: body || title },
+      ...{ decision: optional(record.decision), why: optional(record.why) },
+      ...{ alternatives: optional(record.alternatives), consequences: optional(record.consequences) },
+    },
+    standing: { status, valid_until, superseded_by_record_id },
+    ...{ valid_from, reviewed_at, confidence, origin, shared_by, shared_at },
+    ...{
+      source_name: record.source_name && portableName(record.source_name),
+      source_profile: portableName(record.source_profile),
+    },
+    evidence: record.evidence.flatMap(({ session_key, turn, speaker, actor, at, quote }) => {
+      const session = sessions.find(({ key }) => key === session_key);
+      const said = {
+        turn,
+        speaker,
+        actor: shorten(actor, MOST.nameCharacters),
+        at,
+        quote: shorten(scrub(quote), MOST.quoteCharacters),
+      };
+      return session ? { ...portableSession(session), ...said, shared_by: session.shared_by } : [];
+    }),
+    pairs: (await pairedWith(store, record_id))
+      .map((pair) => ({
+        other_id: pair.record_id === record_id ? pair.other_id : pair.record_id,
+        settled: pair.settled_at !== null,
+      }))
+      .slice(0, MOST.pairs),
+  };
+}
+
+/** The best quotes, and the latest, which say when it was last said. */
+export function fewerQuotes(evidence: Quote[]): Quote[] {
+  if (evidence.length <= MOST.quotes) return evidence;
+  const later = evidence.slice(FIRST_QUOTES).sort((a, b) => (a.at ?? "").localeCompare(b.at ?? ""));
+  return [...evidence.slice(0, FIRST_QUOTES), ...later.slice(FIRST_QUOTES - MOST.quotes)];
+}
+
+type SessionName = Pick<SessionHeader, "agent" | "session_id">;
+
+export function portableSession({ agent, session_id }: SessionName): SessionName {
+  return { agent: portableName(agent), session_id: portableName(session_id) };
+}
+
+/** What every machine knows a session by, once it is forgotten. */
+export function portableHash(session: SessionName): string {
+  const { agent, session_id } = portableSession(session);
+  return digest(agent, session_id);
+}
+
+/** A trace may be named after its file. */
+function portableName(name: string): string {
+  return name.length > MOST.nameCharacters || /[\\/]/.test(name) ? digest(name) : name;
+}

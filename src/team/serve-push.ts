@@ -1,0 +1,69 @@
+import type { Config } from "../core/config.js";
+import type { Project } from "../core/project.js";
+import type { Scope } from "../core/scope.js";
+import { needsApproval } from "../ingest/similar.js";
+import { countNotices, endOfFeed, feedRecord, scopeOfRecord } from "../store/feeds.js";
+import { findRecord } from "../store/records.js";
+import { findScope, saveScope, settleProject } from "../store/scopes.js";
+import type { Store } from "../store/store.js";
+import { type Arrival, addRecord, archiveDeparted, arrivalIn, updateRecord } from "./arrival.js";
+import { takeConversation } from "./conversations.js";
+import type { Push, Pushed } from "./format.js";
+import { agree, baseOf } from "./merge.js";
+import { heedNotices } from "./notices.js";
+import { portable } from "./portable.js";
+import { settleArrivals } from "./settle.js";
+
+/** Takes a laptop's changes to one scope, whole or not at all. Taking them again changes nothing more. */
+export async function servePush(
+  store: Store,
+  scope: Scope | Project,
+  push: Push,
+  sender: string,
+  config: Config,
+): Promise<Pushed> {
+  const { scope_id } = scope;
+  // Forgetting, and adding a scope, look at more than the one scope.
+  const within = push.notices.length === 0 && (await findScope(store, scope_id)) ? scope_id : undefined;
+  return store.transaction(async (writing) => {
+    const { epoch } = await endOfFeed(writing, scope_id);
+    // A laptop has to forget what the team has before it sends any text, or it could bring that text back.
+    const behind = (await countNotices(writing, scope_id, push.cursor.epoch === epoch ? push.cursor.seq : 0)) > 0;
+    await heedNotices(writing, scope_id, push.notices, true);
+    if (behind || (push.records.length + push.left.length === 0 && !push.conversation)) return { behind, refused: [] };
+
+    if (!(await findScope(writing, scope_id)))
+      await ("basis" in scope ? settleProject(writing, scope) : saveScope(writing, scope));
+    const arrival = await arrivalIn(writing, scope, sender);
+    const held = await needsApproval(writing, scope_id, config);
+    const outcomes = new Map<string, Outcome>();
+    for (const record of push.records) outcomes.set(record.record_id, await takeRecord(arrival, record, held));
+    const idsOf = (wanted: Outcome): string[] => [...outcomes].flatMap(([id, outcome]) => (outcome === wanted ? id : []));
+    await archiveDeparted(arrival, push.left);
+    await settleArrivals(writing, { added: idsOf("added"), changed: idsOf("changed") }, config);
+    if (push.conversation) await takeConversation(arrival, push.conversation);
+    return { behind, refused: idsOf("refused") };
+  }, within);
+}
+
+type Outcome = "added" | "changed" | "same" | "refused";
+
+/** Where a scope needs approval, only a person's review changes what is served. */
+async function takeRecord(arrival: Arrival, { base, ...sent }: Push["records"][number], held: boolean): Promise<Outcome> {
+  const { store, scope } = arrival;
+  if (((await scopeOfRecord(store, sent.record_id)) ?? scope.scope_id) !== scope.scope_id) return "refused";
+  const stored = await findRecord(store, sent.record_id);
+  if (!stored) {
+    const waits = held && sent.reviewed_at === null && sent.standing.status === "active";
+    const standing = waits ? ({ ...sent.standing, status: "suggested" } as const) : sent.standing;
+    return (await addRecord(arrival, { ...sent, standing })) ? "added" : "refused";
+  }
+  if (stored.kind === "episode") return "refused";
+  const ours = await portable(store, stored);
+  const unreviewed = held && (sent.reviewed_at ?? "") <= (ours.reviewed_at ?? "");
+  const theirs = unreviewed ? { ...sent, wording: ours.wording, standing: ours.standing } : sent;
+  if (await updateRecord(arrival, stored, { ours, theirs, base })) return "changed";
+  // The sender's change has lost, and its next pull must show it what stands.
+  if (!agree(baseOf(ours), baseOf(sent))) await feedRecord(store, scope.scope_id, sent.record_id);
+  return "same";
+}

@@ -1,0 +1,56 @@
+import type { Config } from "../core/config.js";
+import { type Change, isCurrent, type MemoryRecord } from "../core/record.js";
+import { supersede } from "../curate/curate.js";
+import { consequencesOf } from "../ingest/similar.js";
+import { pairedWith } from "../store/conflicts.js";
+import { applyChanges } from "../store/record-changes.js";
+import { findRecord, listRecords } from "../store/records.js";
+import { EVERY_ROW } from "../store/sessions.js";
+import type { Store } from "../store/store.js";
+
+const REOPENED = { status: "active", valid_until: null, superseded_by_record_id: null } as const;
+
+/** Curates records that laptops wrote without knowing of each other. Only the server does, so all end with one result. */
+export async function settleArrivals(
+  store: Store,
+  { added, changed }: Record<"added" | "changed", string[]>,
+  config: Config,
+): Promise<void> {
+  const follows = async (id: string): Promise<Change[]> => {
+    const record = await findRecord(store, id);
+    return record && isCurrent(record) ? consequencesOf(store, record, config) : [];
+  };
+  for (const id of [...changed, ...added]) {
+    const replaced = await listRecords(store, { supersededBy: id, status: "all" }, EVERY_ROW);
+    for (const one of [id, ...replaced.map(({ record_id }) => record_id)])
+      await applyChanges(store, await mistakenEnd(store, one));
+  }
+  for (const id of [...changed, ...added]) {
+    const changes = await follows(id);
+    // A rule that the team has already keeps its id, and takes the newcomer in.
+    const repeat = added.includes(id) ? changes.find((change) => change.type === "archive") : undefined;
+    const absorbing = repeat?.type === "archive" ? await follows(repeat.id) : [];
+    await applyChanges(store, absorbing.some((change) => change.type === "archive" && change.id === id) ? absorbing : changes);
+  }
+}
+
+/** Takes back an ending if two laptops each put one record in the other's place, or if it was said again after its reversal. */
+async function mistakenEnd(store: Store, id: string): Promise<Change[]> {
+  const record = await findRecord(store, id);
+  const line: MemoryRecord[] = [];
+  for (let at = record; at?.superseded_by_record_id; ) {
+    if (at.superseded_by_record_id === id)
+      return [{ type: "update", id, set: REOPENED, reason: "What replaced it was replaced by it." }];
+    at = await findRecord(store, at.superseded_by_record_id);
+    if (!at || line.some(({ record_id }) => record_id === at?.record_id)) break;
+    line.push(at);
+  }
+  const [successor] = line;
+  if (record?.status !== "active" || !successor || !isCurrent(successor) || record.said_at <= successor.said_at) return [];
+  const ruled = (await pairedWith(store, id)).some(
+    (pair) => pair.settled_at !== null && [pair.record_id, pair.other_id].includes(successor.record_id),
+  );
+  return ruled
+    ? []
+    : [{ type: "update", id, set: REOPENED, reason: "It was said again after its reversal." }, supersede(successor, record)];
+}
