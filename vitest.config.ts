@@ -7,13 +7,13 @@ const REAL_CLIENTS = "test/external/real-clients.test.ts";
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "standalone", include: ["{src,test}/**/*.test.ts"], exclude: ["test/external/**"], ...patience } },
+      { test: { name: "standalone", include: ["{src,test}/**/*.test.ts"], exclude: ["test/{external,fleet}/**"], ...patience } },
       // These need something beyond Node: a model, a browser, or the shared corpus.
       { test: { name: "external", include: ["test/external/**/*.test.ts"], exclude: [REAL_CLIENTS], ...patience } },
       {
         test: {
           name: "postgres",
-          include: ["{src/store,test,test/tokens}/*.test.ts"],
+          include: ["{src/store,test,test/fleet,test/tokens}/*.test.ts"],
           globalSetup: "test/postgres-setup.ts",
           ...patience,
         },

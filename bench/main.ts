@@ -8,13 +8,16 @@ import { messageOf } from "../src/core/errors.js";
 import { openEmbedder } from "../src/models/embed.js";
 import { locateModel } from "../src/models/embed-files.js";
 import { STAGES } from "../src/store/indexes.js";
+import { type Cluster, startCluster } from "../test/postgres.js";
 import { withCache } from "./cached-embedder.js";
+import { measureFaults } from "./fleet-faults.js";
+import { compareFleets } from "./fleet-throughput.js";
 import { locomo, longMemEval } from "./haystacks.js";
 import { measureHostileLines } from "./hostile-lines.js";
 import { measureLists } from "./lists.js";
 import { measurePrompts } from "./prompts.js";
 import { type Embedding, measureQuality } from "./quality.js";
-import { measureScale } from "./scale.js";
+import { measureEngines, measureScale } from "./scale.js";
 import { measureGrowth, measureSpeed } from "./speed.js";
 import { vocabularyOf } from "./synthetic.js";
 import type { Row } from "./timing.js";
@@ -27,10 +30,14 @@ const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   scale [--million]    warm search on synthetic records; the default
   hostile [MEGABYTES]  how time grows with the length of a hostile line; default 10
   lists                the dashboard's pages, on synthetic records
+  engines              warm search on PostgreSQL beside SQLite
+  fleet                throughput of one worker and of four
+  fleet-faults [N]     N traces, by default 10,000, under kills and crashes
   longmemeval FOLDER   recall; --user-turns embeds only what people said
   locomo FOLDER        recall
   tune FOLDER          ranking weights that suit LongMemEval's dev questions
-LERIM_MODELS_DIR names the embedding model's folder. Vectors are kept in --cache (default: .bench), so a run can be resumed.`;
+LERIM_MODELS_DIR names the embedding model's folder. Vectors are kept in --cache (default: .bench), so a run can be resumed.
+PostgreSQL's programs, with pgvector, are taken from the PATH or from LERIM_POSTGRES_BIN.`;
 
 const options = { million: { type: "boolean" }, "user-turns": { type: "boolean" }, cache: { type: "string" } } as const;
 const scratch = mkdtempSync(join(tmpdir(), "lerim-bench-"));
@@ -47,12 +54,17 @@ async function run(): Promise<void> {
   const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
   const [suite = "scale", path] = positionals;
   if (suite === "hostile") return measureHostileLines(Number(path || 10) * 1_000_000);
+  if (suite === "fleet") return withCluster(async (cluster) => console.table(await compareFleets(cluster, scratch)));
+  if (suite === "fleet-faults")
+    return withCluster(async (cluster) => console.log(await measureFaults(cluster, scratch, Number(path || 10_000))));
   const models = pathVariable(currentEnvironment(), "LERIM_MODELS_DIR");
   const env = { ...currentEnvironment(), home: scratch, vars: { LERIM_MODELS_DIR: models } };
   if (suite === "lists") return printRows(measureLists(env));
   const embedder = await openEmbedder(loadConfig(env), env);
-  if (suite === "scale" && embedder) {
+  if ((suite === "scale" || suite === "engines") && embedder) {
     const vocabulary = vocabularyOf(locateModel(loadConfig(env), env).folder);
+    if (suite === "engines")
+      return withCluster(({ url }) => printRows(measureEngines(scratch, `${url}postgres`, embedder, vocabulary)));
     return printRows(measureScale(scratch, embedder, vocabulary, flags.million ?? false));
   }
   if (!path) throw new Error(USAGE);
@@ -72,6 +84,11 @@ async function run(): Promise<void> {
   else if (suite === "locomo") console.table(await measureQuality(locomo(folder), embedding));
   else if (suite === "tune") console.log(await tune(longMemEval(folder), embedding));
   else throw new Error(USAGE);
+}
+
+async function withCluster(work: (cluster: Cluster) => Promise<void>): Promise<void> {
+  const cluster = await startCluster(["shared_buffers=1GB", "maintenance_work_mem=1GB"]);
+  await work(cluster).finally(cluster.remove);
 }
 
 async function printRows(rows: AsyncIterable<Row> | Iterable<Row>): Promise<void> {

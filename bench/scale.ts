@@ -5,9 +5,12 @@ import { searchExcerpts } from "../src/recall/excerpts.js";
 import { readQuestion } from "../src/recall/question.js";
 import { searchRecords } from "../src/recall/search.js";
 import { setVectorModel } from "../src/store/indexes.js";
+import { openPostgresStore } from "../src/store/postgres.js";
 import { saveScope } from "../src/store/scopes.js";
 import { openSqliteStore } from "../src/store/sqlite.js";
 import type { Store } from "../src/store/store.js";
+import { queryOn } from "../test/postgres.js";
+import { storedBytes } from "./fleet-throughput.js";
 import { seededRandom, syntheticEmbedder, zipfText } from "./synthetic.js";
 import { compared, medianOf, type Row, type Timing, timedHere } from "./timing.js";
 
@@ -24,48 +27,88 @@ export async function* measureScale(
   million: boolean,
 ): AsyncGenerator<Row> {
   const store = await openSqliteStore(join(scratch, "scale.db"));
+  const { hybrid, plain } = searches(embedder, vocabulary);
+  await addRecords(store, embedder.model, vocabulary, 0, 100_000);
+  await hybrid(store);
+  const small = await hybrid(store);
+  yield compared("Warm hybrid search, 100,000 records", small, "plain FTS5", await plain(store), 1 / 8);
+  if (million) {
+    await addRecords(store, embedder.model, vocabulary, 100_000, 1_000_000);
+    await hybrid(store);
+    yield compared("Warm hybrid search, 1,000,000 records", await hybrid(store), "at 100,000", small, 6);
+  }
+  await store.close();
+}
+
+/** The same search on both engines, in turns. The CPU times leave out the database server's. */
+export async function* measureEngines(
+  scratch: string,
+  url: string,
+  embedder: Embedder,
+  vocabulary: string[],
+): AsyncGenerator<Row> {
+  const [file, database] = [await openSqliteStore(join(scratch, "scale.db")), await openPostgresStore(url)];
+  // All in one batch, so that the HNSW index is built once, as after an import.
+  for (const store of [file, database]) await addRecords(store, embedder.model, vocabulary, 0, 100_000, 100_000);
+  await queryOn(url, "vacuum analyze");
+  const { hybrid } = searches(embedder, vocabulary);
+  for (const scopes of [undefined, SCOPES.slice(0, 1).map(({ scope_id }) => scope_id)]) {
+    const rounds: [Timing, Timing][] = [];
+    for (let round = 0; round < 4; round++) rounds.push([await hybrid(database, scopes), await hybrid(file, scopes)]);
+    const [own, other] = ([0, 1] as const).map((at) => medianOf(rounds.slice(1).map((pair) => pair[at]))) as [Timing, Timing];
+    const path = `Warm hybrid search on PostgreSQL, 100,000 records, ${scopes ? "one scope of 20" : "all scopes"}`;
+    yield { ...compared(path, own, "SQLite", other, 3), cpuRatio: undefined };
+  }
+  for (const tables of ["records", "records_words", "records_vectors"]) {
+    const lerim = `${Math.round((await storedBytes(url, tables)) / 100_000)} bytes`;
+    yield { path: `A row of ${tables}, indexes included`, lerim, reference: "", ratio: Number.NaN, target: Number.NaN };
+  }
+  await file.close();
+}
+
+type Median = (store: Store, scopes?: string[]) => Promise<Timing>;
+
+/** Each gives the median time of the same queries. */
+function searches(embedder: Embedder, vocabulary: string[]): { hybrid: Median; plain: Median } {
   const random = seededRandom(2);
   const queries = Array.from({ length: QUERIES }, () => zipfText(vocabulary, random, 10));
-  const hybrid = async (query: string): Promise<unknown> => {
-    const question = await readQuestion(store, query, { embedder });
-    return [await searchRecords(store, question, {}, 8), await searchExcerpts(store, question, {}, 8)];
-  };
-  const plain = (query: string): Promise<unknown> => store.keywords.match("records", { terms: query.split(" "), limit: 50 });
   const p50 = async (search: (query: string) => Promise<unknown>): Promise<Timing> => {
     const timings: Timing[] = [];
     for (const query of queries) timings.push(await timedHere(() => search(query)));
     return medianOf(timings);
   };
-
-  await addRecords(store, embedder.model, vocabulary, 0, 100_000);
-  await p50(hybrid);
-  const small = await p50(hybrid);
-  yield compared("Warm hybrid search, 100,000 records", small, "plain FTS5", await p50(plain), 1 / 8);
-  if (million) {
-    await addRecords(store, embedder.model, vocabulary, 100_000, 1_000_000);
-    await p50(hybrid);
-    yield compared("Warm hybrid search, 1,000,000 records", await p50(hybrid), "at 100,000", small, 6);
-  }
-  await store.close();
+  return {
+    hybrid: (store, scopes) =>
+      p50(async (query) => {
+        const question = await readQuestion(store, query, { embedder });
+        return [await searchRecords(store, question, { scopes }, 8), await searchExcerpts(store, question, { scopes }, 8)];
+      }),
+    plain: (store) => p50((query) => store.keywords.match("records", { terms: query.split(" "), limit: 50 })),
+  };
 }
 
-export async function addRecords(store: Store, model: string, vocabulary: string[], from: number, to: number): Promise<void> {
+export async function addRecords(
+  store: Store,
+  model: string,
+  vocabulary: string[],
+  from: number,
+  to: number,
+  batch = BATCH,
+): Promise<void> {
   const random = seededRandom(from + 3);
   const vectors = syntheticEmbedder(model);
   for (const scope of SCOPES) await saveScope(store, scope);
   await setVectorModel(store, model);
-  for (let first = from; first < to; first += BATCH) {
-    const scope = SCOPES[(first / BATCH) % SCOPES.length]?.scope_id ?? "";
-    const entries = Array.from({ length: BATCH }, (_, at) => ({
+  for (let first = from; first < to; first += batch) {
+    const entries = Array.from({ length: batch }, (_, at) => ({
       id: first + at + 1,
-      scope,
+      scope: SCOPES[Math.floor((first + at) / BATCH) % SCOPES.length]?.scope_id ?? "",
       text: zipfText(vocabulary, random, 20 + random() * 40),
     }));
     const made = await vectors.embed(entries.map(({ text }) => text));
     const kind = { kind: "fact", record_role: "general", status: "active", origin: "manual", source_profile: "coding" } as const;
     const fixed = {
       ...kind,
-      scope_id: scope,
       title: "",
       confidence: 0.5,
       valid_from: AT,
@@ -76,12 +119,12 @@ export async function addRecords(store: Store, model: string, vocabulary: string
     await store.transaction(async (writing) => {
       await writing.insertMany(
         "records",
-        entries.map(({ id, text }) => ({ key: id, record_id: `rec_${id}`, body: text, ...fixed })),
+        entries.map(({ id, scope, text }) => ({ key: id, scope_id: scope, record_id: `rec_${id}`, body: text, ...fixed })),
       );
       await writing.keywords.add("records", entries);
       await writing.vectors.add(
         "records",
-        entries.map(({ id }, at) => ({ id, scope, vector: made[at] as Float32Array })),
+        entries.map(({ id, scope }, at) => ({ id, scope, vector: made[at] as Float32Array })),
       );
     });
   }

@@ -31,7 +31,7 @@ export function engineVariables(home: string): Record<string, string> {
 
 /** Every row of a database, as text. */
 export function dumpOf(url: string): string {
-  return execFileSync(postgresProgram("pg_dump"), ["--data-only", url], { encoding: "latin1", maxBuffer: 1 << 28 });
+  return execFileSync(postgresProgram("pg_dump"), [url], { encoding: "latin1", maxBuffer: 1 << 28 });
 }
 
 export async function scratchStore() {

@@ -7,7 +7,7 @@ import { onTestFinished } from "vitest";
 type Reply = string | number;
 
 /** A model provider on loopback that speaks OpenAI's and Anthropic's protocols, and keeps every request. */
-export async function scriptedProvider(script: (turns, request) => Reply) {
+export async function scriptedProvider(script: (turns, request) => Reply | Promise<Reply>) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
     const raw = await text(incoming);
@@ -17,7 +17,7 @@ export async function scriptedProvider(script: (turns, request) => Reply) {
     const turns = lines.filter((line) => line.includes('"turn":')).map((line) => JSON.parse(line));
     const request = { raw, body, turns, headers: incoming.headers, url: incoming.url };
     requests.push(request);
-    const reply = script(turns, request);
+    const reply = await script(turns, request);
     response.setHeader("content-type", "application/json").setHeader("retry-after-ms", "1");
     if (typeof reply === "number")
       return response.writeHead(reply).end(JSON.stringify({ error: { message: "Scripted refusal" } }));

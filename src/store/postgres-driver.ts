@@ -56,8 +56,9 @@ function poolFor(url: string): pg.Pool {
 }
 
 function explain(cause: unknown, url: string): unknown {
-  // An error that the server did not send is the network's.
-  const remedy = cause instanceof pg.DatabaseError ? REMEDIES.find(([code]) => code.test(cause.code ?? ""))?.[1] : UNREACHABLE;
+  const known = cause instanceof pg.DatabaseError && REMEDIES.find(([code]) => code.test(cause.code ?? ""))?.[1];
+  // An error that the server did not send is the network's, and a fatal one ends the connection.
+  const remedy = known || (cause instanceof pg.DatabaseError && cause.severity !== "FATAL" ? undefined : UNREACHABLE);
   const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
   return remedy
     ? new LerimError("store_unavailable", `The database ${describeDatabase(url)} cannot be used (${reason}). ${remedy}`, {
