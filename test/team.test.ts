@@ -100,6 +100,18 @@ describe("changes", () => {
     expect((await b.act("undo")).record.record_id).toBe(record_id);
   });
 
+  it("carry a person's verdict that two records both hold, which curation then respects", async () => {
+    const { server, a, b, syncAll } = await team();
+    await a.say(TABS, day(1));
+    await b.say(SPACES, day(2));
+    await syncAll();
+    expect(await a.bodies()).toEqual([SPACES]);
+    await b.act("undo", { record_id: await b.idOf("use tabs") });
+    await syncAll();
+    await a.act("curate");
+    for (const one of [a, b, server]) expect((await one.bodies()).sort()).toEqual([SPACES, TABS]);
+  });
+
   it("keep one of two records that each laptop put in the other's place", async () => {
     const { server, a, b, syncAll } = await team();
     await a.say([TABS, INVOICES]);
@@ -148,24 +160,25 @@ describe("changes", () => {
   onSqlite("travel in pages when there are many", async () => {
     const { server, b } = await team();
     server.json(["backup"]);
-    const wording = { kind: "fact", record_role: "general", title: "Old", decision: null, why: null, consequences: null };
+    const long = "long words ".repeat(350);
+    const wording = { kind: "fact", record_role: "general", title: "Old", decision: long, why: long, consequences: long };
     const old = (number: number) => ({
       ...{
         record_id: `rec_${number}`,
-        wording: { ...wording, body: `Fact ${number}.`, alternatives: "long words ".repeat(350) },
+        wording: { ...wording, body: `Fact ${number}.`, alternatives: long },
       },
       ...{ standing: { status: "archived", valid_until: null, superseded_by_record_id: null }, valid_from: day(1).at },
       ...{ reviewed_at: null, confidence: 0.5, origin: "manual", source_name: null, source_profile: "coding" },
       ...{ shared_by: null, shared_at: null, evidence: [], pairs: [], base: null },
     });
-    for (const from of [0, 150])
-      await server.ask("teamPush", { scope: SHOP, records: Array.from({ length: 150 }, (_, at) => old(from + at)) });
-    expect((await server.ask("teamPull", { scope: SHOP })).records.length).toBeLessThan(200);
-    expect(await b.sync()).toMatchObject({ received: 300, sent: 0 });
+    for (const from of [0, 40])
+      await server.ask("teamPush", { scope: SHOP, records: Array.from({ length: 40 }, (_, at) => old(from + at)) });
+    expect((await server.ask("teamPull", { scope: SHOP })).records.length).toBeLessThan(80);
+    expect(await b.sync()).toMatchObject({ received: 80, sent: 0 });
     // Together they are more than the server takes in one request, and a server that has lost them is sent them all.
     server.json(["restore", "--yes"]);
-    expect(await b.sync()).toMatchObject({ sent: 300 });
-    expect(await server.bodies("archived")).toHaveLength(300);
+    expect(await b.sync()).toMatchObject({ sent: 80 });
+    expect(await server.bodies("archived")).toHaveLength(80);
   });
 });
 
@@ -268,6 +281,11 @@ describe("what stays on a laptop", () => {
     expect(turns.map(({ text }) => text)).toContain("Is the marmalade ready?");
     expect(network.carried).not.toContain(a.home);
 
+    await a.say(`I prefer that you never touch ${a.cwd}/quagga.md in this repository.`, day(5));
+    await a.sync();
+    expect([holders("quagga", server), (await server.bodies("all")).join().includes("quagga")]).toEqual([[true], false]);
+    await a.act("forget", { record: await a.idOf("quagga"), yes: true });
+    expect(holders("quagga", a, server)).toEqual([false, false]);
     await a.act("forget", { session: "one", yes: true });
     expect(holders("marmalade", a, server)).toEqual([false, false]);
     await a.act("unshare");

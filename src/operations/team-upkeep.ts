@@ -51,7 +51,7 @@ export function teamForgetting(context: Context, dryRun: boolean): TeamForgettin
   let dropped: Share[] = [];
   return {
     async mark(store, marks) {
-      const notices = await noticesFor(store, marks, shares);
+      const notices = await noticesFor(store, marks, shares, context.env);
       told = shares.filter(({ scope_id }) => notices.some((notice) => notice.scope_id === scope_id));
       dropped = shares.filter(
         ({ scope_id, ended }) => !ended && marks.stones.some(({ kind, hash }) => kind === "scope" && hash === scope_id),

@@ -1,16 +1,19 @@
+import type { Environment } from "../core/environment.js";
 import { digest } from "../core/hash.js";
-import { hashPhrase, type PhraseHash, phraseEraser } from "../core/phrases.js";
+import { hashPhrase, type PhraseHash, phraseEraser, wordsIn } from "../core/phrases.js";
 import type { MemoryRecord } from "../core/record.js";
 import { sessionHash, type Tombstone, tombstone } from "../core/tombstone.js";
 import { forgetRows } from "../ingest/forget/forget.js";
 import { type Marks, phrasesOf } from "../ingest/forget/marks.js";
 import { findRecord, listRecordIds, listRecords } from "../store/records.js";
+import { findScope } from "../store/scopes.js";
 import { EVERY_ROW, listSessions } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
 import { readBases, scopesFed } from "../store/team.js";
 import { findTombstones, saveTombstones } from "../store/tombstones.js";
 import type { Notice } from "./format.js";
 import type { Share } from "./membership.js";
+import { pathScrubber } from "./paths.js";
 import { portableHash } from "./portable.js";
 
 const PHRASE = "phrase ";
@@ -19,7 +22,7 @@ const PHRASE = "phrase ";
  * The notices by which a forgetting reaches other machines. In a scope that this one shares, they cover only what the team
  * has, and never the scope as a whole. Any other scope may be one that this store serves, so they cover all of it.
  */
-export async function noticesFor(store: Store, { stones }: Marks, shares: Share[]): Promise<Tombstone[]> {
+export async function noticesFor(store: Store, { stones }: Marks, shares: Share[], env: Environment): Promise<Tombstone[]> {
   const hashes = (kind: Tombstone["kind"]): Set<string> => new Set(stones.flatMap((one) => (one.kind === kind ? one.hash : [])));
   const [records, sessions, wholeScopes] = [hashes("record"), hashes("session"), hashes("scope")];
   const scopes = [...new Set(stones.map(({ scope_id }) => scope_id))];
@@ -44,8 +47,9 @@ export async function noticesFor(store: Store, { stones }: Marks, shares: Share[
   for (const scope of scopes) {
     const phrases = stones.filter(({ kind, scope_id }) => kind === "phrase" && scope_id === scope);
     const share = shareOf(scope);
-    if (phrases.length > 0 && (!share || share.conversations || (await teamHasAny(store, scope, phrases))))
-      notices.push(...phrases.map((phrase) => noticeStone(phraseNotice(phrase), scope)));
+    if (phrases.length === 0 || (share && !share.conversations && !(await teamHasAny(store, scope, phrases)))) continue;
+    const sent = share?.conversations ? await phrasesAsSent(store, scope, ids, env) : [];
+    notices.push(...[...phrases, ...sent].map((phrase) => noticeStone(phraseNotice(phrase), scope)));
   }
   return notices.filter(({ scope_id }) => !shareOf(scope_id) || !(shareOf(scope_id)?.ended || wholeScopes.has(scope_id)));
 }
@@ -94,6 +98,20 @@ async function teamHasAny(store: Store, scope: string, phrases: PhraseHash[]): P
   const holds = ({ record_id, body, evidence }: MemoryRecord): boolean =>
     shared.has(record_id) && [body, ...evidence.map(({ quote }) => quote)].some((text) => erase(text) !== text);
   return (await listRecords(store, { scopes: [scope], status: "all" }, EVERY_ROW)).some(holds);
+}
+
+/** A shared conversation holds a record's words with their paths rewritten, even if the record itself never went. */
+async function phrasesAsSent(store: Store, scopeId: string, ids: string[], env: Environment): Promise<PhraseHash[]> {
+  const scope = await findScope(store, scopeId);
+  if (!scope || ids.length === 0) return [];
+  const scrub = await pathScrubber(store, scope, env);
+  const phrases: string[] = [];
+  for (const record of await listRecords(store, { ids, status: "all" }, EVERY_ROW))
+    phrases.push(...(await phrasesOf(store, record)));
+  return phrases
+    .map(scrub)
+    .filter((text) => wordsIn(text).length > 0)
+    .map(hashPhrase);
 }
 
 function phraseNotice({ hash, detail }: PhraseHash): Notice {
