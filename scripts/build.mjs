@@ -50,6 +50,7 @@ await Promise.all([
     define: { __filename: "import.meta.filename" },
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   }),
+  build({ ...common, entryPoints: ["src/client.ts"], outdir: "dist", format: "esm", platform: "neutral", minify: false }),
   build({
     absWorkingDir: root,
     entryPoints: ["main.tsx", "main.css", "index.html", "icon.svg"].map((file) => `dashboard/${file}`),

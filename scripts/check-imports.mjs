@@ -19,6 +19,7 @@ const ALLOWED = {
   cli: ["core", "operations", "mcp", "http"],
   mcp: ["core", "operations"],
   http: ["core", "operations", "mcp"],
+  client: ["operations"],
   index: ["core", "operations"],
 };
 

@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { buildProgram } from "../src/cli/program.js";
+import * as client from "../src/client.js";
+import { ROUTES } from "../src/http/routes.js";
 import * as library from "../src/index.js";
 import { schemaOf } from "../src/mcp/server.js";
 import { TOOLS } from "../src/mcp/tools.js";
@@ -127,12 +129,14 @@ function mcpSchemas(): string[] {
   });
 }
 
-it("still has every command, flag, JSON key, MCP argument and export that was pinned", async () => {
+it("still has every command, flag, JSON key, MCP argument, route and export that was pinned", async () => {
   const { bin, exports } = JSON.parse(readFileSync(resolve(import.meta.dirname, "../package.json"), "utf8"));
   const surface = new Set([
     ...commandsOf(await buildProgram(() => true), ""),
     ...jsonKeys(),
     ...mcpSchemas(),
+    ...ROUTES.map(({ method, path }) => `route ${method} ${path}`),
+    ...[client, client.connectLerim({ token: "t" })].flatMap(Object.keys).map((name) => `export client ${name}`),
     ...[bin, exports, library, library.openLerim()].flatMap(Object.keys).map((name) => `export ${name}`),
   ]);
   const path = join(RELEASED, "surface.txt");

@@ -107,7 +107,10 @@ function handlerOf(route: Route, work: Work, isShared: boolean): Handler<Scene> 
     if (PERSON_ONLY.includes(route.name) && !caller.atTerminal && caller.grant?.access !== "admin")
       throw new Refusal(403, "Only a person may do this. Use the command line or an admin token, or run: lerim dashboard");
     const { blocking, ...sent } = await readArguments(c.req, accepted);
-    const usual = route.name === "traceSubmit" && { wait: !isShared, idempotency_key: c.req.header("idempotency-key") };
+    const usual = {
+      ...(route.name === "traceSubmit" && { wait: !isShared }),
+      ...("idempotency_key" in accepted.properties && { idempotency_key: c.req.header("idempotency-key") }),
+    };
     const input = { ...usual, ...sent, ...route.fixed };
     if (!long) {
       const result = await perform(operation, input, caller);

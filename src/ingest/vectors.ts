@@ -49,7 +49,7 @@ export async function embedBatch(store: Store, embedder: Embedder, stages: reado
       });
       await writing.vectors.add(indexOfStage(stage), embedded);
       return ids.length;
-    });
+    }, "vectors");
   }
   return 0;
 }

@@ -40,6 +40,8 @@ export function flag(description: string): z.ZodDefault<z.ZodBoolean> {
   return z.boolean().default(false).describe(description);
 }
 
+export const idempotencyKey = z.string().min(1).max(255).optional().describe("Sent again with the same key, it counts once");
+
 export const queryText = z
   .string()
   .max(LIMITS.queryCharacters, `is longer than ${LIMITS.queryCharacters} characters. Shorten it`);

@@ -11,7 +11,7 @@ import { findSessionHeader } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
 import { readTurns } from "../store/turns.js";
 import { listVersions } from "../store/versions.js";
-import { choice, count, limit, nearby, recordInputs, scopeInputs } from "./inputs.js";
+import { choice, count, idempotencyKey, limit, nearby, recordInputs, scopeInputs } from "./inputs.js";
 import { operation, placeOf } from "./operation.js";
 
 const TURNS_AROUND = 2;
@@ -95,8 +95,9 @@ export const feedback = operation({
     signal: choice(Object.keys(FEEDBACK) as Signal[]).describe("used, correct, wrong or confirm"),
     note: z.string().max(4000).optional().describe("Why"),
     source_session_id: z.string().max(400).optional().describe("The session in which it was used"),
+    idempotency_key: idempotencyKey,
   }),
-  async run({ record_id, signal, note, source_session_id }, context) {
+  async run({ record_id, signal, note, source_session_id, idempotency_key }, context) {
     const store = await context.store();
     const { scope_type, scope_label } = await requireRecord(store, record_id);
     const given = {
@@ -105,7 +106,7 @@ export const feedback = operation({
       note: note ? cleanText(note) : null,
       source_session_id: source_session_id ? cleanText(source_session_id) : null,
     };
-    const confidence = await addFeedback(store, given);
+    const confidence = await addFeedback(store, given, idempotency_key);
     return {
       record_id,
       confidence,

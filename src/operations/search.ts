@@ -41,7 +41,8 @@ export const search = operation({
     const { scopes } = selection;
     const agent = asked.agent && ((await import("../ingest/feeds.js")).findSource(asked.agent)?.id ?? asked.agent);
     const embedder = await openEmbedder(config, env);
-    if (embedder) await embedLatest(wholeStore(store), embedder);
+    // In a shared database the workers do this, and a search waits for no writer.
+    if (embedder && !config.databaseUrl) await embedLatest(wholeStore(store), embedder);
     const question = await readQuestion(store, query, { embedder, floor: config.settings.embeddings.floor, askedAt: validAt });
 
     const records = { scopes, kinds: kind && [kind], role, status, agent, saidSince: since, saidUntil: until, validAt };

@@ -11,7 +11,7 @@ import { IN_TABLE } from "../ingest/inbox/table.js";
 import { attempt } from "../sources/files.js";
 import { type Manifest, prepareSubmission, readManifest, SUBMISSION_STATUSES } from "../sources/traces/submissions.js";
 import { LEASE_SECONDS } from "../store/jobs.js";
-import { choice, flag, limit } from "./inputs.js";
+import { choice, flag, idempotencyKey, limit } from "./inputs.js";
 import { type Context, operation, perform } from "./operation.js";
 import { visibleScopes } from "./permit.js";
 import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
@@ -28,7 +28,7 @@ export const traceSubmit = operation({
     ...targetInputs,
     filename_hint: z.string().max(1000).optional(),
     wait: z.boolean().default(true).describe("false: return once it is saved, as a team's server does by default"),
-    idempotency_key: z.string().min(1).max(255).optional().describe("Sent again with the same key, it is saved once"),
+    idempotency_key: idempotencyKey,
   }),
   async run(asked, context): Promise<SubmissionResult> {
     const { config, env, grant } = context;

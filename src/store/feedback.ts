@@ -1,4 +1,4 @@
-import { randomId } from "../core/hash.js";
+import { digest, randomId } from "../core/hash.js";
 import { FEEDBACK } from "../core/record.js";
 import { now } from "../core/time.js";
 import { actorName } from "./acting.js";
@@ -7,20 +7,27 @@ import type { Tables } from "./tables.js";
 
 export type Feedback = Tables["feedback"];
 
-/** Logs the feedback and gives the record's new confidence. */
+/** Logs the feedback and gives the record's new confidence. What was given before under the same key is not counted again. */
 export function addFeedback(
   store: Store,
   feedback: Omit<Feedback, "feedback_id" | "changed_by" | "created_at">,
+  key?: string,
 ): Promise<number> {
+  const changed_by = actorName(store);
+  const feedback_id = key ? `fb_${digest(changed_by ?? "", feedback.record_id, feedback.signal, key)}` : randomId("fb");
   return store.transaction(async ({ db }) => {
     const record = db.selectFrom("records").select("confidence").where("record_id", "=", feedback.record_id);
-    const moved = (await record.executeTakeFirstOrThrow()).confidence + FEEDBACK[feedback.signal];
-    const confidence = Math.round(Math.min(1, Math.max(0, moved)) * 100) / 100;
+    const before = (await record.executeTakeFirstOrThrow()).confidence;
+    const insert = db.insertInto("feedback").values({ ...feedback, feedback_id, changed_by, created_at: now() });
+    if (
+      !(await insert
+        .onConflict((known) => known.doNothing())
+        .returning("feedback_id")
+        .executeTakeFirst())
+    )
+      return before;
+    const confidence = Math.round(Math.min(1, Math.max(0, before + FEEDBACK[feedback.signal])) * 100) / 100;
     await db.updateTable("records").set({ confidence }).where("record_id", "=", feedback.record_id).execute();
-    await db
-      .insertInto("feedback")
-      .values({ ...feedback, feedback_id: randomId("fb"), changed_by: actorName(store), created_at: now() })
-      .execute();
     return confidence;
   });
 }
