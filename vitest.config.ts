@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 // The limits only stop a hung run: many tests start real processes, on machines that may be busy.
 const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
 const REAL_CLIENTS = "test/external/real-clients.test.ts";
+const ON_BOTH_ENGINES = ["capture", "forget", "recall", "search", "team", "trace-submissions"].join();
 
 export default defineConfig({
   test: {
@@ -10,10 +11,11 @@ export default defineConfig({
       { test: { name: "standalone", include: ["{src,test}/**/*.test.ts"], exclude: ["test/{external,fleet}/**"], ...patience } },
       // These need something beyond Node: a model, a browser, or the shared corpus.
       { test: { name: "external", include: ["test/external/**/*.test.ts"], exclude: [REAL_CLIENTS], ...patience } },
+      // The contract of the store's engines again, on a PostgreSQL server that it starts, and what needs such a server.
       {
         test: {
           name: "postgres",
-          include: ["{src/store,test,test/fleet,test/tokens}/*.test.ts"],
+          include: ["{src/store,test/fleet,test/tokens}/*.test.ts", `test/{${ON_BOTH_ENGINES}}.test.ts`],
           globalSetup: "test/postgres-setup.ts",
           ...patience,
         },

@@ -115,13 +115,13 @@ describe("forgetting a session", () => {
       client.callTool({ name: "lerim_trace_submit", arguments: { trace_text, scope_type: "domain", scope: "ops" } });
     const { submitted_trace_path } = (await submit()).structuredContent;
     lerim.json(["forget", "--session", "a", "--yes"]);
-    expect(readFileSync(submitted_trace_path, "utf8")).toContain("wombatine");
+    expect(lerim.run(["export"]).stdout).toMatch(/"type":"submission".*wombatine/);
     await submit();
     expect(lerim.storedBytes()).not.toContain("quokkafig");
 
     lerim.json(["forget", "--in", "domain:ops", "--yes"]);
     expect(lerim.storedBytes()).not.toContain("wombatine");
-    expect(existsSync(submitted_trace_path)).toBe(false);
+    expect([existsSync(submitted_trace_path), lerim.json(["trace", "submissions"]).rows]).toEqual([false, []]);
   });
 });
 

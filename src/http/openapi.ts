@@ -7,7 +7,14 @@ const TEXT = { type: "string" };
 
 export function openApiDocument(): JsonObject {
   const health = { operationId: "health", summary: "Whether the server is up.", security: [], responses: { 200: result() } };
-  const paths: Record<string, JsonObject> = { "/api/health": { get: health } };
+  const unready = { description: "The store does not answer, or the server is stopping." };
+  const ready = {
+    operationId: "ready",
+    summary: "Whether it can serve.",
+    security: [],
+    responses: { 200: result(), 503: unready },
+  };
+  const paths: Record<string, JsonObject> = { "/api/health": { get: health }, "/api/ready": { get: ready } };
   for (const route of ROUTES) {
     const path = route.path.replace(/:(\w+)/g, "{$1}");
     paths[path] = { ...paths[path], [route.method.toLowerCase()]: describe(route) };

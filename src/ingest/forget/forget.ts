@@ -36,7 +36,9 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
   if (!(await hasPendingTombstones(store))) return swept;
   return withLock(store, "backups", async () => {
     const latest = await latestTombstone(store);
-    swept.files = await store.transaction((writing) => sweepFiles(writing, dataDir));
+    // A home's copies are written inside transactions. A shared database has none, and its writers need not wait.
+    const sweep = (held: Store): Promise<number> => sweepFiles(held, dataDir);
+    swept.files = await (store.deliveries ? sweep(store) : store.transaction(sweep));
     for (const folder of listBackups(dataDir)) {
       try {
         if (folder.endsWith(UNFINISHED)) rmSync(folder, { recursive: true });
