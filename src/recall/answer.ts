@@ -96,7 +96,9 @@ export function checkReply({ statements }: Reply, question: string, sources: Sou
   const checked = statements.flatMap(({ text, source: id, quote }) => {
     const source = sources.find((one) => one.id === id && holdsQuote(one, quote));
     if (!source || text.trim() === "") return [];
-    const known = new Set(particularsOf([question, source.text, ...source.quotes, source.at, id].join(" "), true));
+    // The digits inside an id or a time of day would vouch for almost any small number.
+    const said = [question, source.text, ...source.quotes, source.at?.slice(0, 10)].join(" ");
+    const known = new Set([...particularsOf(said, true), ...particularsOf(id, false)]);
     return particularsOf(text, false).every((one) => known.has(one)) ? { text, citation: cite(source, quote) } : [];
   });
   return {
