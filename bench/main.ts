@@ -22,6 +22,7 @@ import { measureGrowth, measureSpeed } from "./speed.js";
 import { vocabularyOf } from "./synthetic.js";
 import type { Row } from "./timing.js";
 import { tune } from "./tune.js";
+import { measureUnrelated } from "./unrelated.js";
 
 const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   speed FOLDER         every path, on a folder of Claude Code sessions
@@ -35,6 +36,7 @@ const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   fleet-faults [N]     N traces, by default 10,000, under kills and crashes
   longmemeval FOLDER   recall; --user-turns embeds only what people said
   locomo FOLDER        recall
+  unrelated FOLDER SET how many of LongMemEval's test questions find nothing in a set of labelled sessions
   tune FOLDER          ranking weights that suit LongMemEval's dev questions
 LERIM_MODELS_DIR names the embedding model's folder. Vectors are kept in --cache (default: .bench), so a run can be resumed.
 PostgreSQL's programs, with pgvector, are taken from the PATH or from LERIM_POSTGRES_BIN.`;
@@ -52,7 +54,7 @@ try {
 
 async function run(): Promise<void> {
   const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
-  const [suite = "scale", path] = positionals;
+  const [suite = "scale", path, set] = positionals;
   if (suite === "hostile") return measureHostileLines(Number(path || 10) * 1_000_000);
   if (suite === "fleet") return withCluster(async (cluster) => console.table(await compareFleets(cluster, scratch)));
   if (suite === "fleet-faults")
@@ -83,7 +85,11 @@ async function run(): Promise<void> {
   if (suite === "longmemeval") console.table(await measureQuality(longMemEval(folder), embedding));
   else if (suite === "locomo") console.table(await measureQuality(locomo(folder), embedding));
   else if (suite === "tune") console.log(await tune(longMemEval(folder), embedding));
-  else throw new Error(USAGE);
+  else if (suite === "unrelated" && set) {
+    const questions = [...longMemEval(folder)].flatMap(({ split, questions }) => (split === "test" ? questions : []));
+    const texts = questions.map(({ text }) => text);
+    console.log(await measureUnrelated(resolve(set), texts, scratch, embedding?.embedder));
+  } else throw new Error(USAGE);
 }
 
 async function withCluster(work: (cluster: Cluster) => Promise<void>): Promise<void> {

@@ -36,7 +36,7 @@ export async function measureQuality(haystacks: Iterable<Haystack>, embedding?: 
       for (const gold of haystack.questions) {
         for (const embedder of embedding ? [undefined, embedding.embedder] : [undefined]) {
           const question = await readQuestion(store, gold.text, { embedder, askedAt: gold.askedAt });
-          const marked = mark(await searchExcerpts(store, question, {}, LIMIT), gold);
+          const marked = mark((await searchExcerpts(store, question, {}, LIMIT)).excerpts, gold);
           for (const split of [haystack.split, "all"]) {
             const group = `${embedder ? "hybrid" : "keywords"} ${split}`;
             marks[group] = [...(marks[group] ?? []), marked];

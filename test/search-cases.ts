@@ -219,4 +219,28 @@ export function searchCases(mode: "keywords" | "hybrid", vars = {}) {
       expect(lerim.search(`printer outage in ${month} 2026`).excerpts[0].session_id).toBe(month);
     }
   });
+
+  it("finds a word by its irregular, shortened or respelt form", async () => {
+    const lerim = searcher(vars);
+    const pairs = [
+      ["The scanners were bought in Leeds.", "buy"],
+      ["Each tenant has a db of its own.", "database"],
+      ["Names are normalised on entry.", "normalize"],
+    ];
+    for (const [body] of pairs) await lerim.add(body);
+    for (const [body, query] of pairs) expect(lerim.search(query).rows, query).toMatchObject([{ body }]);
+  });
+
+  it("finds the reply and the record that follow a matter without naming it, and no bare assent", () => {
+    const lerim = searcher(vars);
+    const [cause, rule] = ["Each one is decoded twice, on the main thread.", "From now on always use a worker pool for that."];
+    lerim.say([{ user: "Why is the thumbnail gallery slow?" }, { assistant: cause }, { user: rule }, { assistant: "Noted." }]);
+    lerim.say([{ user: RULE }, { assistant: "I will leave those for the start of the week." }]);
+    lerim.json(["ingest"]);
+    lerim.json(["index"]);
+    const { rows, excerpts } = lerim.search("slow thumbnail gallery");
+    expect(excerpts.map(({ text }) => text).sort()).toEqual([cause, rule, "Why is the thumbnail gallery slow?"]);
+    expect(rows).toMatchObject([{ evidence: [{ quote: rule }], sources: ["conversation"] }]);
+    for (const query of UNRELATED) expect(lerim.search(query), query).toMatchObject({ rows: [], excerpts: [] });
+  });
 }

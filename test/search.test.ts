@@ -31,6 +31,23 @@ describe("search with no embedding model", () => {
     expect(found("--valid-at", "2026-04-01")).toEqual([[redis], [[redis, false]]]);
   });
 
+  it("injects for words that a prompt asks about, not for pasted ones or for those of every conversation", async () => {
+    const lerim = searcher();
+    await lerim.add(RULE);
+    await lerim.add("The acme storefront is served from Dublin.", { kind: "fact" });
+    let prompts = 0;
+    const ask = (prompt) => lerim.hook("prompt", { prompt, session_id: `s${prompts++}` });
+    expect(ask("Check the staging migrations")).toContain("Fridays");
+    expect(ask("Check /var/staging/migrations")).toBe("");
+    expect(ask(`Why is the icon blurred?\n${"INFO ready\n".repeat(40)}INFO staging migrations`)).toBe("");
+
+    expect(ask("Restyle the acme storefront")).toContain("Dublin");
+    for (let at = 0; at < 15; at++) lerim.say([{ user: `Is page ${at} of the acme storefront up?` }]);
+    lerim.json(["ingest"]);
+    expect(ask("Restyle the acme storefront")).toBe("");
+    expect(ask("Move the acme storefront, now served from Dublin")).toContain("Dublin");
+  });
+
   it("starts one indexer for a model that cannot run, which starts no other", async () => {
     const folder = scratchFolder();
     for (const name of ["tokenizer.json", "tokenizer_config.json", "model.onnx"]) writeFile(join(folder, name), "damaged");
@@ -47,6 +64,7 @@ describe("search with no embedding model", () => {
 
   it("says why, and what to do", () => {
     expect(searcher().run(["status"]).stdout).toMatch(/Search: keywords only.*lerim models pull/);
+    expect(searcher().run(["search", "refunds"]).stdout).toMatch(/Nothing found.*keywords alone/);
   });
 });
 
@@ -79,7 +97,7 @@ describe("answer", () => {
       { text: "On any day but Friday.", source, quote },
       { text: "Not on Mondays.", source, quote: "against staging on Mondays" },
       { text: "Ask first.", source: "rec_000000000000", quote },
-      { text: "Only before 16 o'clock.", source, quote },
+      { text: "Only before 16:47.", source, quote },
       { text: "Use scripts/migrate.sh.", source, quote },
       { text: "Whenever you like.", source, quote: "run" },
     ]);

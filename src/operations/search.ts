@@ -46,10 +46,10 @@ export const search = operation({
     const question = await readQuestion(store, query, { embedder, floor: config.settings.embeddings.floor, askedAt: validAt });
 
     const records = { scopes, kinds: kind && [kind], role, status, agent, saidSince: since, saidUntil: until, validAt };
-    const rows = await searchRecords(store, question, records, asked.limit);
     const passages = { scopes, agent, since, until: [until, validAt].sort()[0] };
     // A passage has no kind or role, so it cannot meet a filter on one.
-    const excerpts = kind || role ? [] : await searchExcerpts(store, question, passages, asked.limit);
+    const { excerpts, leads } = kind || role ? { excerpts: [] } : await searchExcerpts(store, question, passages, asked.limit);
+    const rows = await searchRecords(store, question, records, asked.limit, leads);
     const mode = question.meaning ? ("hybrid" as const) : ("keywords" as const);
     return { query, rows, excerpts, mode, ...(await describeSelection(store, selection)) };
   },

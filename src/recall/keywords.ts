@@ -1,4 +1,5 @@
 import type { Indexed, Store } from "../store/store.js";
+import type { Overlap } from "./floor.js";
 import { counterOf, type Term } from "./terms.js";
 
 const SATURATION = 1.2;
@@ -21,13 +22,9 @@ export interface Lookup {
 }
 
 /** How well one text matches a query's words. */
-export interface WordMatch {
+export interface WordMatch extends Overlap {
   /** BM25, over the summed weight of the terms. */
   score: number;
-  /** The share of the query's weight that the text holds. */
-  coverage: number;
-  /** The summed `telling` of the words that it holds. */
-  told: number;
   /** The share of the query's neighbouring words that are neighbours in it. */
   pairs: number;
 }
@@ -44,7 +41,7 @@ export async function lookUp(
   const terms: WeighedTerm[] = [];
   const weights = new Map<number, number>();
   for (const term of asked) {
-    const ids = await store.keywords.holding(index, { terms: [term.text], scopes, limit });
+    const ids = await holdingAnyForm(store, index, term, scopes, limit);
     const common = ids.length === limit;
     const [newest = 1, oldest = 0] = [ids[0], ids.at(-1)];
     // The list of a common term stops short, and how far back it got tells how many there are.
@@ -58,6 +55,21 @@ export async function lookUp(
     for (const id of holdingAll) weights.set(id, totalWeight(terms));
   }
   return { terms, weights };
+}
+
+async function holdingAnyForm(
+  store: Store,
+  index: Indexed,
+  term: Term,
+  scopes: string[] | undefined,
+  limit: number,
+): Promise<number[]> {
+  let ids = await store.keywords.holding(index, { terms: [term.text], scopes, limit });
+  for (const form of term.forms) {
+    const more = await store.keywords.holding(index, { terms: [form], scopes, limit });
+    if (more.length > 0) ids = [...new Set([...ids, ...more])].sort((a, b) => b - a).slice(0, limit);
+  }
+  return ids;
 }
 
 export function rarity(holders: number, size: number): number {
@@ -98,6 +110,6 @@ export function highest(values: Map<number, number>, count: number): number[] {
     .map(([key]) => key);
 }
 
-function totalWeight(terms: WeighedTerm[]): number {
+export function totalWeight(terms: WeighedTerm[]): number {
   return terms.reduce((sum, { weight }) => sum + weight, 0);
 }

@@ -5,31 +5,33 @@ import type { Matched } from "./floor.js";
  * Signals run from 0 to about 1. docs/benchmarks.md says how the weights were chosen.
  */
 export const WEIGHTS = {
-  /** BM25 of the passage, over the best. */
-  words: [2.5, 1.5],
+  /** BM25 of the passage. */
+  words: [3.8, 2.6],
   /** The share of the question's words that it holds, and of its pairs of neighbouring words. */
-  coverage: [1.5, 1.5],
-  pairs: [0.8, 0.6],
-  /** How well the passages on either side match. */
-  before: [0.9, 0.8],
-  after: [0.4, 0.3],
-  /** BM25 of its whole session, and of what people said in it. */
-  session: [2.6, 1.6],
-  people: [1.4, 1],
-  /** A person said it. */
-  person: [0.8, 0.8],
-  /** It is more than a few words; it is no question. */
-  substance: [0.5, 1.5],
-  states: [0.4, 0.4],
+  coverage: [0.8, 1.1],
+  pairs: [0.8, 0.9],
+  /** The share of the question's words that are said in or near it. */
+  around: [3, 2.2],
+  /** BM25 of its whole session, and of the best passage there by a person. */
+  session: [3.2, 1.2],
+  raised: [1.3, 1.4],
+  /** A person said it; and of themselves or their own. */
+  person: [0.2, 0.5],
+  firsthand: [1.6, 1.5],
+  /** It is more than a few words; it is a paragraph; it is no question. */
+  sentence: [1.5, 1.7],
+  substance: [0, 0.8],
+  states: [0.4, 0.3],
   /** A record quotes it. */
-  cited: [1.2, 1.5],
+  cited: [1.5, 1.8],
   /** It was said at the time that the question points to; it was said lately. */
-  period: [1.3, 1.4],
-  fresh: [0.2, 0.2],
-  /** Its cosine with the question; the best in its session; the next two there. */
-  meaning: [0, 5],
-  topic: [0, 3.5],
-  theme: [0, 3],
+  period: [1.5, 1.7],
+  fresh: [0.2, 0.8],
+  /** Its cosine with the question; that of what led up to it; the best in its session; the next two there. */
+  meaning: [0, 6.3],
+  leadIn: [0, 1.6],
+  topic: [0, 5],
+  theme: [0, 1.5],
 } satisfies Record<string, [keywords: number, hybrid: number]>;
 
 export type Signals = Record<keyof typeof WEIGHTS, number>;
@@ -39,14 +41,17 @@ export interface Candidate<Item> extends Matched {
   /** Its session. */
   group: number;
   signals: Signals;
+  /** The keys of the records that quote it. */
+  records: number[];
   /** It holds the quote of a record that a later one has replaced. */
   superseded: boolean;
 }
 
-export type Scored<Item> = Candidate<Item> & { score: number };
+/** `merit` is the score before a place is made for other sessions. */
+export type Scored<Item> = Candidate<Item> & { merit: number; score: number };
 
 /** Each further passage of one session, and each repeat of one text, keeps this much of its score. */
-const SAME_SESSION = 0.93;
+const SAME_SESSION = 0.96;
 const SAME_TEXT = 0.5;
 const SUPERSEDED = 0.8;
 /** Past this many, a session's passages come after every other session's. */
@@ -60,8 +65,10 @@ export function weightsFor(hybrid: boolean): Signals {
 export function rank<Item extends { text: string }>(candidates: Candidate<Item>[], weights: Signals): Scored<Item>[] {
   const names = Object.keys(weights) as (keyof Signals)[];
   const scored = candidates
-    .map((one) => ({ ...one, score: names.reduce((sum, name) => sum + weights[name] * one.signals[name], 0) }))
-    .map((one) => (one.superseded ? { ...one, score: one.score * SUPERSEDED } : one))
+    .map((one) => {
+      const merit = names.reduce((sum, name) => sum + weights[name] * one.signals[name], 0) * (one.superseded ? SUPERSEDED : 1);
+      return { ...one, merit, score: merit };
+    })
     .sort((a, b) => b.score - a.score);
   const seen = new Map<number | string, number>();
   const earlier = (key: number | string): number => (seen.set(key, (seen.get(key) ?? 0) + 1).get(key) ?? 1) - 1;

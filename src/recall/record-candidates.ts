@@ -2,7 +2,7 @@ import { DURABLE_KINDS } from "../core/record.js";
 import type { RecordFilter } from "../store/records.js";
 import { batches, type Store } from "../store/store.js";
 import { countIndexedRecords, readWordings, recordKeys, type Wording } from "../store/wordings.js";
-import { cosineFloor, type Matched } from "./floor.js";
+import { cosineFloor, type Matched, overWordFloor } from "./floor.js";
 import { highest, lookUp, matcherOf, type WordMatch } from "./keywords.js";
 import type { Question } from "./question.js";
 
@@ -12,16 +12,21 @@ const MOST_PAGES = 8;
 const USUAL_CHARACTERS = 300;
 
 export interface RecordCandidate extends Wording, Matched {
+  words: WordMatch;
   cosine: number | undefined;
 }
 
-/** About `count` records by words and as many by meaning. Episodes only when asked for: the excerpts say the same at more length. */
+/**
+ * About `count` records by words, as many by meaning, and those whose keys are `leads`.
+ * Episodes only when asked for: the excerpts say the same at more length.
+ */
 export async function findRecords(
   store: Store,
   question: Question,
   asked: RecordFilter,
   count: number,
-): Promise<{ candidates: RecordCandidate[]; match: (text: string) => WordMatch; size: number }> {
+  leads: number[] = [],
+): Promise<{ candidates: RecordCandidate[]; size: number }> {
   const { scopes, ...narrowing } = asked;
   const filter: RecordFilter = { ...asked, kinds: asked.kinds ?? [...DURABLE_KINDS, "reference"] };
   const allowed = Object.values(narrowing).some(Boolean) ? await recordKeys(store, filter) : undefined;
@@ -36,16 +41,18 @@ export async function findRecords(
   };
 
   const byWords = await best(allowed ? new Map([...weights].filter(([key]) => allowed.has(key))) : weights);
-  const also = byWords.map(({ key }) => key);
+  const unread = leads.filter((lead) => !byWords.some(({ key }) => key === lead));
+  const led = await readWordings(store, { ...filter, keys: unread });
+  const also = [...byWords, ...led].map(({ key }) => key);
   const [vector, floor] = [question.meaning?.vector, cosineFloor(question, size)];
   const accepts = allowed && ((key: number): boolean => allowed.has(key));
   const cosines = vector && (await store.vectors.similar("records", { vector, scopes, limit: NEAREST, accepts, also }));
   const byMeaning = await best(new Map([...(cosines ?? [])].filter(([key, cosine]) => cosine >= floor && !also.includes(key))));
 
   const match = matcherOf(terms, USUAL_CHARACTERS);
-  const candidates = [...byWords, ...byMeaning].map((one) => {
-    const cosine = cosines?.get(one.key);
-    return { ...one, words: match(one.text), cosine, closeness: cosine && cosine / floor };
+  const candidates = [...byWords, ...led, ...byMeaning].map((one) => {
+    const [words, cosine] = [match(one.text), cosines?.get(one.key)];
+    return { ...one, words, cosine, byWords: overWordFloor(words, size), byMeaning: cosine && cosine / floor };
   });
-  return { candidates, match, size };
+  return { candidates, size };
 }

@@ -1,30 +1,22 @@
-import { isByPerson, sessionOfPassage, sessionSizes } from "../store/passages.js";
+import { sessionOfPassage, sessionSizes } from "../store/passages.js";
 import type { Store } from "../store/store.js";
 import { highest, rarity, saturated, type WeighedTerm } from "./keywords.js";
 
 const MOST_SESSIONS = 200;
 
-/** BM25 scores by session, each over the best of its kind: of all that was said, and of what people said. */
-export interface SessionMatches {
-  whole: Map<number, number>;
-  people: Map<number, number>;
-}
-
-/** Scores sessions as single texts, so that a question whose words are spread over several turns still finds its session. */
+/** BM25 of each session as one text, over the best, so that a question whose words are spread over several turns still finds its session. */
 export async function matchSessions(
   store: Store,
   terms: WeighedTerm[],
   totals: { sessions: number; passages: number },
   accepts: (id: number) => boolean,
-): Promise<SessionMatches> {
-  const rare = terms.filter(({ common }) => !common);
-  const tallies = (wanted: (id: number) => boolean): Tally[] => rare.map((term) => tally(term, wanted, totals.sessions));
-  const [whole, people] = [tallies(accepts), tallies((id) => isByPerson(id) && accepts(id))];
-  const rough = scores(whole, () => 1);
+): Promise<Map<number, number>> {
+  const tallies = terms.filter(({ common }) => !common).map((term) => tally(term, accepts, totals.sessions));
+  const rough = scores(tallies, () => 1);
   const sizes = await sessionSizes(store, highest(rough, MOST_SESSIONS));
   const usual = totals.passages / totals.sessions;
   const lengthOf = (session: number): number | undefined => (sizes.has(session) ? (sizes.get(session) ?? 0) / usual : undefined);
-  return { whole: scores(whole, lengthOf), people: scores(people, lengthOf) };
+  return scores(tallies, lengthOf);
 }
 
 interface Tally {

@@ -146,6 +146,7 @@ export async function sessionsMeeting({ db }: Store, { scopes, agent, since, unt
 }
 
 export interface Citation extends Pick<StoredEvidence, "session_key" | "turn" | "quote"> {
+  record_key: number;
   /** When its record stopped holding, if it has. */
   valid_until: string | null;
 }
@@ -155,7 +156,7 @@ export async function citationsOf(store: Store, passages: Passage[]): Promise<Ci
   if (passages.length === 0) return [];
   const cited = store.db.selectFrom("evidence").innerJoin("records", "records.record_id", "evidence.record_id");
   return confined(store, "records.scope_id", cited)
-    .select(["evidence.session_key", "turn", "quote", "valid_until"])
+    .select(["evidence.session_key", "turn", "quote", "records.key as record_key", "valid_until"])
     .where("evidence.session_key", "in", [...new Set(passages.map(({ id }) => sessionOfPassage(id)))])
     .where("turn", "in", [...new Set(passages.map(({ turn }) => turn))])
     .where("kind", "!=", "episode")

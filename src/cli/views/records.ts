@@ -46,9 +46,12 @@ export function recordsView({
   return [...sections, ...(count < total ? [dim(`${count} of ${total}. See more with --limit or --offset.`)] : [])].join("\n\n");
 }
 
-export function searchView({ rows, excerpts, scope }: ResultOf<typeof search>): string {
-  if (rows.length + excerpts.length === 0)
-    return `Nothing found.${scope === "all" ? "" : " To search every project, add --scope all."}`;
+export function searchView({ rows, excerpts, scope, mode }: ResultOf<typeof search>): string {
+  if (rows.length + excerpts.length === 0) {
+    const wider = scope === "all" ? "" : " To search every project, add --scope all.";
+    const reworded = mode === "keywords" ? " This search went by keywords alone, so try other words, or see: lerim status" : "";
+    return `Nothing found.${wider}${reworded}`;
+  }
   const passages = excerpts.map(({ text, speaker, at, agent, scope_label, session_id, turn, superseded }) => {
     const source = [
       superseded && "since replaced",
