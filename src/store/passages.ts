@@ -106,11 +106,32 @@ export async function readPassages({ db }: Store, ids: number[]): Promise<Passag
     .innerJoin("scopes", "scopes.scope_id", "sessions.scope_id")
     .innerJoin("turns", (join) => join.onRef("turns.session_key", "=", "sessions.key").onRef("turns.turn", "=", "passages.turn"))
     .select(["id", "session_id", "agent", "scopes.scope_id", "scope_type", "label as scope_label"])
-    .select(["turns.turn", "speaker", "text", "at", "start", "length"])
+    .select(["turns.turn", "speaker", "at", "start", "length"])
     .select((eb) => eb.fn.coalesce("at", "started_at", "captured_at").as("dated"))
     .where("id", "in", ids)
     .execute();
-  return rows.map(({ start, length, text, ...row }) => ({ ...row, text: text.slice(start, start + length).trim() }));
+  // A pasted log is one long turn of many passages, so each turn's text is read once.
+  const turnOf = ({ id, turn }: { id: number; turn: number }): string => `${sessionOfPassage(id)}:${turn}`;
+  const oneOfEach = [...new Map(rows.map((row) => [turnOf(row), row.id])).values()];
+  const texts = new Map((await readTurnsOf(db, oneOfEach)).map((row) => [turnOf(row), row.text]));
+  return rows.flatMap(({ start, length, ...row }) => {
+    const text = texts.get(turnOf(row));
+    return text === undefined ? [] : { ...row, text: text.slice(start, start + length).trim() };
+  });
+}
+
+async function readTurnsOf(db: Store["db"], ids: number[]): Promise<{ id: number; turn: number; text: string }[]> {
+  if (ids.length === 0) return [];
+  return db
+    .selectFrom("passages")
+    .innerJoin("turns", (join) =>
+      join
+        .on((eb) => eb("turns.session_key", "=", eb("passages.id", "/", eb.lit(PER_SESSION))))
+        .onRef("turns.turn", "=", "passages.turn"),
+    )
+    .select(["id", "turns.turn", "text"])
+    .where("id", "in", ids)
+    .execute();
 }
 
 export async function countPassages(
