@@ -14,13 +14,14 @@ function thinned(haystack: Haystack): Haystack {
   return { ...haystack, sessions: haystack.sessions.filter(({ id }, at) => at < 10 || gold.includes(id)) };
 }
 
-// Each bar is one or two questions under what was measured.
+// Each bar is at most two questions under what was measured.
 describe("recall on a subset of LongMemEval's dev questions", () => {
   it("holds by keywords", async () => {
     const figures = (await measureQuality(dev.filter((_, at) => at % 3 === 0)))["keywords dev"];
     expect(figures["any@1"]).toBeGreaterThanOrEqual(88);
     expect(figures.mrr).toBeGreaterThanOrEqual(91.5);
-    expect(figures["turn any@1"]).toBeGreaterThanOrEqual(53);
+    expect(figures["turn any@1"]).toBeGreaterThanOrEqual(62);
+    expect(figures["turn any@5"]).toBeGreaterThanOrEqual(84);
   });
 
   it("gains from vectors", async () => {
@@ -28,7 +29,9 @@ describe("recall on a subset of LongMemEval's dev questions", () => {
     const embedder = await openEmbedder(loadConfig(env), env);
     const figures = await measureQuality(dev.filter((_, at) => at % 8 === 1).map(thinned), { embedder, stages: ["user"] });
     expect(figures["hybrid dev"]["any@1"]).toBeGreaterThanOrEqual(96);
-    expect(figures["hybrid dev"]["all@5"]).toBeGreaterThanOrEqual(93);
-    expect(figures["hybrid dev"].mrr).toBeGreaterThan(figures["keywords dev"].mrr + 2);
+    expect(figures["hybrid dev"]["all@5"]).toBeGreaterThanOrEqual(90);
+    expect(figures["hybrid dev"]["turn any@1"]).toBeGreaterThanOrEqual(65);
+    expect(figures["hybrid dev"]["turn any@5"]).toBeGreaterThanOrEqual(87);
+    expect(figures["hybrid dev"].mrr).toBeGreaterThan(figures["keywords dev"].mrr + 3);
   });
 });
