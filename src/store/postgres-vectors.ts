@@ -5,6 +5,8 @@ import type { Tables } from "./tables.js";
 
 /** pgvector's own limit on one scan of an index. A filter that none of so many passes finds nothing by meaning. */
 const MOST_SCANNED = 20_000;
+/** Up to so many vectors are compared one by one, which is exact, and quicker than walking a graph that is mostly other scopes'. */
+const FEW = 20_000;
 
 type Scored = [id: number, cosine: number];
 
@@ -47,8 +49,9 @@ export function vectorIndex(db: Kysely<Tables>): VectorIndex {
     },
     async similar(index, query) {
       const { accepts = () => true, limit } = query;
+      const exact = query.scopes !== undefined && (await countUpTo(db, index, query.scopes, FEW)) < FEW;
       for (let scanned = limit; ; scanned = Math.min(MOST_SCANNED, scanned * 8)) {
-        const { nearest, wanted } = await scan(db, index, query, scanned);
+        const { nearest, wanted } = await scan(db, index, query, scanned, exact);
         const accepted = nearest.filter(([id]) => accepts(id)).slice(0, limit);
         if (accepted.length === limit || nearest.length < scanned || scanned >= MOST_SCANNED)
           return new Map([...wanted, ...accepted]);
@@ -64,18 +67,26 @@ async function ensureGraph(db: Kysely<Tables>, index: Indexed, width: number): P
   await sql`create index ${sql.id(graphOf(index))} on ${tableOf(index)} using hnsw (${column})`.execute(db);
 }
 
+async function countUpTo(db: Kysely<Tables>, index: Indexed, scopes: string[], most: number): Promise<number> {
+  const held = sql`select from ${tableOf(index)} where scope = any(${scopes}) limit ${most}`;
+  return (await sql<{ count: number }>`select count(*) from (${held}) as held`.execute(db)).rows[0]?.count ?? 0;
+}
+
 async function scan(
   db: Kysely<Tables>,
   index: Indexed,
   { vector, scopes, also }: VectorQuery,
   limit: number,
+  exact: boolean,
 ): Promise<{ nearest: Scored[]; wanted: Scored[] }> {
   const distance = sql`vector::halfvec(${sql.lit(vector.length)}) <=> ${spelt(vector)}::halfvec`;
   const scored = sql`select id, ${distance} as distance from ${tableOf(index)}`;
   const listed = sql`select coalesce(json_agg(json_build_array(id, 1 - distance) order by distance), '[]')`;
   const within = scopes ? sql`where scope = any(${scopes})` : sql``;
+  // The graph serves only the bare distance.
+  const order = exact ? sql`(${distance}) + 0` : sql`distance`;
   const both = sql<{ nearest: Scored[]; wanted: Scored[] }>`select
-    (${listed} from (${scored} ${within} order by distance limit ${limit}) as found) as nearest,
+    (${listed} from (${scored} ${within} order by ${order} limit ${limit}) as found) as nearest,
     (${listed} from (${scored} where id = any(${also})) as found) as wanted`;
   return (await both.execute(db)).rows[0] ?? { nearest: [], wanted: [] };
 }
