@@ -64,7 +64,7 @@ export function capture(store: Store, session: Session, { forks, ...placement }:
     await setTurnStates(writing, key, changed);
     if (changed.length > 0) await reindexPassages(writing, key, placement.scope_id);
     else await indexPassages(writing, key, placement.scope_id, added);
-    if (forks) await settleCopies(writing, key, added);
+    if (forks) await settleCopies(writing, key, added, stored);
     return { key, extracted: known !== undefined && (await adopt(writing, known, stored.length, added)), withheld };
   });
 }

@@ -9,15 +9,22 @@ interface Side extends SessionHeader {
 }
 
 /** Where sessions share turns, leaves each turn to its original and marks the copies, whichever was captured first. */
-export async function settleCopies(store: Store, key: number, added: StoredTurn[]): Promise<void> {
+export async function settleCopies(store: Store, key: number, added: StoredTurn[], stored: TurnOutline[]): Promise<void> {
   const prompts = added.filter(({ speaker }) => speaker === "user").map(({ fingerprint }) => fingerprint);
-  for (const otherKey of await sessionsHolding(store, prompts)) {
+  // A copy that was read while it was being written may go on with replies alone.
+  const begun = stored.at(-1)?.state === "inherited" ? stored.filter(({ state }) => state === "inherited") : [];
+  const origins = await sessionsHolding(
+    store,
+    begun.map(({ fingerprint }) => fingerprint),
+  );
+  for (const otherKey of new Set([...origins, ...(await sessionsHolding(store, prompts))])) {
     if (otherKey === key) continue;
     const [own, other] = [await sideOf(store, key), await sideOf(store, otherKey)];
     if (!own || !other || own.scope_id !== other.scope_id) continue;
-    const [copy, original] = isCopy(own, other) ? [own, other] : [other, own];
+    const [copy, original] = origins.includes(otherKey) || isCopy(own, other) ? [own, other] : [other, own];
     const originals = new Map(original.turns.map(({ fingerprint, turn }) => [fingerprint, turn]));
     const copied = copy.turns.filter(({ fingerprint }) => originals.has(fingerprint));
+    if (copied.length === 0) continue;
     await setTurnStates(
       store,
       copy.key,
