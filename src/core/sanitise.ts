@@ -10,8 +10,13 @@ export const CONTEXT_TAG = "lerim-context";
 
 /** The session as it may be stored: no secrets, none of Lerim's own injected text, no empty turns. */
 export function sanitise(session: Session): Session {
+  return sanitiseKnowing(session, () => false);
+}
+
+/** The same, but a turn's text that is known to hold nothing to take out is not searched again. */
+export function sanitiseKnowing(session: Session, isHarmless: (text: string) => boolean): Session {
   const { turns, id, cwd, ...rest } = session;
-  const clean = turns.map(cleanTurn).filter(({ text }) => text !== "");
+  const clean = turns.map((turn) => cleanTurn(turn, isHarmless(turn.text))).filter(({ text }) => text !== "");
   // A client makes the title from the first prompt, and may leave out its tags.
   const isPrivate = clean.some(({ speaker, text }) => speaker === "user" && text.includes(PRIVATE));
   return {
@@ -27,12 +32,12 @@ export function cleanText(text: string): string {
   return redact(withoutTagged(storable(text), CONTEXT_TAG)).trim();
 }
 
-function cleanTurn(turn: Turn): Turn {
+function cleanTurn(turn: Turn, harmless: boolean): Turn {
   const metadata = turn.metadata && cleanValues(turn.metadata);
   return {
     ...turn,
     actor: turn.actor === turn.speaker ? turn.actor : cleanText(turn.actor),
-    text: cleanText(turn.text),
+    text: harmless ? storable(turn.text).trim() : cleanText(turn.text),
     metadata,
   };
 }

@@ -4,11 +4,14 @@ import { DEFAULT_PROFILE } from "../core/profile.js";
 import { isExcluded, locateProject, type Project } from "../core/project.js";
 import { unscoped } from "../core/scope.js";
 import type { Session } from "../core/session.js";
+import { eraserFor } from "../core/tombstone.js";
 import { saveSighting } from "../store/connections.js";
 import { enqueue, failJob, setJobStatus } from "../store/jobs.js";
 import { saveScope, settleProject } from "../store/scopes.js";
 import { findBroughtOver, findSessionHeader } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
+import { listTombstones } from "../store/tombstones.js";
+import { type SessionBookmarks, saveBookmarks } from "./bookmarks.js";
 import { capture } from "./capture.js";
 import type { Found, Wanted } from "./discover.js";
 import { maskedFor } from "./masking.js";
@@ -38,7 +41,7 @@ export function admit(
   found: Found,
   verdict: Verdict & { type: "capture" },
   config: Config,
-  again: boolean,
+  { again, bookmarks }: { again: boolean; bookmarks?: SessionBookmarks },
 ): Promise<boolean> {
   const { feed, ref } = found;
   const { project } = verdict;
@@ -62,6 +65,8 @@ export function admit(
     await saveSighting(writing, { agent, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
     // The copy is written under the store's lock, so that no forgetting falls between the check and the write.
     if (!withheld) saveCopy(config.dataDir, feed.source, ref, session);
+    const isWhole = !withheld && session === verdict.session;
+    if (bookmarks && isWhole && !(await holdsForgotten(writing, bookmarks, scope_id))) saveBookmarks(bookmarks, config);
     if (key === null && found.unread) await setJobStatus(writing, found.unread, "done");
     if (key === null || (extracted && !again && !found.unread)) return false;
     await enqueue(writing, { agent, run_id: ref.id, session_key: key, start_time: session.startedAt ?? ref.modifiedAt });
@@ -83,6 +88,13 @@ export function recordUnreadable(store: Store, { feed, ref, key, unread }: Found
     await enqueue(writing, job);
     await failJob(writing, { ...job, lease: null, attempts: (unread?.attempts ?? 0) + 1 }, error);
   });
+}
+
+/** A reader also holds texts that are no turn, such as input that waits in a queue. */
+async function holdsForgotten(store: Store, { later }: SessionBookmarks, scope: string): Promise<boolean> {
+  const phrases = await listTombstones(store, "phrase");
+  const erase = eraserFor(phrases);
+  return phrases.length > 0 && [...later.values()].some(({ texts }) => texts.some((text) => erase(text, scope) !== text));
 }
 
 async function scopeFor(store: Store, project: Project | undefined): Promise<string> {

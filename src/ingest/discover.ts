@@ -20,6 +20,8 @@ export interface Found {
   ref: SessionRef;
   /** Its key in the store, if it was captured before. */
   key: number | null;
+  /** It was captured before, and is wanted only because it has changed. */
+  grown?: boolean;
   /** Its job, if the last attempt to read it failed. */
   unread?: Job;
 }
@@ -47,7 +49,10 @@ export async function discover(store: Store, feed: Feed, { since, runId, force }
   const { refs, warnings, present } = feed.source.list(feed.roots, { since: runId ? undefined : since, known });
   const found = refs
     .filter(({ id }) => !runId || id === runId)
-    .map((ref) => ({ feed, ref, key: keys.get(ref.id) ?? null, unread: unread.get(ref.id) }));
+    .map((ref) => {
+      const key = keys.get(ref.id) ?? null;
+      return { feed, ref, key, grown: key !== null && known.has(ref.id), unread: unread.get(ref.id) };
+    });
   const keysWhere = (gone: boolean): number[] =>
     sightings.flatMap((seen) =>
       present.has(seen.ref_id) !== gone && (seen.source_gone_at === null) === gone ? (seen.session_key ?? []) : [],

@@ -9,6 +9,7 @@ import { tallyJobs } from "../store/jobs.js";
 import { markSourceGone } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
 import { admit, judge, passOver, recordUnreadable } from "./admit.js";
+import { pruneBookmarks } from "./bookmarks.js";
 import { discover, type Found, type Wanted } from "./discover.js";
 import { chooseExtractor } from "./extractors.js";
 import type { Feed } from "./feeds.js";
@@ -59,6 +60,7 @@ export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestR
     throw new LerimError("not_found", `No connected agent has a session with the id ${plan.runId}. See: lerim session list`);
   }
   await captureAll(store, found, plan, report);
+  if (!plan.dryRun) pruneBookmarks(plan.config.dataDir);
   const counted = new Set(report.queued.map(({ run_id }) => run_id));
   if (plan.dryRun) await estimateStored(store, plan, plan.upgrade, counted, report.estimate);
   else if (plan.upgrade) await queueUpgrades(store, plan);
@@ -100,7 +102,12 @@ async function captureAll(store: Store, found: Found[], plan: IngestPlan, report
   }
 }
 
-async function captureOne(store: Store, { found, reading, error }: Read, plan: IngestPlan, report: IngestReport): Promise<void> {
+async function captureOne(
+  store: Store,
+  { found, reading, error, bookmarks }: Read,
+  plan: IngestPlan,
+  report: IngestReport,
+): Promise<void> {
   const { config, dryRun } = plan;
   const { feed, ref } = found;
   const job = { run_id: ref.id, agent: feed.source.id };
@@ -113,14 +120,18 @@ async function captureOne(store: Store, { found, reading, error }: Read, plan: I
 
   if (feed.source.id === TRACE_FOLDERS) return admitTraceFile(store, found, reading, plan, report);
 
-  const verdict = judge(reading.session && withoutPaused(reading.session, readPauses(plan.env)), plan, config, plan.env);
+  const pauses = readPauses(plan.env);
+  const verdict = judge(reading.session && withoutPaused(reading.session, pauses), plan, config, plan.env);
   if (verdict.type === "excluded") report.excluded += 1;
   if (verdict.type !== "capture") {
     if (verdict.type !== "outside_window" && !dryRun) await passOver(store, found);
     return;
   }
   if (dryRun) await estimateRead(store, found.key, verdict, plan, report.estimate);
-  if (dryRun || (await admit(store, found, verdict, config, Boolean(plan.force || plan.runId)))) {
+  // A reader holds what was said during a pause too.
+  const wasPaused = pauses.periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
+  const admission = { again: Boolean(plan.force || plan.runId), bookmarks: wasPaused ? undefined : bookmarks };
+  if (dryRun || (await admit(store, found, verdict, config, admission))) {
     report.queued.push({ ...job, cwd: verdict.session.cwd, unscoped: !verdict.project });
   } else report.unchanged += 1;
 }

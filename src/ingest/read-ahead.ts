@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import type { Config } from "../core/config.js";
 import { SOURCES } from "../sources/index.js";
+import { openBookmarks, type SessionBookmarks } from "./bookmarks.js";
 import type { Found } from "./discover.js";
 import { type Attempt, type ReadRequest, tryReading } from "./session-cache.js";
 
@@ -13,11 +14,14 @@ const BATCHES_AHEAD = 3;
 /** Only the built program has this file beside it. */
 const THREAD = new URL("./reader-thread.js", import.meta.url);
 
-export type Read = Attempt & { found: Found };
+export type Read = Attempt & { found: Found; bookmarks?: SessionBookmarks };
 
 /** The sessions, read and sanitised, in order. Of a long history, another thread reads the next batches while one is stored. */
 export async function* readAhead(found: Found[], config: Config): AsyncGenerator<Read[]> {
-  const readHere = (one: Found): Read => ({ found: one, ...tryReading(one.feed.source, one.ref, config.dataDir) });
+  const readHere = (one: Found): Read => {
+    const bookmarks = isPlainFile(one) ? openBookmarks(one, config) : undefined;
+    return { found: one, bookmarks, ...tryReading(one.feed.source, one.ref, config.dataDir, bookmarks) };
+  };
   if (found.filter(isPlainFile).length < WORTH_A_THREAD || availableParallelism() < 2 || !existsSync(THREAD)) {
     for (const one of found) yield [readHere(one)];
     return;

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { messageOf, type Warning } from "../core/errors.js";
 import { asObject } from "../core/json.js";
 import { fileNameFor, writePrivate } from "../core/private-files.js";
-import { cleanText, sanitise } from "../core/sanitise.js";
+import { cleanText, sanitise, sanitiseKnowing } from "../core/sanitise.js";
 import type { Session } from "../core/session.js";
 import { readJsonLines } from "../sources/json-lines.js";
 import type { Reading, SessionRef, Source } from "../sources/source.js";
+import type { SessionBookmarks } from "./bookmarks.js";
 
 export interface ReadRequest {
   agent: string;
@@ -16,21 +17,22 @@ export interface ReadRequest {
 /** Plain data, so that it can pass between threads. */
 export type Attempt = { reading: Reading; error?: undefined } | { reading?: undefined; error: string };
 
-export function tryReading(source: Source, ref: SessionRef, dataDir: string): Attempt {
+export function tryReading(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): Attempt {
   try {
-    return { reading: readSanitised(source, ref, dataDir) };
+    return { reading: readSanitised(source, ref, dataDir, bookmarks) };
   } catch (cause) {
     return { error: cleanText(`${ref.path} could not be read: ${messageOf(cause)}`) };
   }
 }
 
 /** Reads and sanitises a session. One from a client's database is exported, and read from that copy until it changes. */
-export function readSanitised(source: Source, ref: SessionRef, dataDir: string): Reading {
+export function readSanitised(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): Reading {
   const path = source.cached ? cachePath(dataDir, source.id, ref.id) : undefined;
   const cached = path && readCopy(path, ref.fingerprint);
   if (cached) return { session: cached, warnings: [] };
-  const { session, others, warnings } = source.read(ref);
-  return { session: session && sanitise(session), others: others?.map(sanitise), warnings };
+  const { session, others, warnings } = source.read(ref, bookmarks);
+  const isHarmless = (text: string): boolean => bookmarks?.harmless.has(text) ?? false;
+  return { session: session && sanitiseKnowing(session, isHarmless), others: others?.map(sanitise), warnings };
 }
 
 export function saveCopy(dataDir: string, source: Source, ref: SessionRef, { turns, ...header }: Session): void {

@@ -3,7 +3,7 @@ import type { Warning } from "../core/errors.js";
 import { tryJson } from "../core/json.js";
 import { LIMITS, megabytes } from "../core/limits.js";
 
-const CHUNK_BYTES = 256 * 1024;
+export const CHUNK_BYTES = 256 * 1024;
 const LINE_FEED = 10;
 const CARRIAGE_RETURN = 13;
 
@@ -11,6 +11,8 @@ export interface LineOptions {
   /** Receives a warning for each line that cannot be read. */
   warnings: Warning[];
   path?: string;
+  /** The number of the next line, kept up to date. */
+  position?: { line: number };
   /**
    * Sees a line's bytes and may turn it down before it is decoded. A long line is offered twice: its first 256 KB or more,
    * and then whole. The bytes are valid only during the call.
@@ -26,13 +28,15 @@ export function readJsonLines(path: string, options: LineOptions): Generator<unk
 }
 
 /** A file in pieces. With `reused`, each piece overwrites the one before. */
-export function* fileChunks(path: string, reused?: Buffer): Generator<Buffer> {
+export function* fileChunks(path: string, reused?: Buffer, start?: number, end = Infinity): Generator<Buffer> {
   const file = openSync(path, "r");
   try {
-    for (;;) {
+    for (let at = start ?? 0; at < end; ) {
       const chunk = reused ?? Buffer.allocUnsafe(CHUNK_BYTES);
-      const length = readSync(file, chunk);
+      // A pipe has no positions.
+      const length = readSync(file, chunk, 0, Math.min(chunk.length, end - at), start === undefined ? null : at);
       if (length === 0) return;
+      at += length;
       yield chunk.subarray(0, length);
     }
   } finally {
@@ -60,11 +64,14 @@ interface Line {
   ended: boolean;
 }
 
-export function* splitLines(chunks: Iterable<Buffer>, { warnings, path, skip }: LineOptions): Generator<Line> {
+export function* splitLines(
+  chunks: Iterable<Buffer>,
+  { warnings, path, skip, position = { line: 1 } }: LineOptions,
+): Generator<Line> {
   // One buffer gathers every line that spans chunks, so that long lines leave no garbage behind.
   let carry = Buffer.alloc(0);
   let length = 0;
-  let line = 1;
+  let { line } = position;
   let dropped = false;
 
   const gather = (piece: Buffer): void => {
@@ -101,6 +108,7 @@ export function* splitLines(chunks: Iterable<Buffer>, { warnings, path, skip }: 
       length = 0;
       dropped = false;
       line += 1;
+      position.line = line;
       start = end + (chunk[end] === CARRIAGE_RETURN && chunk[end + 1] === LINE_FEED ? 2 : 1);
     }
     if (start < chunk.length) gather(chunk.subarray(start));

@@ -1,6 +1,7 @@
 import type { Environment } from "../core/environment.js";
 import type { Warning } from "../core/errors.js";
 import type { Session } from "../core/session.js";
+import type { Bookmarks } from "./growing-log.js";
 
 /** A session that a store holds, found without reading its conversation. Plain data, so it can pass to another thread. */
 export interface SessionRef {
@@ -37,7 +38,8 @@ export interface Format<Ref extends SessionRef = SessionRef> {
   defaultRoots(env: Environment): string[];
   /** Every session under these roots, each once. A subagent is part of its parent. Never throws for one bad file. */
   scan(roots: string[]): Listing<Ref>;
-  read(ref: Ref): Reading;
+  /** A source whose files grow at their end may use the bookmarks. The reading is the same with or without them. */
+  read(ref: Ref, bookmarks?: Bookmarks): Reading;
   /** Sessions live in the client's database, so ingest keeps a redacted copy and reads that until the session changes. */
   cached?: boolean;
   /** For a session file that is handed over by itself. `values` are its JSON lines, or its one JSON document. */

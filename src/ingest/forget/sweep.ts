@@ -13,6 +13,7 @@ import { type Manifest, scopeIdOf, submissionsFolder } from "../../sources/trace
 import { EVERY_ROW, listSessions } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
 import { findTombstones, listTombstones } from "../../store/tombstones.js";
+import { bookmarksFolder } from "../bookmarks.js";
 import { type Inbox, inboxOf } from "../inbox/inbox.js";
 import { readCopy } from "../session-cache.js";
 import { withoutForgotten } from "./copies.js";
@@ -32,6 +33,8 @@ export async function sweepFiles(store: Store, dataDir: string): Promise<number>
       swept.push((!copy || !owner || (await withoutForgotten(store, copy, owner)) !== copy) && remove(path));
     }
   }
+
+  for (const path of filesIn(bookmarksFolder(dataDir))) swept.push(remove(path));
 
   const byPath = new Map(sessions.map((session) => [tailOf(session.source_path ?? ""), session]));
   // Python Lerim writes its own copies into the same folder. Those are never touched.

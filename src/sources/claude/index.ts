@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { applicationData, pathVariable, xdgConfig } from "../../core/environment.js";
 import type { Warning } from "../../core/errors.js";
 import { asObject, asText } from "../../core/json.js";
-import { subagentTurns } from "../conversation.js";
+import { Conversation, subagentTurns } from "../conversation.js";
 import {
   append,
   attempt,
@@ -15,8 +15,11 @@ import {
   reading,
   unknownLayout,
 } from "../files.js";
+import { followLog, type ReaderKinds } from "../growing-log.js";
 import { readJsonLines } from "../json-lines.js";
 import { type Listing, type SessionRef, source } from "../source.js";
+import { InputQueue } from "./queue.js";
+import { Rewinds } from "./rewinds.js";
 import { ClaudeTranscript, isClaudeLine } from "./transcript.js";
 
 interface ClaudeRef extends SessionRef {
@@ -28,6 +31,7 @@ const NOT_SESSIONS = new Set(["history.jsonl", "audit.jsonl"]);
 const NO_SESSIONS_INSIDE = new Set(["tool-results", "model-calls", "memory", "outputs", "uploads"]);
 // The client runs these for itself: to summarise, and to suggest the next prompt.
 const HOUSEKEEPING_AGENT = /^agent-a(?:compact|prompt_suggestion)/;
+const READER: ReaderKinds<ClaudeTranscript> = [ClaudeTranscript, Conversation, InputQueue, Rewinds];
 
 export const claude = source<ClaudeRef>({
   id: "claude",
@@ -43,12 +47,12 @@ export const claude = source<ClaudeRef>({
     ];
   },
   scan,
-  read: (ref) =>
+  read: (ref, bookmarks) =>
     reading(ref.path, (warnings) => {
-      const transcript = readTranscript(ref.path, warnings);
+      const transcript = followLog(ref.path, READER, warnings, bookmarks);
       if (transcript.foreign) warnings.push(unknownLayout("Claude Code", ref.path, "no line is a known entry"));
       for (const path of ref.subagents) {
-        const turns = attempt(path, warnings, () => readTranscript(path, warnings).turns()) ?? [];
+        const turns = attempt(path, warnings, () => followLog(path, READER, warnings, bookmarks).turns()) ?? [];
         transcript.adopt(subagentTurns(fileName(path, ".jsonl").replace(/^agent-/, ""), turns));
       }
       return transcript.session(UUID.test(ref.id) ? ref.id : (transcript.id ?? ref.id));
@@ -101,10 +105,4 @@ function parentOf(path: string, warnings: Warning[]): string | undefined {
 function parentFolder(path: string): string | undefined {
   const folders = dirname(path).split(/[\\/]/).slice(-4);
   return folders[folders.lastIndexOf("subagents") - 1];
-}
-
-function readTranscript(path: string, warnings: Warning[]): ClaudeTranscript {
-  const transcript = new ClaudeTranscript();
-  for (const line of readJsonLines(path, { warnings, skip: transcript.skip })) transcript.add(line);
-  return transcript;
 }

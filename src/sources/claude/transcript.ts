@@ -35,7 +35,9 @@ export class ClaudeTranscript {
   private known = false;
   private lines = 0;
 
-  readonly skip = (line: Buffer, whole: boolean): boolean => isUnneeded(line, whole, this.questions.size > 0);
+  skip(line: Buffer, whole: boolean): boolean {
+    return isUnneeded(line, whole, this.questions.size > 0);
+  }
 
   /** The file has lines, and none is Claude Code's. */
   get foreign(): boolean {

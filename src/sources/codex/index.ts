@@ -19,8 +19,8 @@ import {
 import { readJsonLines } from "../json-lines.js";
 import { type Listing, type SessionRef, source } from "../source.js";
 import { type Header, headerOf, isCodexLine } from "./header.js";
-import { firstLine, rolloutLines } from "./lines.js";
-import { parseRollout } from "./rollout.js";
+import { firstLine } from "./lines.js";
+import { parseRollout, readRollout } from "./rollout.js";
 
 interface CodexRef extends SessionRef {
   subagents: string[];
@@ -43,12 +43,12 @@ export const codex = source<CodexRef>({
     return [join(home, "sessions"), join(home, "archived_sessions")];
   },
   scan,
-  read: (ref) =>
+  read: (ref, bookmarks) =>
     reading(ref.path, (warnings) => {
-      const session = parseRollout(rolloutLines(ref.path, warnings));
+      const session = readRollout(ref.path, warnings, bookmarks);
       if (!session) return null;
       const subagents = ref.subagents.flatMap((path) => {
-        const subagent = attempt(path, warnings, () => parseRollout(rolloutLines(path, warnings)));
+        const subagent = attempt(path, warnings, () => readRollout(path, warnings, bookmarks));
         return subagent ? subagentTurns(subagent.id, subagent.turns, session.turns) : [];
       });
       return { ...session, id: ref.id, ...(ref.title && { title: ref.title }), turns: [...session.turns, ...subagents] };

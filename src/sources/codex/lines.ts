@@ -17,19 +17,23 @@ export function rolloutLines(path: string, warnings: Warning[]): Generator<unkno
   return parseJsonLines(bytesOf(path, 256 * 1024), { warnings, path, skip: isUnneeded, shrink });
 }
 
+export function isCompressed(path: string): boolean {
+  return fileName(path).endsWith(".zst");
+}
+
 export function firstLine(path: string): unknown {
   for (const line of parseJsonLines(bytesOf(path, 32 * 1024), { warnings: [] })) return line;
   return undefined;
 }
 
-function isUnneeded(line: Buffer, whole: boolean): boolean {
+export function isUnneeded(line: Buffer, whole: boolean): boolean {
   const head = line.toString("latin1", 0, HEAD_BYTES);
   const [, type = "", kind = type] = ENVELOPE.exec(head) ?? [];
   if (type === "compacted") return !whole;
   return UNNEEDED.test(kind) || (kind === "function_call_output" && SUCCEEDED.test(head));
 }
 
-function shrink(line: Buffer): Buffer {
+export function shrink(line: Buffer): Buffer {
   if (line.length < LONG_LINE_BYTES) return line;
   const [opening, type] = ENVELOPE.exec(line.toString("latin1", 0, HEAD_BYTES)) ?? [];
   if (type === "compacted") return Buffer.from(`${opening}}}`);
@@ -50,7 +54,7 @@ function shrink(line: Buffer): Buffer {
 }
 
 function* bytesOf(path: string, chunkBytes: number): Generator<Buffer> {
-  if (!fileName(path).endsWith(".zst")) return yield* fileChunks(path, Buffer.allocUnsafe(chunkBytes));
+  if (!isCompressed(path)) return yield* fileChunks(path, Buffer.allocUnsafe(chunkBytes));
   const blocks: Buffer[] = [];
   const decoder = new Decompress((block) => blocks.push(Buffer.from(block)));
   for (const chunk of fileChunks(path)) {

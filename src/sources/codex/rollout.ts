@@ -1,16 +1,24 @@
+import type { Warning } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../core/json.js";
 import type { Session, Turn } from "../../core/session.js";
 import { parseTime } from "../../core/time.js";
 import { blocksOf, Conversation, sessionOf, subagentTurns, textOf } from "../conversation.js";
+import { type Bookmarks, followLog } from "../growing-log.js";
 import { inside } from "../injected-text.js";
 import { type Header, headerOf } from "./header.js";
+import { isCompressed, isUnneeded, rolloutLines, shrink } from "./lines.js";
 import { addPrompt } from "./prompt.js";
 import { CodexTools } from "./tools.js";
 
+export function readRollout(path: string, warnings: Warning[], bookmarks?: Bookmarks): Session | null {
+  if (isCompressed(path)) return parseRollout(rolloutLines(path, warnings));
+  return followLog(path, [Rollout, Conversation, CodexTools], warnings, bookmarks).session();
+}
+
 export function parseRollout(lines: Iterable<unknown>): Session | null {
   const rollout = new Rollout();
-  for (const line of lines) rollout.add(asObject(line));
+  for (const line of lines) rollout.add(line);
   return rollout.session();
 }
 
@@ -32,7 +40,16 @@ class Rollout {
   private reviewing = false;
   private readonly promptPositions: number[] = [];
 
-  add(line: JsonObject): void {
+  skip(line: Buffer, whole: boolean): boolean {
+    return isUnneeded(line, whole);
+  }
+
+  shrink(line: Buffer): Buffer {
+    return shrink(line);
+  }
+
+  add(value: unknown): void {
+    const line = asObject(value);
     const header = headerOf(line);
     if (header) {
       if (this.conversation.turns.length === 0) this.root = (!header.sharesHistory && header.forkedFrom) || header.id;

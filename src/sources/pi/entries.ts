@@ -1,8 +1,10 @@
+import type { Warning } from "../../core/errors.js";
 import { asObject, asText, type JsonObject } from "../../core/json.js";
 import type { Session } from "../../core/session.js";
 import { parseTime } from "../../core/time.js";
 import { blocksOf, Conversation, sessionOf, textOf } from "../conversation.js";
 import { fileName } from "../files.js";
+import { type Bookmarks, followLog } from "../growing-log.js";
 import { after, blockRemover } from "../injected-text.js";
 
 interface Node {
@@ -22,33 +24,52 @@ export function isPiHeader(value: unknown): boolean {
 }
 
 /** A session in pi's format, which OpenClaw shares. */
-export function parseEntries(entries: Iterable<unknown>, readPrompt: PromptReader = typedPrompt): Session | null {
-  const conversation = new Conversation();
-  const nodes = new Map<unknown, Node>();
-  let header: JsonObject | undefined;
-  let title: string | undefined;
-  for (const value of entries) {
+export function parseEntries(entries: Iterable<unknown>, readPrompt?: PromptReader): Session | null {
+  const tree = new EntryTree();
+  for (const entry of entries) tree.add(entry, readPrompt);
+  return tree.session();
+}
+
+export function readEntries(path: string, warnings: Warning[], bookmarks?: Bookmarks): Session | null {
+  return followLog(path, [EntryTree, Conversation], warnings, bookmarks).session();
+}
+
+class EntryTree {
+  private readonly conversation = new Conversation();
+  private readonly nodes = new Map<unknown, Node>();
+  private header: Omit<Session, "turns"> | undefined;
+  private title: string | undefined;
+
+  add(value: unknown, readPrompt: PromptReader = typedPrompt): void {
+    const { conversation } = this;
     const entry = asObject(value);
     const from = conversation.turns.length;
     // Turns have no key: forks keep the times, whereas opening an old file gives its entries new ids.
     conversation.moveTo(parseTime(entry.timestamp) ?? parseTime(asObject(entry.message).timestamp));
-    if (entry.type === "session") header ??= entry;
+    if (entry.type === "session") this.header ??= headerOf(entry);
     else if (entry.type === "message") addMessage(conversation, asObject(entry.message), readPrompt);
     else if (entry.type === "compaction") conversation.compaction();
-    else if (entry.type === "session_info") title = asText(entry.name);
+    else if (entry.type === "session_info") this.title = asText(entry.name);
     if (entry.id && entry.parentId !== undefined)
-      nodes.set(entry.id, { parent: entry.parentId, from, to: conversation.turns.length });
+      this.nodes.set(entry.id, { parent: entry.parentId, from, to: conversation.turns.length });
   }
-  for (const { from, to } of abandoned(nodes)) conversation.rewind(from, to);
-  const parent = asText(header?.parentSession ?? header?.branchedFrom);
-  return sessionOf({
-    id: asText(header?.id) ?? "",
-    cwd: asText(header?.cwd) ?? null,
-    startedAt: parseTime(header?.timestamp),
-    title: title ?? asText(header?.title),
+
+  session(): Session | null {
+    for (const { from, to } of abandoned(this.nodes)) this.conversation.rewind(from, to);
+    const header = this.header ?? headerOf({});
+    return sessionOf({ ...header, title: this.title ?? header.title, turns: this.conversation.turns });
+  }
+}
+
+function headerOf({ id, cwd, timestamp, title, parentSession, branchedFrom }: JsonObject): Omit<Session, "turns"> {
+  const parent = asText(parentSession ?? branchedFrom);
+  return {
+    id: asText(id) ?? "",
+    cwd: asText(cwd) ?? null,
+    startedAt: parseTime(timestamp),
+    title: asText(title),
     forkedFrom: parent && idInName(parent),
-    turns: conversation.turns,
-  });
+  };
 }
 
 export function idInName(path: string): string {

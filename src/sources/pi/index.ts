@@ -4,7 +4,7 @@ import type { Warning } from "../../core/errors.js";
 import { fileRef, findFiles, narrowed, newestOfEach } from "../files.js";
 import { readLog } from "../session-log.js";
 import { source } from "../source.js";
-import { idInName, isPiHeader, parseEntries } from "./entries.js";
+import { idInName, isPiHeader, parseEntries, readEntries } from "./entries.js";
 
 const transcript = { recognises: (values: unknown[]) => values.some(isPiHeader), parse: parseEntries };
 
@@ -24,6 +24,6 @@ export const pi = source({
     });
     return { refs: newestOfEach(files.map((file) => fileRef(idInName(file.path), file))), warnings };
   },
-  read: (ref) => readLog("pi", ref, transcript),
+  read: (ref, bookmarks) => readLog("pi", ref, transcript, (warnings) => readEntries(ref.path, warnings, bookmarks)),
   transcript,
 });
