@@ -53,6 +53,7 @@ export function cleanValues<Value>(value: Value, key = "", depth = 0): Value {
 }
 
 function withoutTagged(text: string, tag: string): string {
+  if (!text.includes(`<${tag}`)) return text;
   const [before, ...opened] = text.split(`<${tag}`);
   const close = `</${tag}>`;
   return (

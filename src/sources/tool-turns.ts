@@ -84,11 +84,14 @@ function addedLines(fields: Record<string, unknown>): string {
 
 /** The lines that an `apply_patch` envelope adds, by file. It may be the whole input, a field, or part of a shell command. */
 function patchedFiles(input: unknown): Map<string, string[]> {
-  const candidates = [input, ...PATCH_KEYS.flatMap((key) => asObject(input)[key])];
-  const patch = candidates.map(asText).find((text) => text?.includes("*** Begin Patch"));
+  const isPatch = (value: unknown): value is string => typeof value === "string" && value.includes("*** Begin Patch");
+  const fields = asObject(input);
+  const given = isPatch(input) ? input : PATCH_KEYS.map((key) => fields[key]).find((value) => Array.isArray(value) ? value.some(isPatch) : isPatch(value));
+  const patch = Array.isArray(given) ? given.find(isPatch) : given;
   const files = new Map<string, string[]>();
+  if (!isPatch(patch)) return files;
   let added: string[] = [];
-  for (const line of withoutPrivate(patch ?? "").split("\n")) {
+  for (const line of withoutPrivate(patch).split("\n")) {
     const file = PATCHED_FILE.exec(line)?.[1]?.trim();
     if (file) {
       added = files.get(file) ?? [];

@@ -5,6 +5,7 @@ const TAG = /(?:<|&lt;|\\u003c)(\\{0,7}\/)?private(?: [^<>\n]{0,100}?)?(?:>|&gt;
 
 /** Drops what stands between `<private>` tags. An unclosed tag hides the rest of the text, and an unopened one its start. */
 export function withoutPrivate(text: string): string {
+  if (!/private/i.test(text)) return text;
   let [kept, from, depth] = ["", 0, 0];
   for (const { index, 0: tag, 1: closes } of text.matchAll(TAG)) {
     if (tag.endsWith("/>")) continue;

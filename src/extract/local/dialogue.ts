@@ -8,6 +8,7 @@ import { type Sentence, sentencesOf } from "./sentences.js";
 const WEIGHED = { person: [40, 6], assistant: [12, 6] } as const;
 const SHORTEST = { person: 4, assistant: 25 };
 const CODE = /`[^`\n]{1,200}`|https?:\/\/\S+|(?<![\w.@~-])[\w.@~-]{0,80}\/[\w./-]{1,200}|\b\w{1,60}\.[a-z]{1,4}\b/g;
+const MAY_HOLD_CODE = /[`/]|\.[a-z]/;
 const TOKEN = /[\p{L}\p{M}]+(?:['’][a-z]+)?|\d+|[?!:$%→=|"？✅❌]|\p{Extended_Pictographic}/gu;
 
 /** A turn by a person with the say, or by the assistant, with its place in the exchange. */
@@ -43,14 +44,17 @@ export function candidatesOf(turns: StoredTurn[], profile: Profile): Candidate[]
       const inMiddle = index >= head && index < speech.sentences.length - tail;
       const tooShort = Buffer.byteLength(sentence.text) < SHORTEST[speech.by];
       if (inMiddle || tooShort || (sentence.form === "heading" && speech.by === "assistant")) return [];
-      return [{ ...sentence, speech, index, tokens: tokensOf(sentence.text), topic: topicOf(sentence.text) }];
+      const { text, start, form, line, under } = sentence;
+      return { text, start, form, line, under, speech, index, tokens: tokensOf(text), topic: topicOf(text) };
     });
   });
 }
 
 export function tokensOf(text: string): string[] {
-  const tokens = searchable(text.replace(CODE, " codename ").toLowerCase()).match(TOKEN) ?? [];
-  return tokens.map((token) => (token.charCodeAt(0) <= 57 && token.charCodeAt(0) >= 48 ? "0" : token.replace(/['’]/, "")));
+  const plain = searchable((MAY_HOLD_CODE.test(text) ? text.replace(CODE, " codename ") : text).toLowerCase());
+  const tokens = plain.match(TOKEN) ?? [];
+  const joined = /['’]/.test(plain) ? tokens.map((token) => token.replace(/['’]/, "")) : tokens;
+  return joined.map((token) => (token.charCodeAt(0) <= 57 && token.charCodeAt(0) >= 48 ? "0" : token));
 }
 
 export function topicOf(text: string): Set<string> {
@@ -58,7 +62,7 @@ export function topicOf(text: string): Set<string> {
   for (const word of searchable(text)
     .toLowerCase()
     .match(/[\p{L}\p{N}]{2,}/gu) ?? []) {
-    if (!isStopWord(word)) topic.add(word.length > 5 ? word.slice(0, 5) : word.replace(/(?<=...)s$/, ""));
+    if (!isStopWord(word)) topic.add(word.length > 5 ? word.slice(0, 5) : word.length > 3 && word.endsWith("s") ? word.slice(0, -1) : word);
   }
   return topic;
 }

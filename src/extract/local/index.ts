@@ -14,5 +14,7 @@ export function extractLocally(session: StoredSession, profile: Profile): Draft[
 }
 
 function unpack({ step, bytes }: { step: number; bytes: string }): Float32Array {
-  return Float32Array.from(new Int8Array(Buffer.from(bytes, "base64")), (value) => value * step);
+  const weights = new Float32Array(new Int8Array(Buffer.from(bytes, "base64")));
+  for (let at = 0; at < weights.length; at++) weights[at] = (weights[at] as number) * step;
+  return weights;
 }

@@ -4,7 +4,7 @@ import { sharedCount } from "../../core/words.js";
 import { type Candidate, topicOf } from "./dialogue.js";
 import { type Judged, THRESHOLDS } from "./drafts.js";
 import { lengthOf, type Shortlisted, shortlist } from "./shortlist.js";
-import { dot, type Features, wordingFeatures } from "./wording-features.js";
+import { dot, type Features, wordingFeatures, wordingOdds } from "./wording-features.js";
 
 export const HEAD_SLOTS = 2 ** 14;
 
@@ -24,9 +24,7 @@ export interface Weights {
 
 /** Weighs each sentence by its wording, then the likeliest by what the dialogue made of them. */
 export function judge(candidates: Candidate[], profile: Profile, weights: Weights): Judged[] {
-  const scored = candidates.map((candidate) =>
-    Object.assign(candidate, { wording: dot(wordingFeatures(candidate), weights.wording) }),
-  );
+  const scored = candidates.map((candidate) => Object.assign(candidate, { wording: wordingOdds(candidate, weights.wording) }));
   const [focus, noise] = [profile.focus_rules.map(topicOf), profile.reject_as_noise.map(topicOf)];
   const isCoding = profile.id === "coding";
   const caution = isCoding ? CAUTION * lengthOf(scored) : 0;
@@ -49,6 +47,7 @@ function kindOf(features: Features, { kinds }: Weights): DurableKind {
 
 /** How much of the nearest rule a sentence shares, or 0 where that could be chance. */
 function aboutness({ topic }: Candidate, rules: Set<string>[]): number {
-  const shares = rules.map((rule) => sharedCount(rule, topic) / Math.max(1, rule.size));
-  return Math.max(0, ...shares.filter((share) => share >= 0.3));
+  let nearest = 0;
+  for (const rule of rules) nearest = Math.max(nearest, sharedCount(rule, topic) / Math.max(1, rule.size));
+  return nearest >= 0.3 ? nearest : 0;
 }

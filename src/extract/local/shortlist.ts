@@ -45,25 +45,20 @@ export interface Shortlisted {
 
 /** The likeliest sentences, each with what the rest of the dialogue makes of it. */
 export function shortlist(scored: Scored[], isCoding: boolean): Shortlisted[] {
-  const holders = new Map<string, Scored[]>();
-  for (const sentence of scored) {
-    for (const word of sentence.topic) {
-      if (!holders.get(word)?.push(sentence)) holders.set(word, [sentence]);
-    }
-  }
   const likely = scored
     .filter(({ wording }) => wording > SHORTLIST_FLOOR)
     .sort((a, b) => b.wording - a.wording)
     .slice(0, MOST_SHORTLISTED);
+  const echoesOf = echoFinder(scored, likely);
   // The longer the session, the smaller the share of it that lasts.
   const setting = [Math.log1p(scored.length) / 3, Number(scored.length <= 12), Number(isCoding), 1];
   // In a long one each signal also means something else, so it is given a second time, with a weight of its own.
   const long = lengthOf(scored);
   return likely.map((sentence) => {
-    const echoes = echoesOf(sentence, holders);
+    const echoes = echoesOf(sentence);
     const neighbours = likely.filter((other) => other !== sentence && other.speech === sentence.speech);
-    const signals = [...signalsOf(sentence, echoes, neighbours), ...setting];
-    return { sentence, echoes, signals: [...signals, ...signals.map((signal) => signal * long)] };
+    const signals = signalsOf(sentence, echoes, neighbours).concat(setting);
+    return { sentence, echoes, signals: signals.concat(signals.map((signal) => signal * long)) };
   });
 }
 
@@ -72,18 +67,35 @@ export function lengthOf(sentences: Candidate[]): number {
   return sentences.length / (sentences.length + 20);
 }
 
-function echoesOf(sentence: Scored, holders: Map<string, Scored[]>): Echo[] {
-  const shared = new Map<Scored, number>();
-  for (const word of sentence.topic) {
-    const others = holders.get(word) ?? [];
-    if (others.length <= COMMON_WORD) for (const other of others) shared.set(other, (shared.get(other) ?? 0) + 1);
-  }
-  return [...shared]
-    .filter(([other, count]) => other !== sentence && count >= 2)
-    .map(([other, count]) => ({ other, likeness: count / Math.sqrt((sentence.topic.size + 1) * (other.topic.size + 1)) }))
-    .filter(({ likeness }) => likeness >= ECHO * 0.7)
-    .sort((a, b) => b.likeness - a.likeness)
-    .slice(0, 20);
+/** Finds, for one of the likely sentences, its echoes among all. */
+function echoFinder(scored: Scored[], likely: Scored[]): (sentence: Scored) => Echo[] {
+  const holders = new Map<string, number[]>();
+  for (const { topic } of likely) for (const word of topic) holders.set(word, []);
+  scored.forEach(({ topic }, at) => {
+    for (const word of topic) holders.get(word)?.push(at);
+  });
+  const shared = new Uint16Array(scored.length);
+  return (sentence) => {
+    const met: number[] = [];
+    for (const word of sentence.topic) {
+      const places = holders.get(word) ?? [];
+      if (places.length > COMMON_WORD) continue;
+      for (const at of places) {
+        if (shared[at] === 0) met.push(at);
+        shared[at] = (shared[at] as number) + 1;
+      }
+    }
+    const echoes: Echo[] = [];
+    for (const at of met) {
+      const count = shared[at] as number;
+      const other = scored[at] as Scored;
+      shared[at] = 0;
+      if (count < 2 || other === sentence) continue;
+      const likeness = count / Math.sqrt((sentence.topic.size + 1) * (other.topic.size + 1));
+      if (likeness >= ECHO * 0.7) echoes.push({ other, likeness });
+    }
+    return echoes.sort((a, b) => b.likeness - a.likeness).slice(0, 20);
+  };
 }
 
 function signalsOf(sentence: Scored, echoes: Echo[], neighbours: Scored[]): number[] {
