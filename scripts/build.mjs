@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
-import { build } from "esbuild";
+import { basename, dirname, join } from "node:path";
+import { build, transform } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -20,30 +20,32 @@ const common = {
   // Native code cannot be bundled. Zod is, and is a dependency only for the library's types.
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "zod"),
   logLevel: "warning",
+  plugins: [
+    {
+      name: "zod in English only",
+      setup: ({ onLoad }) =>
+        onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+          contents: 'export { default as en } from "./en.js";',
+        })),
+    },
+  ],
 };
+// Node starts a CommonJS file much sooner than a module.
+writeFileSync(join(root, "dist", "package.json"), '{ "type": "commonjs" }\n');
 await Promise.all([
-  build({ ...common, entryPoints: { cli: "src/cli/start.ts", mcp: "src/mcp/main.ts" }, outdir: "dist", format: "esm" }),
-  // The program is one script, since V8 can cache a script's compiled code. A module in it runs only when it is imported.
+  buildScripts("program", "src/cli/main.ts"),
+  buildScripts("hook", "src/cli/hook.ts"),
   build({
     ...common,
-    entryPoints: { program: "src/cli/main.ts", hook: "src/cli/hook.ts" },
+    entryPoints: { cli: "src/cli/start.ts", mcp: "src/mcp/main.ts" },
     outdir: "dist",
-    outExtension: { ".js": ".cjs" },
-    write: false,
     format: "cjs",
-    supported: { "dynamic-import": false },
-    define: { "import.meta.url": "__url" },
-    banner: { js: '(function(require,__url,__filename){"use strict";' },
-    footer: { js: "})" },
-  }).then(({ outputFiles }) => {
-    // esbuild escapes what is not ASCII in strings, but not in regular expressions.
-    const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    for (const { path, text } of outputFiles) writeFileSync(path, text.replace(/[\u0080-\uffff]/g, escaped));
   }),
   build({
     ...common,
     entryPoints: { index: "src/index.ts", "reader-thread": "src/ingest/reader-thread.ts" },
     outdir: "dist",
+    outExtension: { ".js": ".mjs" },
     splitting: true,
     format: "esm",
     // Some bundled packages are CommonJS, and expect these two.
@@ -67,4 +69,37 @@ if (process.argv.includes("--types")) {
   const compiler = join(dirname(createRequire(import.meta.url).resolve("typescript/package.json")), "bin", "tsc");
   const flags = ["--noEmit", "false", "--emitDeclarationOnly", "--rootDir", "src", "--outDir", "dist/types"];
   execFileSync(process.execPath, [compiler, ...flags], { cwd: root, stdio: "inherit" });
+  writeFileSync(join(root, "dist", "types", "package.json"), '{ "type": "module" }\n');
+}
+
+/**
+ * Splits a program at its dynamic imports, into scripts for `src/core/compiled.ts`: V8 can cache a script's compiled code, and
+ * not a module's. Each is named for its content. They share a file, so that an upgrade takes none from a running server.
+ */
+async function buildScripts(name, entry) {
+  const { outputFiles } = await build({
+    ...common,
+    entryPoints: [entry],
+    outdir: "dist",
+    entryNames: "start-[hash]",
+    write: false,
+    splitting: true,
+    format: "esm",
+    define: { "import.meta.url": "__url" },
+  });
+  // esbuild escapes what is not ASCII in strings, but not in regular expressions.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const scripts = new Map();
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, {
+      format: "cjs",
+      minify: true,
+      target: "node20",
+      supported: { "dynamic-import": false },
+    });
+    const script = `(function(module,require,__url,__filename){"use strict";${code.replace(/[\u0080-\uffff]/g, escaped)}\n})`;
+    scripts.set(`./${basename(path)}`, script);
+  }
+  const index = JSON.stringify([...scripts].map(([script, { length }]) => [script, length]));
+  writeFileSync(join(root, "dist", `${name}.scripts`), [index, "\n", ...scripts.values()].join(""));
 }

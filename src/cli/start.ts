@@ -7,4 +7,4 @@ const [name, event = ""] = words;
 // Hooks run on every prompt, so they have a small bundle of their own.
 const isHook =
   name === "hook" && /^(?:session-start|prompt|session-end)$/.test(event) && !words.some((word) => /^(?:--help|-h)$/.test(word));
-runCompiled(`${import.meta.dirname}/${isHook ? "hook" : "program"}.cjs`, words);
+runCompiled(__filename, isHook ? "hook" : "program", words);

@@ -21,7 +21,8 @@ export function currentLauncher(env: Environment): Launcher {
 }
 
 export function programPath(): string {
-  let folder = dirname(fileURLToPath(import.meta.url));
+  // This runs from dist/, which has a package.json of its own, or from a folder of src/.
+  let folder = dirname(dirname(fileURLToPath(import.meta.url)));
   while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
   return join(folder, "dist", "cli.js");
 }

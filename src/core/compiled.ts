@@ -7,28 +7,66 @@ const path = process.getBuiltinModule("node:path");
 /** The commands that an agent waits for. */
 const HURRIED = /^(?:hook-(?:session-start|prompt|session-end)|mcp|search|ingest|catch-up)$/;
 
+/** By the name of each script, its source or its compiled code. As a file: a line of names and lengths, then the bytes. */
+type Pack = Map<string, Buffer>;
+
 /**
- * Runs the bundled program. Compiling it takes longer than most commands do, so V8's compiled code for each hurried command
- * is kept in the home, once there is a store in it. The files may be deleted at any time.
+ * Runs the bundled program from its first script, which loads the others as it needs them. Compiling them takes longer than most
+ * commands do, so V8's compiled code for each hurried command is kept in the home, once there is a store in it. The files may be
+ * deleted at any time.
  */
-export function runCompiled(bundle: string, words: string[]): void {
+export function runCompiled(launcher: string, program: "program" | "hook", words: string[]): void {
   const command = words[0] === "hook" ? `hook-${words[1]}` : String(words[0]);
   const home = homeFor(words);
-  const { size, mtimeMs } = fs.statSync(bundle);
-  // V8 itself tells one source from another only by its length.
-  const cache = path.join(home, "cache", "code", `${command}.${process.version}-${process.arch}-${size}-${Math.round(mtimeMs)}`);
-  const cachedData = HURRIED.test(command) && fs.existsSync(cache) ? attempt(() => fs.readFileSync(cache)) : undefined;
+  const sources = readPack(path.join(launcher, "..", `${program}.scripts`));
+  const first = [...sources.keys()].find((name) => name.startsWith("./start-")) as string;
+  // V8 itself tells one source from another only by its length. The first script's name changes with any other's content.
+  const cache = path.join(home, "cache", "code", `${command}.${process.version}-${process.arch}-${path.basename(first, ".js")}`);
+  const code: Pack = (HURRIED.test(command) && attempt(() => readPack(cache))) || new Map();
+  const compiled = loadScripts(launcher, first, sources, code);
+  if (!HURRIED.test(command) || words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word))) return;
+  process.once("exit", (status) => {
+    if (status !== 0 || compiled.size === 0 || !fs.existsSync(path.join(home, "lerim.db"))) return;
+    attempt(() => {
+      for (const [name, script] of compiled) code.set(name, script.createCachedData());
+      saveCode(code, cache);
+    });
+  });
+}
+
+/** Gives the scripts that had to be compiled, and goes on adding to them. */
+function loadScripts(launcher: string, first: string, sources: Pack, code: Pack): Map<string, Script> {
   const vm = process.getBuiltinModule("node:vm");
-  // The build leaves only ASCII, which needs no decoding.
-  const script = new vm.Script(fs.readFileSync(bundle).toString("latin1"), { filename: bundle, cachedData });
-  const isTypical = !words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word));
-  if (HURRIED.test(command) && isTypical && (!cachedData || script.cachedDataRejected)) {
-    process.once(
-      "exit",
-      (code) => code === 0 && fs.existsSync(path.join(home, "lerim.db")) && attempt(() => save(script, cache)),
-    );
+  const url = process.getBuiltinModule("node:url").pathToFileURL(launcher).href;
+  const requireInstalled = process.getBuiltinModule("node:module").createRequire(launcher);
+  const modules = new Map<string, { exports?: unknown }>();
+  const compiled = new Map<string, Script>();
+  const load = (name: string): unknown => {
+    const source = sources.get(name);
+    if (!source) return process.getBuiltinModule(name) ?? requireInstalled(name);
+    if (modules.has(name)) return modules.get(name)?.exports;
+    // The build leaves only ASCII, which needs no decoding.
+    const script = new vm.Script(source.toString("latin1"), { filename: name, cachedData: code.get(name) });
+    if (script.cachedDataRejected !== false) compiled.set(name, script);
+    const module: { exports?: unknown } = { exports: {} };
+    script.runInThisContext()(module, load, url, launcher);
+    modules.set(name, module);
+    return module.exports;
+  };
+  load(first);
+  return compiled;
+}
+
+function readPack(file: string): Pack {
+  const bytes = fs.readFileSync(file);
+  const pack: Pack = new Map();
+  let at = bytes.indexOf("\n") + 1;
+  for (const [name, length] of JSON.parse(bytes.toString("utf8", 0, at))) {
+    pack.set(name, bytes.subarray(at, at + length));
+    at += length;
   }
-  script.runInThisContext()(process.getBuiltinModule("node:module").createRequire(bundle), import.meta.url, bundle);
+  if (at !== bytes.length) throw new Error(`${file} is damaged. Install Lerim again.`);
+  return pack;
 }
 
 function homeFor(words: string[]): string {
@@ -36,12 +74,13 @@ function homeFor(words: string[]): string {
   return named || path.join(process.getBuiltinModule("node:os").homedir(), ".lerim");
 }
 
-function save(script: Script, cache: string): void {
+function saveCode(code: Pack, cache: string): void {
   const folder = path.dirname(cache);
   const command = path.basename(cache).split(".")[0];
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const old of fs.readdirSync(folder)) if (old.startsWith(`${command}.`)) fs.rmSync(path.join(folder, old), { force: true });
-  fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData(), { mode: 0o600, flush: true });
+  const index = Buffer.from(`${JSON.stringify([...code].map(([name, { length }]) => [name, length]))}\n`);
+  fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([index, ...code.values()]), { mode: 0o600, flush: true });
   fs.renameSync(`${cache}.${process.pid}`, cache);
 }
 

@@ -12,7 +12,7 @@ const WORTH_A_THREAD = 48;
 const BATCH = 12;
 const BATCHES_AHEAD = 3;
 /** Only the built program has this file beside it. */
-const THREAD = new URL("./reader-thread.js", import.meta.url);
+const THREAD = new URL("./reader-thread.mjs", import.meta.url);
 
 export type Read = Attempt & { found: Found; bookmarks?: SessionBookmarks };
 

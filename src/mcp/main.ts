@@ -2,4 +2,4 @@
 import { runCompiled } from "../core/compiled.js";
 
 process.argv.splice(2, Infinity, "mcp");
-runCompiled(`${import.meta.dirname}/program.cjs`, ["mcp"]);
+runCompiled(__filename, "program", ["mcp"]);

@@ -86,7 +86,9 @@ function addedLines(fields: Record<string, unknown>): string {
 function patchedFiles(input: unknown): Map<string, string[]> {
   const isPatch = (value: unknown): value is string => typeof value === "string" && value.includes("*** Begin Patch");
   const fields = asObject(input);
-  const given = isPatch(input) ? input : PATCH_KEYS.map((key) => fields[key]).find((value) => Array.isArray(value) ? value.some(isPatch) : isPatch(value));
+  const given = isPatch(input)
+    ? input
+    : PATCH_KEYS.map((key) => fields[key]).find((value) => (Array.isArray(value) ? value.some(isPatch) : isPatch(value)));
   const patch = Array.isArray(given) ? given.find(isPatch) : given;
   const files = new Map<string, string[]>();
   if (!isPatch(patch)) return files;

@@ -62,7 +62,8 @@ export function topicOf(text: string): Set<string> {
   for (const word of searchable(text)
     .toLowerCase()
     .match(/[\p{L}\p{N}]{2,}/gu) ?? []) {
-    if (!isStopWord(word)) topic.add(word.length > 5 ? word.slice(0, 5) : word.length > 3 && word.endsWith("s") ? word.slice(0, -1) : word);
+    if (!isStopWord(word))
+      topic.add(word.length > 5 ? word.slice(0, 5) : word.length > 3 && word.endsWith("s") ? word.slice(0, -1) : word);
   }
   return topic;
 }

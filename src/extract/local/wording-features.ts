@@ -36,7 +36,9 @@ const headingGroup = memoised((heading) => groupOf("under", tokensOf(heading).sl
 const openings = new WeakMap<Speech, string[]>();
 const settings = new WeakMap<Speech, Setting>();
 const BIAS = hash("bias");
-const [LENGTH, FORM, PLACE, REST, ENDING, SHOUT] = ["length ", "form ", "place ", "rest ", "end ", "shout "].map((name) => hash(name));
+const [LENGTH, FORM, PLACE, REST, ENDING, SHOUT] = ["length ", "form ", "place ", "rest ", "end ", "shout "].map((name) =>
+  hash(name),
+);
 
 /** How a sentence is put, by whom, and amid what. */
 export function wordingFeatures(candidate: Candidate): Features {
