@@ -43,7 +43,11 @@ await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: { index: "src/index.ts", "reader-thread": "src/ingest/reader-thread.ts" },
+    entryPoints: {
+      index: "src/index.ts",
+      "reader-thread": "src/ingest/reader-thread.ts",
+      "extractor-thread": "src/ingest/extractor-thread.ts",
+    },
     outdir: "dist",
     outExtension: { ".js": ".mjs" },
     splitting: true,

@@ -21,6 +21,32 @@ describe("a history long enough to be read ahead", () => {
   });
 });
 
+describe("a queue long enough to be extracted ahead", () => {
+  it("gives the records that short runs give", () => {
+    const [long, short] = [machine(), machine()];
+    for (const { home } of [long, short]) {
+      for (let at = 0; at < 60; at++) {
+        const said = [{ user: `Never deploy the ledger${at} service without running its migrations first.` }];
+        writeClaudeSession(home, said, {
+          id: `s${at}`,
+          cwd: `/work/p${at}`,
+          at: `2026-03-03T10:${String(at).padStart(2, "0")}:00Z`,
+        });
+      }
+    }
+    long.json(["ingest"]);
+    short.json(["ingest", "--no-extract"]);
+    for (const _half of [1, 2]) short.json(["ingest", "--max-sessions", "30"]);
+    const learnt = (lerim) =>
+      lerim
+        .records("--scope", "all")
+        .map(({ source_session_id, kind, body }) => [source_session_id, kind, body])
+        .sort();
+    expect(learnt(long)).toHaveLength(60);
+    expect(learnt(long)).toEqual(learnt(short));
+  });
+});
+
 describe("the cache of compiled code", () => {
   it("is kept for a hurried command, and a damaged one is passed over", () => {
     const lerim = machine();

@@ -16,6 +16,7 @@ import { findScope } from "../store/scopes.js";
 import { addSpend, spendSince } from "../store/spend.js";
 import type { Store } from "../store/store.js";
 import { predatesSwitch } from "./brought-over.js";
+import type { Foresight } from "./extract-ahead.js";
 
 const KNOWN_RECORDS = 15;
 
@@ -29,16 +30,17 @@ export interface Extraction {
 export type Extractor = (store: Store, session: StoredSession, profile: Profile) => Promise<Extraction>;
 
 /** The model where one is configured and may see the session, else the local extractor. One is made for each run. */
-export async function chooseExtractor(config: Config, env: Environment): Promise<Extractor> {
+export async function chooseExtractor(config: Config, env: Environment, ahead?: Foresight): Promise<Extractor> {
   const model = extractionModel(config, env);
-  const { extractLocally } = await import("../extract/local/index.js");
   // Once the model is found to be down, the rest of the run sends it nothing.
   let outage: LerimError | undefined;
   return async (store, session, profile) => {
     const scope = await findScope(store, session.scope_id);
     const isHistory = scope?.scope_type === "project" && predatesSwitch(session, config);
     if (!model || isHistory || !maySee(model, scope, session.cwd, config)) {
-      return { drafts: extractLocally(session, profile), origin: "local", from: 1 };
+      const foreseen = await ahead?.draftsOf(session, profile);
+      const drafts = foreseen ?? (await import("../extract/local/index.js")).extractLocally(session, profile);
+      return { drafts, origin: "local", from: 1 };
     }
     if (outage) throw outage;
     const from = firstUnread(session);

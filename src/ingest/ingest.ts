@@ -11,13 +11,14 @@ import type { Store } from "../store/store.js";
 import { admit, judge, passOver, recordUnreadable } from "./admit.js";
 import { pruneBookmarks } from "./bookmarks.js";
 import { discover, type Found, type Wanted } from "./discover.js";
-import { chooseExtractor } from "./extractors.js";
+import { extractAhead } from "./extract-ahead.js";
+import { chooseExtractor, extractionModel } from "./extractors.js";
 import type { Feed } from "./feeds.js";
 import { type Learnt, nothingLearnt } from "./learn.js";
 import { type Estimate, estimateRead, estimateStored, queueUpgrades } from "./model-work.js";
-import { type Read, readAhead } from "./read-ahead.js";
+import { type Read, readAhead, WORTH_A_THREAD } from "./read-ahead.js";
 import { admitTraceFile } from "./trace-folders.js";
-import { work } from "./worker.js";
+import { type Outcome, work } from "./worker.js";
 
 export interface Progress {
   stage: string;
@@ -143,9 +144,20 @@ async function extractQueued(store: Store, plan: IngestPlan, report: IngestRepor
     open.reduce((sum, { count }) => sum + count, 0),
   );
   if (total === 0) return;
-  const options = { config: plan.config, extractor: await chooseExtractor(plan.config, plan.env) };
+  const { config, env, agents, runId } = plan;
+  const isLongAndLocal = total >= WORTH_A_THREAD && !extractionModel(config, env);
+  const ahead = isLongAndLocal ? await extractAhead(store, { agents, runId }, config) : undefined;
+  try {
+    const extractor = await chooseExtractor(config, env, ahead);
+    await tally(work(store, { agents, runId }, { config, extractor }), total, plan, report);
+  } finally {
+    await ahead?.close();
+  }
+}
+
+async function tally(outcomes: AsyncIterable<Outcome>, total: number, plan: IngestPlan, report: IngestReport): Promise<void> {
   let done = 0;
-  for await (const outcome of work(store, { agents: plan.agents, runId: plan.runId }, options)) {
+  for await (const outcome of outcomes) {
     // One outage is one failure, however many sessions wait for it to end.
     if ("error" in outcome && outcome.deferred && report.failures.some(({ error }) => error === outcome.error)) continue;
     if ("error" in outcome) report.failures.push({ run_id: outcome.job.run_id, agent: outcome.job.agent, error: outcome.error });

@@ -8,7 +8,7 @@ import type { Found } from "./discover.js";
 import { type Attempt, type ReadRequest, tryReading } from "./session-cache.js";
 
 /** With fewer sessions, starting a thread takes longer than it saves. */
-const WORTH_A_THREAD = 48;
+export const WORTH_A_THREAD = 48;
 const BATCH = 12;
 const BATCHES_AHEAD = 3;
 /** Only the built program has this file beside it. */

@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import type { Config } from "../core/config.js";
+import { findProfile, type Profile } from "../core/profile.js";
+import type { Draft } from "../core/record.js";
+import type { StoredSession } from "../core/session.js";
+import { attempt } from "../sources/files.js";
+import { type JobFilter, listJobs } from "../store/jobs.js";
+import { readSession } from "../store/sessions.js";
+import type { Store } from "../store/store.js";
+import { WORTH_A_THREAD } from "./read-ahead.js";
+
+const SESSIONS_AHEAD = 8;
+/** Only the built program has this file beside it. */
+const THREAD = new URL("./extractor-thread.mjs", import.meta.url);
+
+export interface Foresight {
+  /** What the local extractor makes of the session, or undefined if the thread has not seen it as it now is. */
+  draftsOf(session: StoredSession, profile: Profile): Promise<Draft[] | undefined>;
+  close(): Promise<unknown>;
+}
+
+/**
+ * Of a long queue, another thread extracts the next sessions while one is curated. It claims no job and writes nothing, so a
+ * crash costs no other session an attempt. If it fails, the rest are extracted without it.
+ */
+export async function extractAhead(store: Store, filter: JobFilter, config: Config): Promise<Foresight | undefined> {
+  const waiting = (await listJobs(store, { ...filter, statuses: ["pending"] })).flatMap(({ session_key }) => session_key ?? []);
+  if (waiting.length < WORTH_A_THREAD || availableParallelism() < 2 || !existsSync(THREAD)) return undefined;
+  const { Worker } = await import("node:worker_threads");
+  const thread = new Worker(THREAD, { resourceLimits: { maxYoungGenerationSizeMb: 16 } });
+  const sent = new Map<number, { session: StoredSession; profile: string; drafts: Promise<Draft[] | undefined> }>();
+  const awaited: ((drafts?: Draft[]) => void)[] = [];
+  let running = true;
+  thread.on("message", (drafts: Draft[]) => awaited.shift()?.(drafts));
+  thread.on("error", () => {});
+  thread.on("exit", () => {
+    running = false;
+    for (const resolve of awaited.splice(0)) resolve();
+  });
+
+  const send = async (key: number): Promise<void> => {
+    // A session that cannot be read is for its own job to report.
+    const session = await readSession(store, key).catch(() => undefined);
+    const profile = session && attempt(session.profile, [], () => findProfile(session.profile, config));
+    if (!session || !profile || !running) return;
+    sent.set(key, { session, profile: JSON.stringify(profile), drafts: new Promise((resolve) => awaited.push(resolve)) });
+    thread.postMessage([session, profile]);
+  };
+  return {
+    async draftsOf(session, profile) {
+      // Jobs are claimed newest first.
+      while (running && sent.size < SESSIONS_AHEAD && waiting.length > 0) await send(waiting.pop() as number);
+      const seen = sent.get(session.key);
+      sent.delete(session.key);
+      if (waiting.includes(session.key)) waiting.splice(waiting.indexOf(session.key), 1);
+      return seen?.profile === JSON.stringify(profile) && hasSameTurns(seen.session, session) ? seen.drafts : undefined;
+    },
+    close: () => thread.terminate(),
+  };
+}
+
+function hasSameTurns({ turns }: StoredSession, other: StoredSession): boolean {
+  return (
+    turns.length === other.turns.length &&
+    turns.every(({ text, state }, at) => text === other.turns[at]?.text && state === other.turns[at]?.state)
+  );
+}
