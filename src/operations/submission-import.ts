@@ -1,5 +1,4 @@
 import { now, secondsBetween } from "../core/time.js";
-import { sweepSubmission } from "../ingest/forget/sweep.js";
 import { failureOf } from "../ingest/import-trace.js";
 import { folderInbox } from "../ingest/inbox/folder.js";
 import { type Inbox, inboxOf } from "../ingest/inbox/inbox.js";
@@ -8,7 +7,7 @@ import { wholeStore } from "../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../store/jobs.js";
 import { latestTombstone } from "../store/tombstones.js";
 import type { Context } from "./operation.js";
-import { type ImportResult, importTrace } from "./trace-import.js";
+import type { ImportResult } from "./trace-import.js";
 
 const RESULT_KEYS = [
   "trace_id",
@@ -88,7 +87,7 @@ export async function attemptImport(
   const request = { scope_type, scope, scope_label, source_name, source_profile, session_id, ...trust };
   const result = await inbox
     .payload(manifest)
-    .then((text) => importTrace(manifest.trace_path, { ...request, text }, context))
+    .then(async (text) => (await import("./trace-import.js")).importTrace(manifest.trace_path, { ...request, text }, context))
     .catch((error) => ({ error: true, status: "failed", ...failureOf(error) }) as const);
 
   const last_error = result.error ? { type: result.type ?? "internal", message: result.message } : null;
@@ -107,7 +106,8 @@ export async function attemptImport(
   });
   // A store that cannot be opened has failed the import, and the payload waits for its retry.
   const store = await context.store().catch(() => undefined);
-  if (store && (await latestTombstone(store)) > 0) await sweepSubmission(wholeStore(store), inbox, ended);
+  if (store && (await latestTombstone(store)) > 0)
+    await (await import("../ingest/forget/sweep.js")).sweepSubmission(wholeStore(store), inbox, ended);
   return { ...result, ...receipt(ended) };
 }
 

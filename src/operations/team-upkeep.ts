@@ -4,13 +4,13 @@ import type { Marks } from "../ingest/forget/marks.js";
 import type { Store } from "../store/store.js";
 import { findProgress } from "../store/team.js";
 import { endShares, readMembership, type Share } from "../team/membership.js";
-import { noticesFor } from "../team/notices.js";
-import { type Synced, syncShares } from "../team/sync.js";
+import type { Synced } from "../team/sync.js";
 import type { Context } from "./operation.js";
 
 /** The sync that other work ends with. Undefined on a machine that shares nothing. */
 export async function syncIfSharing({ env, config, store }: Context): Promise<Synced[] | undefined> {
-  return readMembership(env)?.shares.length ? syncShares(await store(), config, env) : undefined;
+  if (!readMembership(env)?.shares.length) return undefined;
+  return (await import("../team/sync.js")).syncShares(await store(), config, env);
 }
 
 /** The shared scopes whose last sync failed. The server is not asked. */
@@ -51,6 +51,7 @@ export function teamForgetting(context: Context, dryRun: boolean): TeamForgettin
   let dropped: Share[] = [];
   return {
     async mark(store, marks) {
+      const { noticesFor } = await import("../team/notices.js");
       const notices = await noticesFor(store, marks, shares, context.env);
       told = shares.filter(({ scope_id }) => notices.some((notice) => notice.scope_id === scope_id));
       dropped = shares.filter(

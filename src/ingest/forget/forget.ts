@@ -9,7 +9,6 @@ import type { Store } from "../../store/store.js";
 import { hasPendingTombstones, latestTombstone, listTombstones, markTombstones, saveTombstones } from "../../store/tombstones.js";
 import type { Marks } from "./marks.js";
 import { type Purged, purge } from "./purge.js";
-import { sweepFiles } from "./sweep.js";
 
 export interface Swept {
   files: number;
@@ -34,6 +33,7 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
   const store = wholeStore(given);
   const swept: Swept = { files: 0, backups: 0, notes: [] };
   if (!(await hasPendingTombstones(store))) return swept;
+  const { sweepFiles } = await import("./sweep.js");
   return withLock(store, "backups", async () => {
     const latest = await latestTombstone(store);
     // A home's copies are written inside transactions. A shared database has none, and its writers need not wait.
@@ -60,7 +60,7 @@ export async function forgetInBackup(store: Store, folder: string): Promise<void
   const backup = await openBackup(folder);
   try {
     await forgetRows(backup, async () => ({ stones }));
-    await sweepFiles(backup, folder);
+    await (await import("./sweep.js")).sweepFiles(backup, folder);
     await backup.compact();
   } finally {
     await backup.close();

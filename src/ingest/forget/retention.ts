@@ -4,7 +4,6 @@ import { addSeconds, now } from "../../core/time.js";
 import { rewriteTurns, sessionsWithTextBefore } from "../../store/erasure.js";
 import type { Store } from "../../store/store.js";
 import { readTurns } from "../../store/turns.js";
-import { sweepFiles } from "./sweep.js";
 
 const DAY_SECONDS = 86_400;
 
@@ -15,6 +14,7 @@ export async function expireConversations(store: Store, { dataDir, settings }: C
   const cutoff = addSeconds(now(), -days * DAY_SECONDS);
 
   if ((await sessionsWithTextBefore(store, cutoff)).length === 0) return;
+  const { sweepFiles } = await import("./sweep.js");
   await store.transaction(async (writing) => {
     for (const session of await sessionsWithTextBefore(writing, cutoff))
       await rewriteTurns(writing, session, (await readTurns(writing, session.key)).map(erased));
