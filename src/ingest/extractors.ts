@@ -8,8 +8,6 @@ import { type Draft, DURABLE_KINDS } from "../core/record.js";
 import { type Scope, unscoped } from "../core/scope.js";
 import type { StoredSession } from "../core/session.js";
 import { keywords } from "../core/words.js";
-import { extractWithModel } from "../extract/model/index.js";
-import { requestsFor } from "../extract/model/prompt.js";
 import { type ChatModel, chatModel, estimateTokens, type Question } from "../models/chat.js";
 import { listRecords } from "../store/records.js";
 import { findScope } from "../store/scopes.js";
@@ -43,6 +41,8 @@ export async function chooseExtractor(config: Config, env: Environment, ahead?: 
       return { drafts, origin: "local", from: 1 };
     }
     if (outage) throw outage;
+    const { extractWithModel } = await import("../extract/model/index.js");
+    const { requestsFor } = await import("../extract/model/prompt.js");
     const from = firstUnread(session);
     try {
       const drafts = await extractWithModel(

@@ -15,10 +15,12 @@ import { extractAhead } from "./extract-ahead.js";
 import { chooseExtractor, extractionModel } from "./extractors.js";
 import type { Feed } from "./feeds.js";
 import { type Learnt, nothingLearnt } from "./learn.js";
-import { type Estimate, estimateRead, estimateStored, queueUpgrades } from "./model-work.js";
+import type { Estimate } from "./model-work.js";
 import { type Read, readAhead, WORTH_A_THREAD } from "./read-ahead.js";
 import { admitTraceFile } from "./trace-folders.js";
 import { type Outcome, work } from "./worker.js";
+
+const modelWork = () => import("./model-work.js");
 
 export interface Progress {
   stage: string;
@@ -63,8 +65,8 @@ export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestR
   await captureAll(store, found, plan, report);
   if (!plan.dryRun) pruneBookmarks(plan.config.dataDir);
   const counted = new Set(report.queued.map(({ run_id }) => run_id));
-  if (plan.dryRun) await estimateStored(store, plan, plan.upgrade, counted, report.estimate);
-  else if (plan.upgrade) await queueUpgrades(store, plan);
+  if (plan.dryRun) await (await modelWork()).estimateStored(store, plan, plan.upgrade, counted, report.estimate);
+  else if (plan.upgrade) await (await modelWork()).queueUpgrades(store, plan);
   if (plan.extract && !plan.dryRun) await extractQueued(store, plan, report);
   return report;
 }
@@ -128,7 +130,7 @@ async function captureOne(
     if (verdict.type !== "outside_window" && !dryRun) await passOver(store, found);
     return;
   }
-  if (dryRun) await estimateRead(store, found.key, verdict, plan, report.estimate);
+  if (dryRun) await (await modelWork()).estimateRead(store, found.key, verdict, plan, report.estimate);
   // A reader holds what was said during a pause too.
   const wasPaused = pauses.periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
   const admission = { again: Boolean(plan.force || plan.runId), bookmarks: wasPaused ? undefined : bookmarks };

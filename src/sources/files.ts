@@ -22,6 +22,7 @@ export interface Search {
 }
 
 const DEPTH = 10;
+const EXTENSION = /(?:\.(?:jsonl?|zst|txt|md|db|vscdb|sqlite3?)){1,2}$/i;
 const BULK_FOLDERS = new Set(["node_modules", ".git"]);
 
 /** The wanted files at or under the roots, in name order. Links are followed, and each folder is entered once. */
@@ -48,10 +49,9 @@ export function findFiles(roots: string[], { wanted, enter, warnings }: Search):
 
 /** A file's name with its extension in lower case, however it was saved, and without `suffix`. */
 export function fileName(path: string, suffix?: string): string {
-  const lowered = basename(path).replace(/(?:\.(?:jsonl?|zst|txt|md|db|vscdb|sqlite3?)){1,2}$/i, (extension) =>
-    extension.toLowerCase(),
-  );
-  return basename(lowered, suffix);
+  const name = basename(path);
+  const lowered = /\..*[A-Z]/s.test(name) ? name.replace(EXTENSION, (extension) => extension.toLowerCase()) : name;
+  return suffix ? basename(lowered, suffix) : lowered;
 }
 
 export function foldersIn(folder: string, warnings: Warning[]): string[] {
