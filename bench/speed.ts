@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fillVectors } from "../src/ingest/vectors.js";
 import type { Embedder } from "../src/models/embed.js";
 import { openSqliteStore } from "../src/store/sqlite.js";
@@ -10,6 +10,8 @@ import { CLI, type Command, compared, inTurn, medianOf, type Row, type Timing, t
 
 const ROUNDS = 11;
 const INGESTS = 3;
+const JOINED_SESSIONS = 10;
+const LINES_A_TURN = 30;
 const MEGABYTE = 1e6;
 const PEER = "deja";
 const QUESTIONS = [
@@ -48,6 +50,8 @@ export async function* measureSpeed({ history, scratch, embedding }: SpeedOption
   yield sized("Store", bytesIn(join(home, ".lerim")), "source", bytes, 0.1);
   if (hasPeer) yield compared("First ingest, against the peer", ingest, "deja-vu", timed(peer("index")), 1 / 5);
 
+  yield measureLiveSession(folder, join(scratch, "live"));
+
   const question = (round: number): string => QUESTIONS[round % QUESTIONS.length] ?? "";
   const cwd = busiestFolder(
     timed(lerim("query", "records", "list", "--limit", "1000", "--json")).stdout,
@@ -55,7 +59,11 @@ export async function* measureSpeed({ history, scratch, embedding }: SpeedOption
   );
   const hook = (name: string, round: number): Command => ({
     ...lerim("hook", name, "--agent", "claude"),
-    input: JSON.stringify({ session_id: `${name}-${round}`, cwd, source: "startup", prompt: question(round) }),
+    input: JSON.stringify({
+      session_id: `${name}-${round}`,
+      cwd,
+      ...(name === "prompt" ? { prompt: question(round) } : { source: "startup" }),
+    }),
   });
   const paths: [path: string, target: number, command: (round: number) => Command][] = [
     ["Ingest with nothing new", 5, () => lerim("ingest")],
@@ -95,6 +103,32 @@ export function* measureGrowth({ history, scratch }: SpeedOptions): Generator<Ro
   }) as [Ingest, Ingest];
   yield compared("Ten times the history", tenfold, "once", once, 12);
   yield sized("Ten times the history, memory", tenfold.peak, "limit", 300 * MEGABYTE, 1);
+}
+
+/** One session, made of the history's longest, that gains a few lines before each ingest. `--force` reads it from its start. */
+function measureLiveSession(history: string, home: string): Row {
+  const paths = readdirSync(history).map((name) => join(history, name));
+  const longest = paths.sort((a, b) => statSync(b).size - statSync(a).size).slice(0, JOINED_SESSIONS);
+  const lines = longest.flatMap((path) => readFileSync(path, "utf8").trimEnd().split("\n")).map((line) => `${line}\n`);
+  const rest = lines.splice(-2 * (ROUNDS + 1) * LINES_A_TURN);
+  const live = join(home, ".claude", "projects", "history", "live.jsonl");
+  mkdirSync(dirname(live), { recursive: true });
+  writeFileSync(live, lines.join(""));
+  firstIngest(home);
+  const ingest =
+    (...flags: string[]) =>
+    (): Command => {
+      appendFileSync(live, rest.splice(0, LINES_A_TURN).join(""));
+      return { words: [process.execPath, CLI, "ingest", ...flags], env: { HOME: home }, cwd: home };
+    };
+  const [own, whole] = inTurn(ROUNDS, [ingest(), ingest("--force")]) as [Timing, Timing];
+  return compared(
+    `A turn added to a session of ${Math.round(statSync(live).size / MEGABYTE)} MB`,
+    own,
+    "from its start",
+    whole,
+    Number.NaN,
+  );
 }
 
 type Ingest = Timing & { peak: number };
