@@ -36,7 +36,7 @@ const READINGS: [pattern: string, read: Reading][] = [
 /** The time that an English question points to, as "two weeks ago" or "in March" does. */
 export function impliedPeriod(query: string, now: string): Period | undefined {
   for (const [pattern, read] of READINGS) {
-    const match = new RegExp(`\\b${pattern}\\b`, "i").exec(query.toLowerCase());
+    const match = new RegExp(`\\b${pattern}\\b`).exec(query.toLowerCase());
     if (match) return read(match.slice(1), Date.parse(now));
   }
   return undefined;
