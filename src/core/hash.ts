@@ -1,4 +1,4 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 
 /** A short, stable name for some content. */
 export function digest(...parts: string[]): string {
@@ -6,5 +6,6 @@ export function digest(...parts: string[]): string {
 }
 
 export function randomId(prefix: string): string {
-  return `${prefix}_${randomBytes(6).toString("hex")}`;
+  // The last twelve digits of a UUID are all random, and come from a pool.
+  return `${prefix}_${randomUUID().slice(-12)}`;
 }

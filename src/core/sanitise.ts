@@ -48,7 +48,10 @@ export function cleanValues<Value>(value: Value, key = "", depth = 0): Value {
   if (depth > LIMITS.nesting) return null as Value;
   if (Array.isArray(value)) return value.map((item) => cleanValues(item, key, depth + 1)) as Value;
   if (!isObject(value)) return value;
-  const entries = Object.entries(value).map(([name, item]) => [cleanText(name), cleanValues(item, cleanText(name), depth + 1)]);
+  const entries = Object.entries(value).map(([name, item]) => {
+    const clean = cleanText(name);
+    return [clean, cleanValues(item, clean, depth + 1)];
+  });
   return Object.fromEntries(entries);
 }
 

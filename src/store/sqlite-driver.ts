@@ -40,18 +40,41 @@ export type Run = (sql: string, parameters?: readonly unknown[]) => unknown[];
 
 /** Runs statements, each prepared once. */
 export function statementRunner(database: Database, path: string): Run {
-  const prepared = new Map<string, ReturnType<Database["prepare"]>>();
+  const prepared = new Map<string, Statement>();
   return (sql, parameters = []) => {
     try {
-      const statement = prepared.get(sql) ?? database.prepare(sql);
+      const statement = prepared.get(sql) ?? prepare(database, sql);
       // A map keeps the order of insertion, so its first key is the one used longest ago.
       prepared.delete(sql);
       prepared.set(sql, statement);
       if (prepared.size > CACHED_STATEMENTS) prepared.delete(prepared.keys().next().value ?? "");
-      return statement.all(...parameters);
+      return statement(parameters);
     } catch (error) {
       throw explain(error, path);
     }
+  };
+}
+
+type Statement = (parameters: readonly unknown[]) => unknown[];
+
+/** The driver takes twice as long to make a row an object as it takes here. */
+function prepare(database: Database, sql: string): Statement {
+  const statement = database.prepare(sql);
+  statement.setReturnArrays(true);
+  let names: string[] = [];
+  let blank: Record<string, unknown> = {};
+  return (parameters) => {
+    const rows = statement.all(...parameters) as unknown[][];
+    // After a migration, a star stands for more columns.
+    if (rows[0] && rows[0].length !== names.length) {
+      names = statement.columns().map(({ name }) => name);
+      blank = Object.fromEntries(names.map((name) => [name, null]));
+    }
+    return rows.map((values) => {
+      const row = { ...blank };
+      for (let at = 0; at < names.length; at++) row[names[at] as string] = values[at];
+      return row;
+    });
   };
 }
 
