@@ -35,13 +35,18 @@ const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   fleet                throughput of one worker and of four
   fleet-faults [N]     N traces, by default 10,000, under kills and crashes
   longmemeval FOLDER   recall; --user-turns embeds only what people said
-  locomo FOLDER        recall
+  locomo FOLDER        recall; with --postgres, either of these two runs on that engine
   unrelated FOLDER SET how many of LongMemEval's test questions find nothing in a set of labelled sessions
   tune FOLDER          ranking weights that suit LongMemEval's dev questions
 LERIM_MODELS_DIR names the embedding model's folder. Vectors are kept in --cache (default: .bench), so a run can be resumed.
 PostgreSQL's programs, with pgvector, are taken from the PATH or from LERIM_POSTGRES_BIN.`;
 
-const options = { million: { type: "boolean" }, "user-turns": { type: "boolean" }, cache: { type: "string" } } as const;
+const options = {
+  million: { type: "boolean" },
+  postgres: { type: "boolean" },
+  "user-turns": { type: "boolean" },
+  cache: { type: "string" },
+} as const;
 const scratch = mkdtempSync(join(tmpdir(), "lerim-bench-"));
 try {
   await run();
@@ -82,8 +87,10 @@ async function run(): Promise<void> {
     embedder: await withCache(embedder, flags.cache ?? import.meta.dirname),
     stages,
   };
-  if (suite === "longmemeval") console.table(await measureQuality(longMemEval(folder), embedding));
-  else if (suite === "locomo") console.table(await measureQuality(locomo(folder), embedding));
+  const quality = async (database?: string): Promise<void> =>
+    console.table(await measureQuality((suite === "locomo" ? locomo : longMemEval)(folder), embedding, database));
+  if (suite === "longmemeval" || suite === "locomo")
+    await (flags.postgres ? withCluster(({ url }) => quality(`${url}postgres`)) : quality());
   else if (suite === "tune") console.log(await tune(longMemEval(folder), embedding));
   else if (suite === "unrelated" && set) {
     const questions = [...longMemEval(folder)].flatMap(({ split, questions }) => (split === "test" ? questions : []));

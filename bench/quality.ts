@@ -9,9 +9,11 @@ import type { Embedder } from "../src/models/embed.js";
 import { type Excerpt, searchExcerpts } from "../src/recall/excerpts.js";
 import { readQuestion } from "../src/recall/question.js";
 import type { Stage } from "../src/store/indexes.js";
+import { openPostgresStore } from "../src/store/postgres.js";
 import { saveScope } from "../src/store/scopes.js";
 import { openSqliteStore } from "../src/store/sqlite.js";
 import type { Store } from "../src/store/store.js";
+import { queryOn } from "../test/postgres.js";
 import type { GoldQuestion, Haystack } from "./haystacks.js";
 
 /** The most that `lerim search --limit` gives. */
@@ -28,11 +30,11 @@ export type Marks = Partial<Record<"any@1" | "any@5" | "all@5" | "mrr" | "turn a
 /** Percentages and the number of questions, by `MODE SPLIT`. */
 export type Figures = Record<string, Marks & { n: number }>;
 
-/** Asks every question of a fresh store of its haystack, by keywords and, given a model, with vectors too. */
-export async function measureQuality(haystacks: Iterable<Haystack>, embedding?: Embedding): Promise<Figures> {
+/** Asks every question of a fresh store of its haystack, by keywords and, given a model, with vectors too. A database is emptied for each. */
+export async function measureQuality(haystacks: Iterable<Haystack>, embedding?: Embedding, database?: string): Promise<Figures> {
   const marks: Record<string, Marks[]> = {};
   for (const haystack of haystacks) {
-    await withStoreOf(haystack, embedding, async (store) => {
+    const ask = async (store: Store): Promise<void> => {
       for (const gold of haystack.questions) {
         for (const embedder of embedding ? [undefined, embedding.embedder] : [undefined]) {
           const question = await readQuestion(store, gold.text, { embedder, askedAt: gold.askedAt });
@@ -43,7 +45,8 @@ export async function measureQuality(haystacks: Iterable<Haystack>, embedding?: 
           }
         }
       }
-    });
+    };
+    await withStoreOf(haystack, embedding, ask, database);
   }
   return Object.fromEntries(
     Object.entries(marks)
@@ -57,9 +60,11 @@ export async function withStoreOf(
   haystack: Haystack,
   embedding: Embedding | undefined,
   work: (store: Store) => Promise<void>,
+  database?: string,
 ): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "lerim-bench-"));
-  const store = await openSqliteStore(join(folder, "lerim.db"));
+  if (database) await queryOn(database, "drop schema if exists lerim, lerim_jobs cascade");
+  const store = await (database ? openPostgresStore(database) : openSqliteStore(join(folder, "lerim.db")));
   try {
     const scope = scopeOf("custom", "haystack");
     const placement = { scope_id: scope.scope_id, agent: "bench", profile: "generic", source_path: null, forks: false };

@@ -8,7 +8,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { openSqlite } from "../src/core/sqlite.js";
 import { perform } from "../src/operations/operation.js";
 import { remember } from "../src/operations/remember.js";
-import { engineVariables } from "./engine.js";
+import { engineVariables, onSqlite } from "./engine.js";
 import { repository, writeClaudeSession } from "./histories.js";
 import { CLI, machine } from "./lerim.js";
 import { jsonLines, scratchEnvironment, scratchFolder, writeFile } from "./scratch.js";
@@ -113,7 +113,7 @@ export function searchCases(mode: "keywords" | "hybrid", vars = {}) {
     expect(ask()).toBe(false);
   });
 
-  it("shows a running MCP server each change at once, and rebuilds every index from the records", async () => {
+  onSqlite("shows a running MCP server each change at once, and rebuilds every index from the records", async () => {
     const lerim = searcher(vars);
     const client = await lerim.mcp({ cwd: lerim.cwd });
     const find = async (query) =>
@@ -146,7 +146,7 @@ export function searchCases(mode: "keywords" | "hybrid", vars = {}) {
     expect(bodies(await find("invoice rounding"))).toEqual([]);
   });
 
-  it("connects to nothing but a configured model, and to no other when that is down", async () => {
+  onSqlite("connects to nothing but a configured model, and to no other when that is down", async () => {
     const lerim = searcher(vars);
     const log = join(lerim.home, "connections");
     const watcher = `const { Socket } = require("net"), { connect } = Socket.prototype;

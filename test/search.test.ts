@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
+import { onSqlite } from "./engine.js";
 import { scratchFolder, writeFile } from "./scratch.js";
 import { scriptedProvider } from "./scripted-provider.js";
 import { RULE, searchCases, searcher } from "./search-cases.js";
@@ -48,7 +49,7 @@ describe("search with no embedding model", () => {
     expect(ask("Move the acme storefront, now served from Dublin")).toContain("Dublin");
   });
 
-  it("starts one indexer for a model that cannot run, which starts no other", async () => {
+  onSqlite("starts one indexer for a model that cannot run, which starts no other", async () => {
     const folder = scratchFolder();
     for (const name of ["tokenizer.json", "tokenizer_config.json", "model.onnx"]) writeFile(join(folder, name), "damaged");
     const log = writeFile(join(folder, "log"), "");
