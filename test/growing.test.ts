@@ -96,6 +96,44 @@ describe.each(cases)("$name, cut at random bytes", ({ agent, name }) => {
   });
 });
 
+describe("a transcript that holds a secret", () => {
+  function transcript() {
+    const root = scratchFolder();
+    const write = (...texts: string[]) =>
+      writeFile(
+        join(root, "live.jsonl"),
+        PADDING +
+          jsonLines(
+            claudeLines(
+              texts.map((user) => ({ user })),
+              { id: "live" },
+            ),
+          ),
+      );
+    return { root, write, source: sourceNamed("claude") };
+  }
+
+  it("is read on from its bookmark, also after a rewrite has moved the secret", () => {
+    const [{ root, write, source }, config] = [transcript(), emptyConfig()];
+    const said = `Use ${SECRET} and <private>the "blue"\ndoor</private> today.`;
+    const served = [[said], [said, "Next."], ["First.", said], ["First.", said, "Next."]].map((texts) => {
+      write(...texts);
+      return readOn(source, root, config);
+    });
+    expect(served).toEqual([0, 1, 0, 1]);
+    const [file] = readdirSync(bookmarksFolder(config.dataDir));
+    expect(readFileSync(join(bookmarksFolder(config.dataDir), file), "utf8")).not.toContain("blue");
+  });
+
+  it("gets no bookmark where the store is shared", () => {
+    const [{ root, write, source }, config] = [transcript(), emptyConfig()];
+    write(SECRET);
+    const found = { feed: { source, roots: [root] }, ref: source.scan([root]).refs[0], key: 1, grown: true };
+    expect(openBookmarks(found, config)).toBeDefined();
+    expect(openBookmarks(found, { ...config, databaseUrl: "postgres://localhost/lerim" })).toBeUndefined();
+  });
+});
+
 describe("a log with a bookmark", () => {
   const parsed: unknown[] = [];
   class Tally {

@@ -30,7 +30,8 @@ export function bookmarksFolder(dataDir: string): string {
 
 /** Undefined for a session that is to have none. What is damaged, or was made under other rules, counts as absent. */
 export function openBookmarks({ feed, ref, grown }: Found, config: Config): SessionBookmarks | undefined {
-  if (!grown || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
+  // What is forgotten in a shared database could not be swept from every machine's home.
+  if (!grown || config.databaseUrl || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
   const file = join(bookmarksFolder(config.dataDir), digest(feed.source.id, ref.id));
   const bookmarks: SessionBookmarks = { file, earlier: new Map(), later: new Map(), harmless: new Set(), gapped: new Map() };
   const [seal, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];
