@@ -20,18 +20,22 @@ export const SCHEMA = "lerim";
 
 const CONNECTIONS = 10;
 const CONNECT_MILLISECONDS = 10_000;
+/** Hosted databases often keep their extensions in a schema that is on nobody's path. */
+const VECTOR_SCHEMA = "(select extnamespace::regnamespace from pg_extension where extname = 'vector')";
 const SESSION_SETTINGS = `select
-  set_config('search_path', '${SCHEMA}, ' || current_setting('search_path'), false), set_config('lock_timeout', '60s', false),
-  set_config('jit', 'off', false), set_config('hnsw.iterative_scan', 'relaxed_order', false)`;
+  set_config('search_path', concat_ws(', ', '${SCHEMA}', nullif(current_setting('search_path'), ''), ${VECTOR_SCHEMA}), false),
+  set_config('lock_timeout', '60s', false), set_config('jit', 'off', false),
+  set_config('hnsw.iterative_scan', 'relaxed_order', false)`;
 
 const UNREACHABLE = "Check that the server is running, and the address in LERIM_DATABASE_URL.";
 const BUSY = "Another process is holding it. Try again in a moment.";
 
-/** By the start of PostgreSQL's error code: the faults that lie with the server, and what to do about each. */
+/** By PostgreSQL's error code and message: the faults that lie with the server, and what to do about each. */
 const REMEDIES: [RegExp, string][] = [
   [/^28/, "Check the user and password in LERIM_DATABASE_URL."],
   [/^3D/, "Create that database, or correct its name in LERIM_DATABASE_URL."],
-  [/^42501/, "Grant the user CREATE on the database, and have a superuser run: create extension vector"],
+  [/^42501 .*"vector"/, "Have a superuser run, in that database: create extension vector"],
+  [/^42501/, "Grant the user CREATE on the database. If Lerim's schemas are there already, connect as their owner."],
   [/^25006/, "It is read-only. Point LERIM_DATABASE_URL at the primary."],
   [/^53/, "It is short of disk space, memory or connections. Free some, then try again."],
   [/^(?:55P03|40)/, BUSY],
@@ -56,7 +60,8 @@ function poolFor(url: string): pg.Pool {
 }
 
 function explain(cause: unknown, url: string): unknown {
-  const known = cause instanceof pg.DatabaseError && REMEDIES.find(([code]) => code.test(cause.code ?? ""))?.[1];
+  const known =
+    cause instanceof pg.DatabaseError && REMEDIES.find(([fault]) => fault.test(`${cause.code} ${cause.message}`))?.[1];
   // An error that the server did not send is the network's, and a fatal one ends the connection.
   const remedy = known || (cause instanceof pg.DatabaseError && cause.severity !== "FATAL" ? undefined : UNREACHABLE);
   const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);

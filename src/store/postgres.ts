@@ -39,13 +39,22 @@ export async function openPostgresStore(url: string, migrations: Migration[] = M
 async function setUp(db: Kysely<Tables>, migrations: Migration[]): Promise<void> {
   await sql.raw(`begin; set local lock_timeout = 0; select pg_advisory_lock(${SETTING_UP}, 0); commit`).execute(db);
   try {
+    await requireUnicode(db);
     await installVectors(db);
     await sql.raw(`do $$ begin if to_regnamespace('${SCHEMA}') is null then create schema ${SCHEMA}; end if; end $$`).execute(db);
     await installDeliveries(db);
     await migrate(storeOn(db), SPELLING, () => {}, migrations);
   } finally {
-    await sql.raw(`select pg_advisory_unlock(${SETTING_UP}, 0)`).execute(db);
+    // pg-boss leaves its transaction open when it fails.
+    await sql.raw(`rollback; select pg_advisory_unlock(${SETTING_UP}, 0)`).execute(db);
   }
+}
+
+async function requireUnicode(db: Kysely<Tables>): Promise<void> {
+  const encoding = (await sql<{ server_encoding: string }>`show server_encoding`.execute(db)).rows[0]?.server_encoding;
+  if (encoding === "UTF8") return;
+  const remedy = "Make another with: create database NAME encoding 'UTF8' template template0";
+  throw new LerimError("store_unavailable", `The database's encoding is ${encoding}, and Lerim needs UTF-8. ${remedy}`);
 }
 
 /** `exclusive` says that the transaction which `db` is in keeps every other writer out. */
