@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { SCOPE_TYPES } from "../src/core/scope.js";
 import { folderInbox } from "../src/ingest/inbox/folder.js";
 import { readTraceText } from "../src/sources/traces/read.js";
@@ -9,7 +9,8 @@ import { redactPayload } from "../src/sources/traces/redact-payload.js";
 import { prepareSubmission } from "../src/sources/traces/submissions.js";
 import { onPostgres, onSqlite } from "./engine.js";
 import { CLI, machine } from "./lerim.js";
-import { jsonLines, scratchFolder } from "./scratch.js";
+import { jsonLines, scratchFolder, writeFile } from "./scratch.js";
+import { keepsRules, scriptedProvider } from "./scripted-provider.js";
 import { RULE, ticket } from "./traces.js";
 
 const SUPPORT = { source_name: "help desk", source_profile: "support", scope_type: "domain", scope: "support" };
@@ -154,4 +155,33 @@ it("lists, searches and briefs every type of scope, and only a person fills a us
   expect(brief).toContain("one summary a day");
   expect(brief).toContain(RULE.slice(0, 21));
   expect(JSON.stringify(await client.listTools()).length).toBeLessThan(8000);
+});
+
+/** A server whose model keeps its first answer back until `release` is called. */
+async function withSlowStart() {
+  const held = [];
+  const { url, requests } = await scriptedProvider(async (turns) => {
+    if (requests.length === 1) await new Promise((release) => held.push(release));
+    return keepsRules(turns);
+  });
+  const home = scratchFolder();
+  writeFile(join(home, ".lerim/config.toml"), `[roles.agent]\nprovider = "ollama"\nmodel = "m"\napi_base = "${url}"\n`);
+  const asked = () => vi.waitFor(() => expect(held).toHaveLength(1), { timeout: 60_000 });
+  return { ...(await connected({}, home)), asked, release: () => held[0]() };
+}
+
+it("learns from each of two different traces that are under way with one session id", async () => {
+  const { submit, records, asked, release } = await withSlowStart();
+  const rules = ["Never promise a delivery date.", "Never waive the restocking fee."];
+  const send = (at) => submit({ session_id: "chat", trace_text: ticket("supervisor", rules[at], 10 + at) });
+  const first = send(0);
+  await asked();
+  expect(await send(1)).toMatchObject({ status: "imported", records_created: 1 });
+  release();
+  expect(await first).toMatchObject({ status: "imported", records_created: 1 });
+  expect(
+    records()
+      .map(({ body }) => body)
+      .sort(),
+  ).toEqual(rules);
 });

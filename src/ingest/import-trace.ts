@@ -8,10 +8,11 @@ import type { Scope } from "../core/scope.js";
 import type { Session } from "../core/session.js";
 import { contentId } from "../sources/traces/read.js";
 import { normalisedText } from "../sources/traces/shapes/normalised.js";
-import { findSessionHeader, listSessions } from "../store/sessions.js";
+import { withLock } from "../store/locks.js";
+import { findSessionHeader, listSessions, markUnread } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
-import { outlineTurns } from "../store/turns.js";
-import { capture, contentHash, type Placement, storedTurns } from "./capture.js";
+import { outlineTurns, type TurnOutline } from "../store/turns.js";
+import { capture, contentHash, storedTurns } from "./capture.js";
 import { withoutForgotten } from "./forget/copies.js";
 import { type LearnOptions, type Learnt, learnFrom, nothingLearnt } from "./learn.js";
 
@@ -41,6 +42,15 @@ export interface ImportedSession {
 
 /** Stores a sanitised session and learns from it at once. It is a duplicate only if extraction has finished on this content. */
 export async function importSession(store: Store, session: Session, plan: ImportPlan): Promise<ImportedSession> {
+  const attempt = (): Promise<ImportedSession | undefined> => tryImport(store, session, plan);
+  let imported = await attempt();
+  // Those that were displaced take turns, or they could displace each other for ever.
+  while (!imported) imported = await withLock(store, `import ${digest(plan.scope.scope_id, plan.agent, session.id)}`, attempt);
+  return imported;
+}
+
+/** Undefined if a different trace with the same id took its place before it had been learnt from. */
+async function tryImport(store: Store, session: Session, plan: ImportPlan): Promise<ImportedSession | undefined> {
   const { scope, agent, profile } = plan;
   const trace_id = contentId(session);
   const name = session.id === trace_id ? trace_id : `${fileNameFor(session.id)}-${digest(agent, session.id).slice(0, 8)}`;
@@ -54,9 +64,12 @@ export async function importSession(store: Store, session: Session, plan: Import
 
     const placement = { scope_id: scope.scope_id, agent, profile, source_path: path || null, forks: false };
     const { key, extracted } = await store.transaction(async (writing) => {
-      const longer = plan.queued && !plan.force && (await keyOfLonger(writing, session, placement));
-      if (longer) return { key: longer, extracted: true };
+      const known = await findSessionHeader(writing, { scopes: [scope.scope_id], agent, sessionId: session.id });
+      const stored = known ? await outlineTurns(writing, known.key) : [];
+      if (known && plan.queued && !plan.force && goesOnFrom(stored, session)) return { key: known.key, extracted: true };
       const captured = await capture(writing, session, placement);
+      const back = firstToReturn(stored, session);
+      if (known && back) await markUnread(writing, known.key, back);
       const kept = path && (captured.withheld ? await withoutForgotten(writing, session, placement) : session);
       if (kept) writePrivate(path, normalisedText(kept));
       return captured;
@@ -65,26 +78,32 @@ export async function importSession(store: Store, session: Session, plan: Import
     if (extracted && !plan.force) return { ...outcome, status: "duplicate_skipped" };
 
     // Of several processes that extract it at once, only the first to finish writes, and none once the session has changed.
-    let isDue = true;
+    let [isDue, isDisplaced] = [true, false];
     const commit = async (writing: Store): Promise<boolean> => {
       const stored = await findSessionHeader(writing, { keys: [key] });
       isDue = stored?.content_hash === hash && (plan.force || stored.extracted_hash !== hash);
+      isDisplaced =
+        stored !== undefined && stored.content_hash !== hash && !goesOnFrom(await outlineTurns(writing, key), session);
       return isDue;
     };
     const learnt = await learnFrom(store, key, { ...plan, commit });
-    return { ...outcome, status: isDue ? "imported" : "duplicate_skipped", learnt };
+    return isDisplaced ? undefined : { ...outcome, status: isDue ? "imported" : "duplicate_skipped", learnt };
   } catch (error) {
     return { ...outcome, status: "failed", failure: failureOf(error) };
   }
 }
 
-/** The stored session, if it has all of these turns and goes on from them. */
-async function keyOfLonger(store: Store, session: Session, { scope_id, agent }: Placement): Promise<number | undefined> {
-  const known = await findSessionHeader(store, { scopes: [scope_id], agent, sessionId: session.id });
-  const stored = known ? (await outlineTurns(store, known.key)).filter(({ state }) => state !== "missing") : [];
-  const read = storedTurns(session);
-  const goesOn = stored.length > read.length && read.every(({ fingerprint }, at) => fingerprint === stored[at]?.fingerprint);
-  return goesOn ? known?.key : undefined;
+/** Whether the stored turns are all of the session's, and then more. */
+function goesOnFrom(stored: TurnOutline[], session: Session): boolean {
+  const [held, read] = [stored.filter(({ state }) => state !== "missing"), storedTurns(session)];
+  return held.length > read.length && read.every(({ fingerprint }, at) => fingerprint === held[at]?.fingerprint);
+}
+
+/** The first of the session's turns that another trace had displaced. A model may have passed over it meanwhile. */
+function firstToReturn(stored: TurnOutline[], session: Session): number | undefined {
+  const missing = stored.filter(({ state }) => state === "missing");
+  const read = new Set(missing.length > 0 ? storedTurns(session).map(({ fingerprint }) => fingerprint) : []);
+  return missing.find(({ fingerprint }) => read.has(fingerprint))?.turn;
 }
 
 export function failureOf(error: unknown): { type: string; message: string } {

@@ -80,6 +80,16 @@ export async function markExtracted({ db }: Store, { key, content_hash, model_tu
   await db.updateTable("sessions").set({ extracted_hash: content_hash, model_turn }).where("key", "=", key).execute();
 }
 
+/** Has a model's next reading start no later than at this turn. */
+export async function markUnread({ db }: Store, key: number, turn: number): Promise<void> {
+  await db
+    .updateTable("sessions")
+    .set({ model_turn: turn - 1 })
+    .where("key", "=", key)
+    .where("model_turn", ">=", turn)
+    .execute();
+}
+
 export async function markSourceGone({ db }: Store, keys: number[], at: string | null): Promise<void> {
   for (const batch of batches(keys))
     await db.updateTable("sessions").set({ source_gone_at: at }).where("key", "in", batch).execute();
