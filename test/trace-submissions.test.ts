@@ -185,3 +185,21 @@ it("learns from each of two different traces that are under way with one session
       .sort(),
   ).toEqual(rules);
 });
+
+it.each([
+  ["stays empty", false],
+  ["is used again", true],
+])("keeps no more of a trace whose scope is forgotten while it is read, and %s", async (_, again) => {
+  const { submit, json, storedBytes, asked, release } = await withSlowStart();
+  const said = ["Never promise a delivery date.", "Never waive the quokkafig fee."];
+  const reading = submit({
+    trace_text: jsonLines(said.map((content, at) => ({ session_id: `s${at}`, role: "supervisor", content }))),
+  });
+  await asked();
+  json(["forget", "--in", "domain:support", "--yes"]);
+  if (again) expect(await submit({ session_id: "later" })).toMatchObject({ status: "imported" });
+  release();
+  await reading;
+  expect(storedBytes()).not.toMatch(/quokkafig|delivery date/);
+  expect(json(["session", "list"]).rows.map(({ session_id }) => session_id)).toEqual(again ? ["later"] : []);
+});

@@ -9,8 +9,10 @@ import type { Session } from "../core/session.js";
 import { contentId } from "../sources/traces/read.js";
 import { normalisedText } from "../sources/traces/shapes/normalised.js";
 import { withLock } from "../store/locks.js";
+import { findScope } from "../store/scopes.js";
 import { findSessionHeader, listSessions, markUnread } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
+import { findTombstones } from "../store/tombstones.js";
 import { outlineTurns, type TurnOutline } from "../store/turns.js";
 import { capture, contentHash, storedTurns } from "./capture.js";
 import { withoutForgotten } from "./forget/copies.js";
@@ -26,6 +28,8 @@ export interface ImportPlan extends LearnOptions {
   force: boolean;
   /** It has waited in a queue, so a longer copy of the conversation may have overtaken it. */
   queued?: boolean;
+  /** When it was submitted, if it was. */
+  submittedAt?: string;
 }
 
 export interface ImportedSession {
@@ -64,6 +68,7 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
 
     const placement = { scope_id: scope.scope_id, agent, profile, source_path: path || null, forks: false };
     const { key, extracted } = await store.transaction(async (writing) => {
+      if (await wentWithItsScope(writing, plan)) return { key: null, extracted: true };
       const known = await findSessionHeader(writing, { scopes: [scope.scope_id], agent, sessionId: session.id });
       const stored = known ? await outlineTurns(writing, known.key) : [];
       if (known && plan.queued && !plan.force && goesOnFrom(stored, session)) return { key: known.key, extracted: true };
@@ -91,6 +96,15 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
   } catch (error) {
     return { ...outcome, status: "failed", failure: failureOf(error) };
   }
+}
+
+/** A scope may be forgotten while its traces wait, or between two sessions of one. */
+async function wentWithItsScope(store: Store, { scope, submittedAt }: ImportPlan): Promise<boolean> {
+  const stones = await findTombstones(store, "scope", [scope.scope_id]);
+  if (stones.length === 0) return false;
+  return (
+    stones.some(({ forgotten_at }) => submittedAt && submittedAt <= forgotten_at) || !(await findScope(store, scope.scope_id))
+  );
 }
 
 /** Whether the stored turns are all of the session's, and then more. */

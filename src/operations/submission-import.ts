@@ -81,10 +81,10 @@ export async function attemptImport(
     last_attempt_at: now(),
     updated_at: now(),
   });
-  const { scope_type, scope, scope_label, source_name, source_profile, session_id } = manifest;
+  const { scope_type, scope, scope_label, source_name, source_profile, session_id, created_at: submittedAt } = manifest;
   // An agent could have written anything, and a `user` scope speaks for its owner in every project.
   const trust = { force: force || manifest.force, unvouched: scope_type === "user", queued, changedBy: manifest.submitted_by };
-  const request = { scope_type, scope, scope_label, source_name, source_profile, session_id, ...trust };
+  const request = { scope_type, scope, scope_label, source_name, source_profile, session_id, submittedAt, ...trust };
   const result = await inbox
     .payload(manifest)
     .then(async (text) => (await import("./trace-import.js")).importTrace(manifest.trace_path, { ...request, text }, context))

@@ -31,6 +31,7 @@ export interface ImportRequest extends Target {
   text?: string;
   queued?: boolean;
   changedBy?: string;
+  submittedAt?: string;
 }
 
 /** Python Lerim's keys, which describe the first session, and ours for all of them. */

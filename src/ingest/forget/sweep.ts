@@ -77,8 +77,10 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
   const quotes = holdsPhrase(payload, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
   const whole = !named || (named.length > 0 && named.every((session, at) => session === kept[at]));
   if (whole && !quotes && !isGone) return false;
-  const last_error = manifest.last_error && { ...manifest.last_error, message: "The error's text was forgotten." };
-  const left = { ...manifest, session_id: kept.length === named?.length ? session_id : null, last_error };
+  // A worker may have finished it since it was listed.
+  const latest = (await inbox.find(inbox.nameOf(manifest))) ?? manifest;
+  const last_error = latest.last_error && { ...latest.last_error, message: "The error's text was forgotten." };
+  const left = { ...latest, session_id: kept.length === named?.length ? session_id : null, last_error };
   await (kept.length === 0 ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
   return true;
 }
