@@ -203,3 +203,19 @@ it.each([
   expect(storedBytes()).not.toMatch(/quokkafig|delivery date/);
   expect(json(["session", "list"]).rows.map(({ session_id }) => session_id)).toEqual(again ? ["later"] : []);
 });
+
+it("takes an id and a name that are too long for an index, also from an export, and forgets by that id", async () => {
+  const { submit, json, run, storedBytes } = await connected();
+  const long = Array.from({ length: 999 }, (_, at) => String.fromCodePoint(0x4e00 + ((at * at * 31 + at) % 20_000))).join("");
+  const { status, session_id } = await submit({ session_id: long, source_name: long });
+  expect(status).toBe("imported");
+  const other = await submit({ session_id: `${long}2`, trace_text: ticket("supervisor", "Never waive the restocking fee.") });
+  expect(other.session_id).not.toBe(session_id);
+
+  const moved = machine();
+  const input = run(["export"]).stdout.replaceAll(session_id, long);
+  expect(moved.json(["import", "-"], { input }).added).toMatchObject({ sessions: 2 });
+  expect(moved.json(["session", "show", long]).session_id).toBe(session_id);
+  json(["forget", "--session", long, "--yes"]);
+  expect(storedBytes()).not.toContain("billing team");
+});

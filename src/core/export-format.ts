@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { tryJson } from "./json.js";
 import { FEEDBACK, KINDS, ROLES, type Signal, STATUSES } from "./record.js";
-import { cleanText } from "./sanitise.js";
+import { cleanText, indexableName } from "./sanitise.js";
 import { SCOPE_TYPES } from "./scope.js";
 import { storable } from "./text.js";
 import { parseTime } from "./time.js";
@@ -11,6 +11,7 @@ import { TOMBSTONE_KINDS } from "./tombstone.js";
 export const EXPORT_FORMAT = 1;
 
 const name = z.string().overwrite(storable);
+const key = name.overwrite(indexableName);
 // Ids become folder names and stand unescaped in briefs.
 const id = z.string().regex(/^\w[\w-]{0,119}$/);
 const words = z.string().overwrite(cleanText);
@@ -47,9 +48,9 @@ const record = state.extend({
   session: maybe(count),
   record_id: id,
   origin: z.enum(["local", "model", "agent", "manual", "import"]),
-  source_name: maybe(name),
+  source_name: maybe(key),
   source_profile: name,
-  source_session_id: maybe(name),
+  source_session_id: maybe(key),
   created_at: time,
   updated_at: time,
   said_at: time,
@@ -59,21 +60,21 @@ const record = state.extend({
   shared_at: maybe(time),
   evidence: z.array(
     z.object({
-      ...{ session: count, position: count, version_no: count, session_id: name, turn: count },
+      ...{ session: count, position: count, version_no: count, session_id: key, turn: count },
       ...{ speaker, actor: name, quote: words, at: maybe(time) },
     }),
   ),
   versions: z.array(
     z.object({
       ...{ version_id: id, version_no: count, change_kind: z.enum(["create", "update", "archive", "supersede"]) },
-      ...{ change_reason: words, changed_at: time, changed_by_session_id: maybe(name), changed_by: maybe(name) },
+      ...{ change_reason: words, changed_at: time, changed_by_session_id: maybe(key), changed_by: maybe(name) },
       ...{ undoes: maybe(count), state },
     }),
   ),
   feedback: z.array(
     z.object({
       ...{ feedback_id: id, signal: z.enum(Object.keys(FEEDBACK) as Signal[]), note: maybe(words) },
-      ...{ source_session_id: maybe(name), changed_by: maybe(name), created_at: time },
+      ...{ source_session_id: maybe(key), changed_by: maybe(name), created_at: time },
     }),
   ),
 });
@@ -88,24 +89,24 @@ export const exportLine = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("tombstone"),
-    ...{ kind: z.enum(TOMBSTONE_KINDS), hash: name, detail: name, scope_id: id },
+    ...{ kind: z.enum(TOMBSTONE_KINDS), hash: key, detail: key, scope_id: id },
     ...{ said_at: maybe(time), spared: name, forgotten_at: time },
   }),
   z.object({
     type: z.literal("session"),
-    ...{ session: count, scope_id: id, agent: name, session_id: name, profile: name, title: maybe(words), cwd: maybe(name) },
-    ...{ source_path: maybe(name), source_gone_at: maybe(time), forked_from: maybe(name), metadata: maybe(json) },
+    ...{ session: count, scope_id: id, agent: key, session_id: key, profile: name, title: maybe(words), cwd: maybe(name) },
+    ...{ source_path: maybe(name), source_gone_at: maybe(time), forked_from: maybe(key), metadata: maybe(json) },
     ...{ started_at: maybe(time), ended_at: maybe(time), captured_at: time, content_hash: name, extracted_hash: maybe(name) },
     ...{ model_turn: count, learnt_until: maybe(time), shared_by: maybe(name) },
   }),
   z.object({
     type: z.literal("turn"),
-    ...{ session: count, turn: count, speaker, actor: name, at: maybe(time), fingerprint: name, metadata: maybe(json) },
+    ...{ session: count, turn: count, speaker, actor: name, at: maybe(time), fingerprint: key, metadata: maybe(json) },
     ...{ state: z.enum(["live", "rewound", "missing", "inherited", "erased"]), text: words },
   }),
   z.object({
     type: z.literal("job"),
-    ...{ session: count, agent: name, run_id: name, status: z.enum(["pending", "running", "done", "failed", "dead_letter"]) },
+    ...{ session: count, agent: key, run_id: key, status: z.enum(["pending", "running", "done", "failed", "dead_letter"]) },
     ...{ attempts: count, error: maybe(words), start_time: time, due_at: time, updated_at: time },
   }),
   record,

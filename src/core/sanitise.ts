@@ -1,3 +1,4 @@
+import { digest } from "./hash.js";
 import { isObject } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { redact, redactField } from "./redact.js";
@@ -21,7 +22,8 @@ export function sanitiseKnowing(session: Session, isHarmless: (text: string) => 
   const isPrivate = clean.some(({ speaker, text }) => speaker === "user" && text.includes(PRIVATE));
   return {
     ...cleanValues(isPrivate ? { ...rest, title: undefined } : rest),
-    id: cleanText(id),
+    id: indexableName(cleanText(id)),
+    ...(rest.forkedFrom && { forkedFrom: indexableName(cleanText(rest.forkedFrom)) }),
     cwd: cwd && redact(storable(cwd)),
     turns: clean,
   };
@@ -30,6 +32,11 @@ export function sanitiseKnowing(session: Session, isHarmless: (text: string) => 
 /** Any text on its way into the home. */
 export function cleanText(text: string): string {
   return redact(withoutTagged(storable(text), CONTEXT_TAG)).trim();
+}
+
+/** A session's id or an agent's name as it is stored. One that is too long keeps its start, and ends in a hash of the whole. */
+export function indexableName(name: string): string {
+  return Buffer.byteLength(name) > LIMITS.nameBytes ? `${name.slice(0, 100).toWellFormed()}-${digest(name)}` : name;
 }
 
 function cleanTurn(turn: Turn, harmless: boolean): Turn {

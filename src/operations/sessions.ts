@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LerimError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import { indexableName } from "../core/sanitise.js";
 import { unscoped as unscopedScope } from "../core/scope.js";
 import { findSource } from "../ingest/feeds.js";
 import { selectExactly } from "../recall/selection.js";
@@ -101,7 +102,7 @@ export async function countUnscoped(store: Store): Promise<{ total: number; by_a
 }
 
 export async function findSession(store: Store, id: string, scopes?: string[], agent?: string): Promise<SessionRow> {
-  const exact = await listSessions(store, { scopes, agent, sessionId: id }, { limit: 10 });
+  const exact = await listSessions(store, { scopes, agent, sessionId: indexableName(id) }, { limit: 10 });
   const byPrefix = exact.length === 0 && id.length >= SHORTEST_PREFIX;
   const [session, ...others] = byPrefix ? await listSessions(store, { scopes, agent, idPrefix: id }, { limit: 10 }) : exact;
   if (!session) throw new LerimError("not_found", `There is no session ${id}. See: lerim session list`);

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { LerimError, type Warning } from "../core/errors.js";
 import { findProfile } from "../core/profile.js";
 import { underProfile } from "../core/redaction/personal.js";
-import { cleanText, sanitise } from "../core/sanitise.js";
+import { cleanText, indexableName, sanitise } from "../core/sanitise.js";
 import type { ScopeType } from "../core/scope.js";
 import type { Session } from "../core/session.js";
 import { plural } from "../core/text.js";
@@ -85,7 +85,7 @@ export async function importTrace(path: string, request: ImportRequest, context:
     request.text === undefined ? readTraceFile(path, options) : readTraceText(request.text, options),
   );
   const sessions = underProfile(profile, () => named(trace, request.session_id));
-  const agent = cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape));
+  const agent = indexableName(cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape)));
   const scope = await registerScope(request, context);
   const plan = { ...request, scope, agent, profile: profile.id, config, extractor: await chooseExtractor(config, env) };
 

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/hash.js";
 import { writePrivate } from "../../core/private-files.js";
-import { sanitise } from "../../core/sanitise.js";
+import { indexableName, sanitise } from "../../core/sanitise.js";
 import type { Session } from "../../core/session.js";
 import { eraserFor, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { attempt, findFiles, foldersIn, statOf } from "../../sources/files.js";
@@ -60,7 +60,7 @@ export async function sweepFiles(store: Store, dataDir: string): Promise<number>
 
 /** A payload that has lost anything is written again from its remaining turns, without the parts that Lerim does not read. */
 export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Manifest): Promise<boolean> {
-  const { session_id, source_name: agent } = manifest;
+  const [session_id, agent] = [manifest.session_id, indexableName(manifest.source_name)];
   const scope_id = scopeIdOf(manifest);
   const payload = await inbox.payload(manifest).catch(() => "");
   const reset = (await findTombstones(store, "scope", [scope_id])).some(
@@ -68,12 +68,12 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
   );
   const read = reset ? [] : sessionsIn(() => readTraceText(payload));
   const named = read?.map((session, at) =>
-    session_id ? { ...session, id: read.length > 1 ? `${session_id}-${at + 1}` : session_id } : session,
+    session_id ? { ...session, id: indexableName(read.length > 1 ? `${session_id}-${at + 1}` : session_id) } : session,
   );
   const kept: Session[] = [];
   for (const session of named ?? []) kept.push(...[(await withoutForgotten(store, session, { scope_id, agent })) ?? []].flat());
-  const isGone =
-    session_id && (await findTombstones(store, "session", [sessionHash({ scope_id, agent, session_id })])).length > 0;
+  const hash = session_id && sessionHash({ scope_id, agent, session_id: indexableName(session_id) });
+  const isGone = hash && (await findTombstones(store, "session", [hash])).length > 0;
   const quotes = holdsPhrase(payload, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
   const whole = !named || (named.length > 0 && named.every((session, at) => session === kept[at]));
   if (whole && !quotes && !isGone) return false;
