@@ -86,6 +86,25 @@ describe("forgetting a session", () => {
     expect(lerim.recordAbout("wombatine")).toBeDefined();
   });
 
+  it("leaves the feedback and injections of a session with the same id in another scope", () => {
+    const lerim = learnt(["shop", said(RULE)], ["ledger", said(OTHER), { cwd: "/work/ledger" }]);
+    const trace = writeFile(join(lerim.home, "t.txt"), "User: How are you?\nAssistant: Fine.");
+    for (const project of ["shop", "ledger"]) {
+      lerim.json(["trace", "import", trace, "--session-id", "ticket-7", "--scope", project]);
+      lerim.json(["feedback", lerim.records("--project", project)[0].record_id, "used", "--source-session-id", "ticket-7"]);
+      const input = JSON.stringify({ session_id: "ticket-7", cwd: `/work/${project}` });
+      expect(lerim.run(["hook", "session-start", "--agent", "claude"], { input }).stdout).toContain("rec_");
+    }
+    const injected = (project) => {
+      const input = JSON.stringify({ session_id: "ticket-7", cwd: `/work/${project}`, prompt: `${RULE} ${OTHER}` });
+      return lerim.run(["hook", "prompt", "--agent", "claude"], { input }).stdout.includes("rec_");
+    };
+    expect(lerim.json(["forget", "--session", "ticket-7", "--project", "shop", "--yes"]).deleted.feedback).toBe(1);
+    expect(lerim.json(["why", lerim.recordAbout("wombatine").record_id]).feedback).toHaveLength(1);
+    // A conversation is not given a record that it is known to have.
+    expect([injected("shop"), injected("ledger")]).toEqual([true, false]);
+  });
+
   it("keeps a record that another session supports, in that session's words", () => {
     const lerim = learnt(
       ["one", said(RULE)],

@@ -48,10 +48,18 @@ export async function removeSession(store: Store, key: number, removed: Removed)
     .set({ session_key: null, source_session_id: null })
     .where("session_key", "=", key)
     .execute();
-  for (const { session_id } of await db.deleteFrom("sessions").where("key", "=", key).returning("session_id").execute()) {
-    // Another scope may have a session of the same id.
-    await confined(store, "scope_id", db.deleteFrom("injections")).where("session_id", "=", session_id).execute();
-    const records = confined(store, "scope_id", db.selectFrom("records")).select("record_id");
+  for (const { session_id, scope_id } of await db.deleteFrom("sessions").where("key", "=", key).returningAll().execute()) {
+    // What bears this id in a scope that has such a session of its own belongs to that one.
+    const others = db
+      .selectFrom("sessions")
+      .select("scope_id")
+      .where("session_id", "=", session_id)
+      .where("scope_id", "!=", scope_id);
+    await confined(store, "scope_id", db.deleteFrom("injections"))
+      .where("session_id", "=", session_id)
+      .where((eb) => eb("scope_id", "is", null).or("scope_id", "not in", others))
+      .execute();
+    const records = confined(store, "scope_id", db.selectFrom("records")).select("record_id").where("scope_id", "not in", others);
     const given = db.deleteFrom("feedback").where("source_session_id", "=", session_id).where("record_id", "in", records);
     count(removed, "feedback", (await given.returning("record_id").execute()).length);
     count(removed, "sessions", 1);
