@@ -99,14 +99,14 @@ export const feedback = operation({
   }),
   async run({ record_id, signal, note, source_session_id, idempotency_key }, context) {
     const store = await context.store();
-    const { scope_type, scope_label } = await requireRecord(store, record_id);
+    const { scope_id, scope_type, scope_label } = await requireRecord(store, record_id);
     const given = {
       record_id,
       signal,
       note: note ? cleanText(note) : null,
       source_session_id: source_session_id ? cleanText(source_session_id) : null,
     };
-    const confidence = await addFeedback(store, given, idempotency_key);
+    const confidence = await addFeedback(store, scope_id, given, idempotency_key);
     return {
       record_id,
       confidence,

@@ -10,6 +10,7 @@ export type Feedback = Tables["feedback"];
 /** Logs the feedback and gives the record's new confidence. What was given before under the same key is not counted again. */
 export function addFeedback(
   store: Store,
+  scopeId: string,
   feedback: Omit<Feedback, "feedback_id" | "changed_by" | "created_at">,
   key?: string,
 ): Promise<number> {
@@ -29,7 +30,7 @@ export function addFeedback(
     const confidence = Math.round(Math.min(1, Math.max(0, before + FEEDBACK[feedback.signal])) * 100) / 100;
     await db.updateTable("records").set({ confidence }).where("record_id", "=", feedback.record_id).execute();
     return confidence;
-  });
+  }, scopeId);
 }
 
 export function listFeedback({ db }: Store, recordId: string): Promise<Feedback[]> {

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { MIGRATIONS } from "../../src/store/migrations.js";
+import { openPostgresStore } from "../../src/store/postgres.js";
 import { dumpOf } from "../engine.js";
 import { writeClaudeSession } from "../histories.js";
 import { CLI, machine } from "../lerim.js";
@@ -68,6 +69,19 @@ it("acknowledges a trace that any worker then extracts, under its sender's name,
   expect(dumpOf(lerim.env.LERIM_DATABASE_URL)).toContain("billing team");
   beside(lerim).json(["forget", "--record", record_id, "--yes"]);
   expect(lerim.storedBytes()).not.toContain("billing team");
+});
+
+it("takes traces and feedback while another scope is being written", async () => {
+  const lerim = quietMachine();
+  const { call } = await serve(lerim);
+  await call("/api/traces", { ...SUPPORT, trace_text: ticket(), wait: true });
+  const [{ record_id }] = lerim.records();
+  const store = await openPostgresStore(lerim.env.LERIM_DATABASE_URL);
+  await store.transaction(async () => {
+    const submitted = await call("/api/traces", { ...SUPPORT, trace_text: ticket("supervisor", NEVER, 11), wait: true });
+    expect(submitted.body).toMatchObject({ status: "imported" });
+    expect((await call(`/api/records/${record_id}/feedback`, { signal: "used" })).status).toBe(200);
+  }, "another scope");
 });
 
 it("extracts the sessions that an ingest only queued", () => {
