@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, it } from "vitest";
 import { machine } from "./lerim.js";
@@ -85,4 +85,15 @@ it("steers the local extractor by what a profile calls noise", () => {
       .sort();
   });
   expect(kept).toEqual([said.toSorted(), [said[1]]]);
+});
+
+it("has doctor name a registered profile whose file has gone", () => {
+  const lerim = machine();
+  const path = writeFile(join(lerim.home, "lettings.yaml"), LETTINGS);
+  const found = () =>
+    JSON.parse(lerim.run(["doctor", "--json"]).stdout).findings.filter(({ code }) => code === "profile_unreadable");
+  lerim.json(["profile", "register", path]);
+  expect(found()).toEqual([]);
+  rmSync(path);
+  expect(found()).toMatchObject([{ severity: "problem", message: expect.stringContaining(path) }]);
 });

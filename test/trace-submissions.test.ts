@@ -103,10 +103,11 @@ it("keeps what it cannot read, redacted, and refuses what is past the limit", as
     scope_label: secret,
   });
   expect(unread).toMatchObject({ error: true, message: expect.stringContaining("Keys seen: note"), attempt_count: 1 });
-  expect(await submit({ source_profile: "suport" })).toMatchObject({
-    status: "failed",
-    message: expect.stringContaining("no profile"),
-  });
+  for (const wait of [true, false])
+    expect(await submit({ source_profile: "suport", wait })).toMatchObject({
+      status: "failed",
+      message: expect.stringContaining("no profile"),
+    });
   expect(await submit({ trace_text: "a ".repeat(17 * 1024 * 1024) })).toMatchObject({ error: true, type: "limit_exceeded" });
   expect(storedBytes()).not.toContain("a1B2a1B2");
 });

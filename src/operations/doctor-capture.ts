@@ -10,14 +10,17 @@ import type { Store } from "../store/store.js";
 import { ingest } from "./ingest.js";
 import type { Context } from "./operation.js";
 import { queueHealth } from "./queue.js";
+import { openInbox } from "./submission-import.js";
 
 /** Hooks ingest within seconds, and the MCP server within minutes. */
 const OVERDUE_SECONDS = 3600;
+/** An idle worker takes a task within a second. */
+const UNTAKEN_SECONDS = 60;
 
 /** What keeps sessions from being read or learnt from. */
 export async function captureFindings(context: Context): Promise<Finding[]> {
   const store = await context.store();
-  const findings = await queueFindings(store, context);
+  const findings = [...(await queueFindings(store, context)), ...(await submissionFindings(store, context))];
   for (const connection of await listConnections(store)) findings.push(...(await sourceFindings(store, connection, context)));
   for (const { agent, path } of detectAll(context.env)) {
     if (await everConnected(store, agent)) continue;
@@ -71,6 +74,22 @@ async function queueFindings(store: Store, context: Context): Promise<Finding[]>
       message: `${plural(dead_letter_count, "session")} failed for good.`,
       remedy,
     });
+  }
+  return findings;
+}
+
+async function submissionFindings({ deliveries }: Store, context: Context): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const tasks = await deliveries?.tally();
+  if (tasks?.taken === 0 && tasks.oldest_seconds > UNTAKEN_SECONDS) {
+    const message = `No worker is taking the ${plural(tasks.due, "task")} in the queue.`;
+    findings.push({ code: "no_worker", severity: "problem", message, remedy: "Keep one running: lerim worker" });
+  }
+  const { failed = 0 } = await (await openInbox(context)).tally();
+  if (failed > 0) {
+    const message = `Nothing was learnt from ${plural(failed, "submitted trace")} that failed.`;
+    const remedy = "See why, and how to retry, with: lerim trace submissions --status failed";
+    findings.push({ code: "submissions_failed", severity: "notice", message, remedy });
   }
   return findings;
 }

@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { clearFaults, readFaults } from "../connect/faults.js";
 import { clientFindings, type Finding } from "../connect/findings.js";
+import type { Config } from "../core/config.js";
 import type { Environment } from "../core/environment.js";
-import { LerimError } from "../core/errors.js";
+import { LerimError, messageOf } from "../core/errors.js";
 import { DISABLE_VARIABLE, isDisabled, pausedSince } from "../core/pause.js";
+import { findProfile } from "../core/profile.js";
 import { addSeconds, now } from "../core/time.js";
 import { pythonFiles } from "../sources/python/home.js";
 import { hasStore, storePath } from "../store/open.js";
@@ -14,6 +16,7 @@ import { type Context, operation } from "./operation.js";
 import { teamFindings } from "./team-upkeep.js";
 
 const FAULT_SECONDS = 7 * 86_400;
+const AS_IT_SAYS = "Do as that says, then run lerim doctor again.";
 
 export type ReportedFinding = Omit<Finding, "fix"> & { fixable: boolean };
 
@@ -53,6 +56,7 @@ async function examine(context: Context): Promise<Finding[]> {
   return [
     ...clientFindings(requestFor(env)),
     ...capture,
+    ...profileFindings(config),
     ...faultFindings(env),
     ...pauseFindings(env),
     ...pythonFindings(config.dataDir),
@@ -68,9 +72,22 @@ async function storeFindings(context: Context): Promise<Finding[]> {
       code: "store_damaged",
       severity: "problem",
       message,
-      remedy: "Save what can be read with lerim export, then run: lerim restore",
+      remedy: context.config.databaseUrl ? AS_IT_SAYS : "Save what can be read with lerim export, then run: lerim restore",
     },
   ];
+}
+
+function profileFindings(config: Config): Finding[] {
+  return Object.keys(config.settings.profiles).flatMap((id): Finding[] => {
+    try {
+      findProfile(id, config);
+      return [];
+    } catch (error) {
+      const message = `Nothing can be learnt under the profile ${id}. ${messageOf(error)}`;
+      const remedy = `Mend the file, name another with lerim profile register FILE --force, or remove ${id} from ${config.file}`;
+      return [{ code: "profile_unreadable", severity: "problem", message, remedy }];
+    }
+  });
 }
 
 function pythonFindings(dataDir: string): Finding[] {
@@ -105,7 +122,7 @@ async function orFinding(code: string, work: () => Promise<Finding[]>): Promise<
     return await work();
   } catch (error) {
     if (!(error instanceof LerimError)) throw error;
-    return [{ code, severity: "problem", message: error.message, remedy: "Do as that says, then run lerim doctor again." }];
+    return [{ code, severity: "problem", message: error.message, remedy: AS_IT_SAYS }];
   }
 }
 

@@ -49,14 +49,15 @@ export const traceSubmit = operation({
       ...(grant && { submitted_by: grant.name }),
       ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
     };
-    // A profile that cannot be found fails the import, once the payload is safe.
-    const profile = attempt("", [], () => findProfile(target.source_profile, config)) ?? {};
-    const submission = underProfile(profile, () => prepareSubmission(asked.trace_text, request, asked.idempotency_key));
+    // A profile that cannot be found fails the import, once the payload is safe. A sender who does not wait must hear of it too.
+    const profile = attempt("", [], () => findProfile(target.source_profile, config));
+    const waits = asked.wait || !profile;
+    const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, asked.idempotency_key));
     const inbox = await openInbox(context);
     // Even if this process extracts it, a worker comes later, in case it ended first.
-    const { manifest, isNew } = await inbox.add(submission, asked.wait ? LEASE_SECONDS : 0);
+    const { manifest, isNew } = await inbox.add(submission, waits ? LEASE_SECONDS : 0);
     if (!isNew) return replay(manifest, submission.fields.idempotency?.content);
-    if (asked.wait) return attemptImport(inbox, manifest, {}, context);
+    if (waits) return attemptImport(inbox, manifest, {}, context);
 
     // If this process ends first, or even the manifest cannot be written, the next ingest finds the submission waiting.
     if (!config.databaseUrl)

@@ -108,6 +108,16 @@ it("fails a trace that cannot be read and goes on, and keeps one waiting while t
   expect(lerim.json(["trace", "retry", rows[0].trace_path])).toMatchObject({ status: "imported", records_created: 1 });
 });
 
+it("has doctor say that no worker runs, and then that a trace failed", async () => {
+  const lerim = quietMachine();
+  const found = () => JSON.parse(lerim.run(["doctor", "--json"]).stdout).findings.map(({ code }) => code);
+  await (await serve(lerim)).call("/api/traces", { ...SUPPORT, trace_text: '{"note": 1}' });
+  await queryOn(lerim.env.LERIM_DATABASE_URL, "update lerim_jobs.job set start_after = now() - interval '5 minutes'");
+  expect(found()).toEqual(["no_worker"]);
+  lerim.json(["worker", "--drain"]);
+  expect(found()).toEqual(["submissions_failed"]);
+});
+
 it("does not let a late, shorter copy of a conversation take back its later turns", async () => {
   const lerim = quietMachine();
   const { call } = await serve(lerim);
