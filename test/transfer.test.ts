@@ -94,7 +94,9 @@ describe("backups", () => {
   it("forget with the store, whether they are Lerim's own or restored from elsewhere", () => {
     const lerim = smallHome();
     const [own, outside] = [lerim.json(["backup"]).path, lerim.json(["backup", "elsewhere"]).path];
-    expect(lerim.json(["forget", "--record", lerim.records()[0].record_id, "--yes"]).backups_cleaned).toBe(1);
+    expect(lerim.run(["restore", own, "--yes"]).stdout).toMatch(/^Restored 1 session.*\nWhat it replaced/);
+    expect(lerim.json(["forget", "--record", lerim.records()[0].record_id, "--yes"]).backups_cleaned).toBe(2);
+    expect(lerim.run(["restore", own, "--yes"]).stdout).toContain("stays forgotten");
     expect(lerim.storedBytes()).not.toContain("quokkafig");
     for (const path of [own, outside]) expect(lerim.json(["restore", path, "--yes"]).restored.sessions).toBe(1);
     expect(lerim.storedBytes()).not.toContain("quokkafig");

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { LerimError } from "../core/errors.js";
 import { describeScope, type Scope, scopeOf } from "../core/scope.js";
@@ -6,6 +8,7 @@ import { type Marks, markRecord, markScopes, markSession } from "../ingest/forge
 import { inboxOf } from "../ingest/inbox/inbox.js";
 import { selectExactly } from "../recall/selection.js";
 import { pythonFiles } from "../sources/python/home.js";
+import { STORE_FILE } from "../store/backups.js";
 import { clearPassedOver } from "../store/connections.js";
 import { listScopes } from "../store/scopes.js";
 import { rehearse, type Store } from "../store/store.js";
@@ -119,12 +122,20 @@ async function carryOut(
     ...spared.map(({ record_id, scope_label }) => `${record_id} in ${scope_label} says the same on its own evidence, and stays.`),
     ...pythonFiles(dataDir).map((path) => `Python Lerim's ${path} is never changed, and may hold the text.`),
     ...swept.notes,
-    ...(context.config.databaseUrl
-      ? ["PostgreSQL keeps deleted text in its files and its log until it reuses them, and in its backups."]
-      : []),
+    ...(context.config.databaseUrl ? databaseNotes(dataDir) : []),
     ...(await team.finish()),
   ];
   return { ...done, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
+}
+
+/** A home that was moved to a database still has its own store. */
+function databaseNotes(dataDir: string): string[] {
+  const file = join(dataDir, STORE_FILE);
+  const remedy = "To forget it there too, run this again without LERIM_DATABASE_URL.";
+  return [
+    "PostgreSQL keeps deleted text in its files and its log until it reuses them, and in its backups.",
+    ...(existsSync(file) ? [`This home's own store, ${file}, was not changed and may hold the text. ${remedy}`] : []),
+  ];
 }
 
 /** A submission that failed early may be all that there is of its scope. */

@@ -34,3 +34,15 @@ it.each(readdirSync(RELEASED).filter((name) => name.startsWith("format-")))(
     expect(team.json(["ingest"]).records_created).toBe(1);
   },
 );
+
+it("says, when it forgets in the database, that the home which was moved there still has the text", () => {
+  const lerim = machine();
+  const own = { env: { LERIM_DATABASE_URL: "" } };
+  writeClaudeSession(lerim.home, [{ user: "Never run quokkafig migrations on Fridays." }], { id: "one" });
+  lerim.json(["ingest"], own);
+  lerim.json(["import", "-"], { input: lerim.run(["export"], own).stdout });
+  const forget = ["forget", "--session", "one", "--yes"];
+  expect(lerim.json(forget).notes).toContainEqual(expect.stringContaining("lerim.db"));
+  lerim.json(forget, own);
+  expect(lerim.storedBytes()).not.toContain("quokkafig");
+});

@@ -52,6 +52,7 @@ export function restoreView({ path, store, restored }: ResultOf<typeof restore>)
   if (!restored) return `Restoring would put ${path} in the place of ${store}, which would be kept among the backups.`;
   return lines(
     `Restored ${plural(restored.sessions, "session")} and ${plural(restored.records, "record")} from ${path}`,
+    restored.forgetting_holds && "What you have had Lerim forget stays forgotten, even if it was there when the backup was made.",
     dim(`What it replaced is in ${restored.previous}`),
   );
 }

@@ -19,19 +19,22 @@ export interface Backup {
   records: number;
 }
 
+export interface Restored extends Backup {
+  /** Where the replaced store was put. */
+  previous: string;
+  /** Lerim has forgotten something. That stays forgotten, so a backup may give less than it was made with. */
+  forgetting_holds: boolean;
+}
+
 /** Copies the store, the submissions and the config into a new folder, which appears whole or not at all. */
 export function backUp(store: Store, config: Config, path: string): Promise<Backup> {
   return withLock(store, "backups", () => copyInto(store, config, path));
 }
 
-/** Makes the store what the backup holds, less what has been forgotten since. Gives where the replaced store was put. */
-export async function restoreFrom(
-  open: () => Promise<Store>,
-  config: Config,
-  source: string,
-): Promise<Backup & { previous: string }> {
+/** Makes the store what the backup holds, less what has been forgotten since. */
+export async function restoreFrom(open: () => Promise<Store>, config: Config, source: string): Promise<Restored> {
   const { dataDir } = config;
-  const restoring = async (store: Store | undefined): Promise<Backup & { previous: string }> => {
+  const restoring = async (store: Store | undefined): Promise<Restored> => {
     const staged = newBackupPath(dataDir, "restoring") + UNFINISHED;
     const previous = newBackupPath(dataDir, store ? "before-restore" : "damaged");
     try {
@@ -39,7 +42,8 @@ export async function restoreFrom(
       copyFiles(source, staged, [STORE_FILE, `${STORE_FILE}-wal`]);
       copySubmissions(source, staged);
       await inspect(staged, source);
-      if (store && (await latestTombstone(store)) > 0) await forgetInBackup(store, staged);
+      const forgetting_holds = store !== undefined && (await latestTombstone(store)) > 0;
+      if (forgetting_holds) await forgetInBackup(store, staged);
       const restored = await openBackup(staged);
       await renewFeeds(restored).finally(() => restored.close());
       const counts = await inspect(staged, source);
@@ -52,7 +56,7 @@ export async function restoreFrom(
       }
       copySubmissions(staged, dataDir);
       copyFiles(source, dirname(config.file), ["config.toml"]);
-      return { ...counts, path: source, previous };
+      return { ...counts, path: source, previous, forgetting_holds };
     } finally {
       rmSync(staged, { recursive: true, force: true });
     }
