@@ -4,6 +4,7 @@ import { resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { LEVELS, portableName } from "../core/grant.js";
 import { type Project, projectAtRemote } from "../core/project.js";
+import { SCOPE_TYPES } from "../core/scope.js";
 import { type Place, selectExactly } from "../recall/selection.js";
 import { settleProject } from "../store/scopes.js";
 import { addToken, listTokens, removeToken } from "../store/tokens.js";
@@ -11,6 +12,7 @@ import { choice } from "./inputs.js";
 import { operation, placeOf } from "./operation.js";
 
 const MOST_SCOPES = 100;
+const SEVERAL = new RegExp(`[,\\s](?:${SCOPE_TYPES.join("|")}):`, "i");
 
 // None of the three is scopeSafe: a token that is limited to scopes can neither make nor see another.
 export const tokenCreate = operation({
@@ -82,6 +84,7 @@ export const whoami = operation({
 
 /** A label can change, or come to mean another scope, so a token never holds one. */
 async function lastingName(place: Place, text: string): Promise<string> {
+  if (SEVERAL.test(text)) throw new LerimError("usage", `"${text}" would be one scope of that name. Give each its own --scope.`);
   const { focus } = await selectExactly(place, { scope: text });
   if (!focus) throw new LerimError("usage", `"${text}" is no single scope. Give it as TYPE:NAME.`);
   if (focus.scope_type !== "project") return `${focus.scope_type}:${focus.name}`;

@@ -59,6 +59,7 @@ it("refuses a token that is badly asked for, and makes none", () => {
     [["create", "bot", "--scope", "project:nowhere"], /There is no project/],
     [["create", "bot", "--scope", "project:acme/shop"], /remote with its host/],
     [["create", "bot", "--scope", "all", "--scope", "domain:a"], /not both/],
+    [["create", "bot", "--scope", "domain:a,domain:b"], /its own --scope/],
     [["create", "a b", "--scope", "all"], /NAME: must be/],
     [["create", "taken", "--scope", "all"], /lerim token revoke taken/],
     [["revoke", "bot"], /There is no token bot/],
