@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { repository, writeClaudeSession } from "../histories.js";
 import { writeFile } from "../scratch.js";
 import { quietMachine, serve } from "../served.js";
+import { ticket } from "../traces.js";
 import { launch, open, seriousViolations } from "./browser.js";
 
 const RULE = "Never edit the generated files by hand.";
@@ -244,4 +245,22 @@ it("lets a teammate in with a token, shows only their scopes, and names them in 
   lerim.json(["token", "revoke", "reviewer"]);
   await visit(page, "Sessions");
   await page.getByLabel("Token").waitFor();
+});
+
+it("keeps a speaker's name on one line beside a quote", async () => {
+  const lerim = quietMachine();
+  const server = await serve(lerim);
+  await server.call("/api/traces", { scope: "domain:support", source_profile: "support", trace_text: ticket("supervisor") });
+  const page = await open(browser, server.link());
+  await visit(page, "Records");
+  await page.getByText("Refunds above 500 EUR").first().click();
+  const heightOf = async (name: string) => {
+    const speaker = page.locator(".said .speaker", { hasText: name }).first();
+    return speaker.evaluate((element) => {
+      const range = document.createRange();
+      range.selectNodeContents(element);
+      return range.getBoundingClientRect().height;
+    });
+  };
+  expect(await heightOf("Supervisor")).toBe(await heightOf("Agent"));
 });
