@@ -11,7 +11,7 @@ const messages = [];
 
 // Each line is "customer: ..." or "supervisor: ...".
 for await (const line of createInterface(process.stdin)) {
-  const [role, content] = line.split(/: (.*)/);
+  const [role, content = ""] = line.split(/: (.*)/);
   const { rows } = await lerim.search(content, { limit: 3 });
   messages.push({ role, content });
   const reply = await askModel([brief, ...rows.map(({ body }) => body)].join("\n"), messages);
