@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { sweepSubmission } from "../../src/ingest/forget/sweep.js";
+import { tableInbox } from "../../src/ingest/inbox/table.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { openPostgresStore } from "../../src/store/postgres.js";
 import { dumpOf } from "../engine.js";
@@ -82,6 +84,20 @@ it("takes traces and feedback while another scope is being written", async () =>
     expect(submitted.body).toMatchObject({ status: "imported" });
     expect((await call(`/api/records/${record_id}/feedback`, { signal: "used" })).status).toBe(200);
   }, "another scope");
+});
+
+it("leaves a submission finished though a forgetting listed it while it still waited", async () => {
+  const lerim = quietMachine();
+  const { call } = await serve(lerim);
+  await call("/api/traces", { ...SUPPORT, session_id: "a", trace_text: ticket(), wait: true });
+  lerim.json(["forget", "--record", lerim.records()[0].record_id, "--yes"]);
+  await call("/api/traces", { ...SUPPORT, session_id: "b", trace_text: ticket() });
+  const store = await openPostgresStore(lerim.env.LERIM_DATABASE_URL);
+  const inbox = tableInbox(store);
+  const [listed] = await inbox.list({ status: "submitted" });
+  await inbox.save({ ...listed, status: "imported" });
+  expect(await sweepSubmission(store, inbox, listed)).toBe(true);
+  expect(await inbox.tally()).toEqual({ imported: 2 });
 });
 
 it("extracts the sessions that an ingest only queued", () => {
