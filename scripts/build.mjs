@@ -17,8 +17,8 @@ const common = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // Native code cannot be bundled. Zod is, and is a dependency only for the library's types.
-  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => name !== "zod"),
+  // Native code cannot be bundled, and few need PostgreSQL's. These two are, and are dependencies only for their types.
+  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !["zod", "kysely"].includes(name)),
   logLevel: "warning",
   plugins: [
     {
@@ -56,7 +56,14 @@ await Promise.all([
     define: { __filename: "import.meta.filename" },
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   }),
-  build({ ...common, entryPoints: ["src/client.ts"], outdir: "dist", format: "esm", platform: "neutral", minify: false }),
+  build({
+    ...common,
+    entryPoints: ["src/client.ts"],
+    outfile: "dist/client.mjs",
+    format: "esm",
+    platform: "neutral",
+    minify: false,
+  }),
   build({
     absWorkingDir: root,
     entryPoints: ["main.tsx", "main.css", "index.html", "icon.svg"].map((file) => `dashboard/${file}`),

@@ -2,6 +2,7 @@ import type { Embedder } from "../models/embed.js";
 import {
   dropVectors,
   indexOfStage,
+  queueAgain,
   STAGES,
   type Stage,
   setVectorModel,
@@ -38,11 +39,11 @@ export async function embedBatch(store: Store, embedder: Embedder, stages: reado
       const stored = await vectorModel(writing);
       if (stored && stored !== embedder.model) return 0;
       if (!stored) await setVectorModel(writing, embedder.model);
-      // Another process may have changed or removed some meanwhile. One that has changed stays in the queue.
+      // Taking them off the queue comes first, since it holds back whoever would change one from here on.
+      await dropVectors(writing, indexOfStage(stage), ids);
       const latest = await readEntries(writing, stage, ids);
-      const changed = new Set(latest.filter(({ text }) => !byText.has(text)).map(({ id }) => id));
-      const settled = ids.filter((id) => !changed.has(id));
-      await dropVectors(writing, indexOfStage(stage), settled);
+      const changed = latest.flatMap(({ id, text }) => (byText.has(text) ? [] : id));
+      await queueAgain(writing, stage, changed);
       const embedded = latest.flatMap(({ id, scope, text }) => {
         const vector = byText.get(text);
         return vector ? { id, scope, vector } : [];

@@ -111,6 +111,8 @@ async function takeTask({ store, deliveries, leaseSeconds, env, log, worked, onT
   onTask(taken.task, result, (performance.now() - started) / 1000);
   if (result.reason || result.outcome === "failed")
     log("warning", "worker", result.outcome === "failed" ? "A task failed." : "A task was put back.", { reason: result.reason });
+  // Such a task is due again at once.
+  if (result.reason === "store_unavailable") await sleep(TROUBLE_MILLISECONDS);
   return true;
 }
 

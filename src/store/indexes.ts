@@ -51,6 +51,15 @@ export async function dropVectors(store: Store, index: Indexed, ids: number[]): 
   }
 }
 
+export async function queueAgain({ db }: Store, stage: Stage, ids: number[]): Promise<void> {
+  for (const id of ids)
+    await db
+      .insertInto("vector_queue")
+      .values({ stage, id })
+      .onConflict((known) => known.doNothing())
+      .execute();
+}
+
 /** The model that made the stored vectors. Another model's cannot be compared with them. */
 export async function vectorModel({ db }: Store): Promise<string | undefined> {
   return (await db.selectFrom("vector_model").select("model").executeTakeFirst())?.model;

@@ -57,6 +57,10 @@ describe("installing", { timeout: INSTALL_MILLISECONDS }, () => {
     expectMainJob(otherNode, program, home);
 
     const use = `import { openLerim } from "lerim";
+      import { connectLerim } from "lerim/client";
+      const remote = connectLerim({ token: "unused" });
+      // @ts-expect-error That is no signal.
+      export const unknown = () => remote.feedback("rec_1", "maybe");
       const { rows } = await openLerim().search({ query: "pnpm" });
       export const bodies: string[] = rows.map((row) => row.body);
       // @ts-expect-error A search needs a query.
