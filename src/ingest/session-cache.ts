@@ -41,7 +41,7 @@ export function saveCopy(dataDir: string, source: Source, ref: SessionRef, { tur
   writePrivate(cachePath(dataDir, source.id, ref.id), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
 }
 
-export function cachePath(dataDir: string, agent: string, id: string): string {
+function cachePath(dataDir: string, agent: string, id: string): string {
   return join(dataDir, "cache", agent, `${fileNameFor(id)}.jsonl`);
 }
 

@@ -23,11 +23,6 @@ export function permitLevel({ grant }: Holder, needed: Level): void {
     throw new LerimError("forbidden", `This needs ${needed} access, and the token ${grant.name} has ${grant.access} access.`);
 }
 
-/** Refuses a scope that was asked for by name. For something found by its id, use `maySee`, and answer as if it were absent. */
-export function permitScope(caller: Holder, scopeId: string): void {
-  if (!maySee(caller, scopeId)) throw new LerimError("forbidden", "This token does not cover that scope.");
-}
-
 /** Whether the caller is kept to some scopes. Such a caller is told nothing of the others, nor of the server's files. */
 export function isLimited({ grant }: Holder): boolean {
   return grant?.scopes !== undefined;

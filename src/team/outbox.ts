@@ -47,7 +47,7 @@ export function staysPersonal({ body, kind, evidence, scope_type }: MemoryRecord
 }
 
 /** Whether a record is the team's: it has been shared, or it was learnt here, is served, and is about the work. */
-export async function isForTeam(store: Store, scope: string, record: MemoryRecord): Promise<boolean> {
+async function isForTeam(store: Store, scope: string, record: MemoryRecord): Promise<boolean> {
   if (record.scope_id !== scope || record.kind === "episode") return false;
   if ((await readBases(store, scope, [record.record_id])).size > 0) return true;
   return record.shared_by === null && record.status === "active" && !staysPersonal(record);

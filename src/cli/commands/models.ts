@@ -12,7 +12,7 @@ export const commands: Commands = {
   },
 };
 
-export function extractorView({ name, remote }: ExtractorStatus): string {
+function extractorView({ name, remote }: ExtractorStatus): string {
   if (name === "local") return "The built-in extractor reads new sessions. Nothing is sent to a model for that.";
   const seen = remote
     ? "sessions of the projects that you add with `lerim project add`, and imported traces"
