@@ -8,7 +8,7 @@ const rows = readFileSync(join(docs, "benchmarks.md"), "utf8")
   .split("\n")
   .map((line) => line.split("|").map((cell) => cell.trim().replaceAll("`", "")))
   .filter((cells) => cells.length === 9 && Number(cells[6]) > 0)
-  .map(([, path, , , ratio, cpuRatio, target]) => ({ path, share: Number(cpuRatio || ratio) / Number(target) }));
+  .map(([, path, , , ratio, , target]) => ({ path, share: Number(ratio) / Number(target) }));
 
 const height = (rows.length + 2) * ROW;
 const xOf = (share) => Math.max(LEFT + 4, Math.round(TARGET + PER_DOUBLING * Math.log2(share)));
