@@ -94,7 +94,7 @@ it("has a current HTTP reference", async () => {
     "# HTTP reference",
     GENERATED,
     "[The server](server.md) takes these routes, and describes them as OpenAPI 3.1 at `GET /api/openapi.json`. Every route but " +
-      "`GET /api/health` needs `Authorization: Bearer TOKEN`. Arguments go in the query of a GET and in the JSON body of a POST. " +
+      "`GET /api/health` and `GET /api/ready` needs `Authorization: Bearer TOKEN`. Arguments go in the query of a GET and in the JSON body of a POST. " +
       "A result is what the command prints with `--json`; a failure is `{error, type}` with a status of 400 or more.",
     "## Named routes",
     ...table(["Route", "Operation", "Difference"], named),
