@@ -6,7 +6,7 @@ import { listJobs } from "../store/jobs.js";
 import { type Context, operation } from "./operation.js";
 import { importDelivered } from "./submission-import.js";
 
-export const RETRY_SECONDS = 30;
+const RETRY_SECONDS = 30;
 
 /** How a task went. It is delivered again after `retrySeconds`, if those are given. */
 export interface TaskOutcome {
@@ -29,6 +29,11 @@ async function runSubmission(name: string, context: Context): Promise<TaskOutcom
   if (!result) return { outcome: "skipped" };
   const reason = result.type;
   if (result.status !== "submitted") return { outcome: result.error ? "failed" : "done", reason };
+  return putBack(reason);
+}
+
+/** A task that met an absent store is due again as soon as that is back. */
+export function putBack(reason: string | undefined): TaskOutcome {
   return { outcome: "retried", reason, retrySeconds: reason === "store_unavailable" ? 0 : RETRY_SECONDS };
 }
 

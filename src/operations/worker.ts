@@ -11,7 +11,7 @@ import { openStore, storePath } from "../store/open.js";
 import type { Deliveries, Store, Task } from "../store/store.js";
 import { INDEX_LOCK } from "./index-behind.js";
 import { perform } from "./operation.js";
-import { RETRY_SECONDS, runTask, type TaskOutcome } from "./tasks.js";
+import { putBack, runTask, type TaskOutcome } from "./tasks.js";
 
 const [POLL_MILLISECONDS, TROUBLE_MILLISECONDS] = [250, 1000];
 /** How long an embedding worker that died on another machine holds up the rest. */
@@ -96,10 +96,7 @@ async function takeTask({ store, deliveries, leaseSeconds, env, log, worked, onT
   // A missed renewal only lets the task go to another worker too, and the first to commit wins.
   const heartbeat = setInterval(() => deliveries.renew(taken.id, leaseSeconds).catch(() => {}), leaseSeconds * 250);
   const result = await perform(runTask, { task: taken.task }, { env })
-    .catch((error): TaskOutcome => {
-      const reason = error instanceof LerimError ? error.code : "internal";
-      return { outcome: "retried", reason, retrySeconds: reason === "store_unavailable" ? 0 : RETRY_SECONDS };
-    })
+    .catch((error) => putBack(error instanceof LerimError ? error.code : "internal"))
     .finally(() => clearInterval(heartbeat));
   if (result.retrySeconds === undefined) await deliveries.finish(taken.id);
   else

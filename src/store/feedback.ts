@@ -2,7 +2,7 @@ import { digest, randomId } from "../core/hash.js";
 import { FEEDBACK } from "../core/record.js";
 import { now } from "../core/time.js";
 import { actorName } from "./acting.js";
-import type { Store } from "./store.js";
+import { insertIfNew, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 
 export type Feedback = Tables["feedback"];
@@ -20,13 +20,7 @@ export function addFeedback(
     const record = db.selectFrom("records").select("confidence").where("record_id", "=", feedback.record_id);
     const before = (await record.executeTakeFirstOrThrow()).confidence;
     const insert = db.insertInto("feedback").values({ ...feedback, feedback_id, changed_by, created_at: now() });
-    if (
-      !(await insert
-        .onConflict((known) => known.doNothing())
-        .returning("feedback_id")
-        .executeTakeFirst())
-    )
-      return before;
+    if (!(await insertIfNew(insert))) return before;
     const confidence = Math.round(Math.min(1, Math.max(0, before + FEEDBACK[feedback.signal])) * 100) / 100;
     await db.updateTable("records").set({ confidence }).where("record_id", "=", feedback.record_id).execute();
     return confidence;

@@ -4,7 +4,7 @@ import { announce } from "./jobs.js";
 import { indexPassages } from "./passages.js";
 import { reindexRecords } from "./record-changes.js";
 import { findSessionHeader, saveSessionHeader } from "./sessions.js";
-import type { Store } from "./store.js";
+import { insertIfNew, type Store } from "./store.js";
 import { readTurns } from "./turns.js";
 
 const HIGHEST_KEPT_KEY = 2 ** 24;
@@ -19,30 +19,14 @@ export interface Landing {
 
 /** Each of these says whether the row was new. */
 export async function importScope({ db }: Store, { type: _type, ...scope }: ExportLine<"scope">): Promise<boolean> {
-  const insert = db.insertInto("scopes").values(scope);
-  return (
-    (
-      await insert
-        .onConflict((known) => known.doNothing())
-        .returning("scope_id")
-        .execute()
-    ).length > 0
-  );
+  return insertIfNew(db.insertInto("scopes").values(scope));
 }
 
 export async function importJob(store: Store, line: ExportLine<"job">, session_key: number): Promise<boolean> {
   const { type: _type, session: _session, ...job } = line;
   if (job.status !== "done" && job.status !== "dead_letter") await announce(store, job);
-  const insert = store.db
-    .insertInto("jobs")
-    .values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status });
-  return (
-    (
-      await insert
-        .onConflict((known) => known.doNothing())
-        .returning("run_id")
-        .execute()
-    ).length > 0
+  return insertIfNew(
+    store.db.insertInto("jobs").values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status }),
   );
 }
 
@@ -50,15 +34,7 @@ export async function importLink({ db }: Store, line: ExportLine<"conflict" | "p
   const ids = line.type === "conflict" ? [line.record_id, line.other_id] : [line.record_id];
   if ((await db.selectFrom("records").select("key").where("record_id", "in", ids).execute()).length < ids.length) return false;
   const { type, ...row } = line;
-  const insert = db.insertInto(`${type}s`).values(row);
-  return (
-    (
-      await insert
-        .onConflict((known) => known.doNothing())
-        .returning("record_id")
-        .execute()
-    ).length > 0
-  );
+  return insertIfNew(db.insertInto(`${type}s`).values(row));
 }
 
 /** A session that is known gains the turns that it lacks, after its own. */
@@ -134,13 +110,7 @@ export async function importRecord(
   }
   let given = 0;
   for (const item of feedback) {
-    const insert = db.insertInto("feedback").values({ ...item, record_id });
-    given += (
-      await insert
-        .onConflict((same) => same.doNothing())
-        .returning("feedback_id")
-        .execute()
-    ).length;
+    given += Number(await insertIfNew(db.insertInto("feedback").values({ ...item, record_id })));
   }
   if (known && given > 0)
     await db.updateTable("records").set({ confidence: record.confidence }).where("key", "=", known.key).execute();

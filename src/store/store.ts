@@ -1,4 +1,4 @@
-import type { Insertable, Kysely } from "kysely";
+import type { Insertable, InsertQueryBuilder, Kysely } from "kysely";
 import type { Tables } from "./tables.js";
 
 export type Indexed = "records" | "passages";
@@ -116,6 +116,14 @@ export async function rehearse<Result>(store: Store, work: (store: Store) => Pro
     if (error !== rollBack) throw error;
   }
   return result as Result;
+}
+
+/** Inserts a row unless one with its key is there, and says whether it did. */
+export async function insertIfNew<Table extends keyof Tables>(
+  insert: InsertQueryBuilder<Tables, Table, unknown>,
+): Promise<boolean> {
+  const inserted = insert.onConflict((known) => known.doNothing()).returning((eb) => eb.lit(1).as("inserted"));
+  return (await inserted.execute()).length > 0;
 }
 
 /** Splits a list so that no query binds more values than an engine allows. */

@@ -1,4 +1,4 @@
-import type { Store } from "./store.js";
+import { insertIfNew, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 
 export type SubmissionRow = Tables["submissions"];
@@ -15,15 +15,7 @@ export interface SubmissionFilter {
 
 /** False if one with its name or its idempotency key is there already. */
 export async function insertSubmission({ db }: Store, row: SubmissionRow): Promise<boolean> {
-  const insert = db.insertInto("submissions").values(row);
-  return (
-    (
-      await insert
-        .onConflict((known) => known.doNothing())
-        .returning("name")
-        .execute()
-    ).length > 0
-  );
+  return insertIfNew(db.insertInto("submissions").values(row));
 }
 
 /** Newest first. */
