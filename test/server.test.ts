@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { rmSync, statSync } from "node:fs";
-import { createServer, request } from "node:http";
+import { Agent, createServer, request } from "node:http";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, it, onTestFinished } from "vitest";
 import { OPERATIONS } from "../src/operations/index.js";
@@ -60,6 +61,35 @@ it("takes a body of unstated length, up to the same limit", async () => {
     return reply.resume().statusCode;
   };
   expect([await statusOf('{"query": "a"}'), await statusOf(""), await statusOf(" ".repeat(1_100_000))]).toEqual([200, 400, 413]);
+});
+
+it.each([
+  { status: 413, path: "/api/search", header: {} },
+  { status: 413, path: "/api/search", header: { "transfer-encoding": "chunked" } },
+  { status: 401, path: "/api/search", header: { authorization: "Bearer wrong" } },
+  { status: 404, path: "/api/nothing", header: {} },
+  { status: 413, path: "/mcp", header: { "transfer-encoding": "chunked" }, bytes: 70_000_000 },
+])("after refusing a body unread with $status, lets it end slowly and answers on that connection", async (refused) => {
+  const { url, token } = await serve(quietMachine());
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  onTestFinished(() => agent.destroy());
+  const half = Buffer.alloc(refused.bytes ?? 4_000_000, " ");
+  const headers = {
+    authorization: `Bearer ${token}`,
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+    ...("transfer-encoding" in refused.header ? {} : { "content-length": 2 * half.length }),
+    ...refused.header,
+  };
+  const upload = request(url + refused.path, { agent, method: "POST", headers });
+  upload.write(half);
+  const [refusal] = await once(upload, "response");
+  expect(refusal.statusCode).toBe(refused.status);
+  await sleep(800);
+  await once(upload.end(half), "finish");
+  await once(refusal.resume(), "end");
+  const [next] = await once(request(`${url}/api/health`, { agent }).end(), "response");
+  expect([next.resume().statusCode, next.socket === upload.socket]).toEqual([200, true]);
 });
 
 it("mounts every operation but those that touch the host", async () => {

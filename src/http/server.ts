@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { loadConfig } from "../core/config.js";
@@ -18,6 +18,8 @@ import { keepSchedule, longWork } from "./work.js";
 
 /** How long requests under way may take to end. A shared database's server is stopped by a supervisor, which waits 30 s. */
 const DRAIN_MILLISECONDS = { home: 3000, database: 25_000 };
+/** Longer than the minute for which proxies keep an idle connection, so that it is never closed here just as one is used again. */
+const IDLE_MILLISECONDS = 75_000;
 const EVERY_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 export interface RunningServer {
@@ -47,7 +49,8 @@ export async function startServer(asked: Address, started: Environment): Promise
     stopping: stopping.signal,
     isShared: config.databaseUrl !== undefined,
   });
-  const server = createServer(getRequestListener(app.fetch));
+  const answer = getRequestListener(app.fetch, { autoCleanupIncoming: false });
+  const server = createServer({ keepAliveTimeout: IDLE_MILLISECONDS }, answer).on("request", discardUnread);
   const port = await listen(server, settings.host, settings.port);
 
   const reachable = EVERY_ADDRESS[settings.host] ?? settings.host;
@@ -69,6 +72,14 @@ export async function startServer(asked: Address, started: Environment): Promise
       log("info", "server", "Stopped.");
     },
   };
+}
+
+/**
+ * A refusal is sent before the body has arrived, and the rest is thrown away, within Node's limit on a request's time. Hono would
+ * cut the connection after half a second, under a client that is still sending or has queued its next request there.
+ */
+function discardUnread(request: IncomingMessage, reply: ServerResponse): void {
+  reply.once("finish", () => request.removeAllListeners("data").resume());
 }
 
 /** The folder that a server was started in says nothing of where its callers work. */
