@@ -8,6 +8,8 @@ import { UNKNOWN_FORMAT } from "./redaction/unknown-format.js";
 
 const RULES = [...FORMATS, ...CONTEXTS, UNKNOWN_FORMAT];
 const MARK = /(\[REDACTED:\w{1,20}\])/;
+/** Most keys and many values of JSON are one of these, which alone shows no secret. */
+const SHORT_WORD = /^\w{0,16}$/;
 const LONGEST_FIELD = 4000;
 
 // Readers redact wherever they cut a text, far from any config, so further rules travel with the operation that runs them.
@@ -16,7 +18,7 @@ const furtherRules = new AsyncLocalStorage<Rule[]>();
 /** Drops private text, and replaces each secret with `[REDACTED:kind]`. */
 export function redact(text: string): string {
   let clean = withoutPrivate(text);
-  clean = (LONG_RUN.test(clean) ? RULES : CONTEXTS).reduce(apply, clean);
+  if (!SHORT_WORD.test(clean)) clean = (LONG_RUN.test(clean) ? RULES : CONTEXTS).reduce(apply, clean);
   for (const rule of furtherRules.getStore() ?? [])
     clean = clean
       .split(MARK)
@@ -38,7 +40,8 @@ export function withRules<Result>(rules: Rule[], work: () => Result): Result {
   return rules.length === 0 ? work() : furtherRules.run([...(furtherRules.getStore() ?? []), ...rules], work);
 }
 
-function apply(text: string, { kind, pattern, secretIn }: Rule): string {
+function apply(text: string, { kind, pattern, sign, secretIn }: Rule): string {
+  if (sign && !sign.test(text)) return text;
   let [kept, from] = ["", 0];
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {

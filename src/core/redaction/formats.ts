@@ -1,4 +1,4 @@
-import { type Rule, startingWord, WORD_START } from "./rule.js";
+import { type Rule, runOf, startingWord, WORD_START } from "./rule.js";
 import { isRandom } from "./values.js";
 
 /** How providers' secrets begin, by the name that replaces them. */
@@ -66,7 +66,7 @@ const PREFIXES = {
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** Every one of the formats holds this, and most turns do not. */
-export const LONG_RUN = /[\w=+.$/-]{20}|-----BEGIN/;
+export const LONG_RUN = new RegExp(`${runOf("\\w=+.$/-", 20)}|-----BEGIN`);
 
 /** Secrets that show what they are by their own shape. */
 export const FORMATS: Rule[] = [
@@ -88,6 +88,7 @@ export const FORMATS: Rule[] = [
       String.raw`${WORD_START}(?:[MNO][A-Za-z\d]{23,27}\.[\w-]{6}\.[\w-]{27,60}|SK[\da-f]{32}\b|[\da-f]{32}-us\d\d?\b|\$2[aby]\$\d\d\$[\w./]{53})`,
       "g",
     ),
+    sign: new RegExp(String.raw`${runOf("A-Za-z0-9", 24)}|\$2[aby]\$`),
     secretIn: ([token]) => isRandom(token) && token,
   },
   ...Object.entries(PREFIXES).map(

@@ -1,6 +1,7 @@
-import type { Rule } from "./rule.js";
+import { type Rule, runOf } from "./rule.js";
 import { isRandom } from "./values.js";
 
+const TOKEN_CHARACTERS = String.raw`\w+/.~-`;
 const PREFIX = /^(?:(?:[a-z][a-z\d]{1,11}|[A-Z][A-Z\d]{1,11})[_.-]){1,3}/;
 const KEY_WORD = /(?:sk|rk|pat|api|key|token|tok|secret|live|priv|private|sec|oauth)[_.-]/i;
 const ID_WORD =
@@ -17,7 +18,7 @@ const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
  */
 export const UNKNOWN_FORMAT: Rule = {
   kind: "secret",
-  pattern: /[\w+/.~-]{28,20000}/g,
+  pattern: new RegExp(`${runOf(TOKEN_CHARACTERS, 28)}[${TOKEN_CHARACTERS}]{0,20000}`, "g"),
   secretIn({ 0: run, index, input }) {
     const escaped = input[index - 1] === "\\" && /^[nrt]/.test(run);
     const token = run.slice(escaped ? 1 : 0, run.endsWith(".") ? -1 : undefined);
