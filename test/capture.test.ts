@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { WORTH_A_THREAD } from "../src/ingest/read-ahead.js";
 import { claudeLines, claudePath, git, repository, writeClaudeSession } from "./histories.js";
 import { machine } from "./lerim.js";
 import { measurePeakMemory } from "./memory.js";
@@ -126,6 +127,25 @@ describe("capture", () => {
     lerim.json(["ingest"]);
     expect(lerim.json(["project", "list"]).map(({ path }) => path)).toEqual(["/gone", "/gone/shop"]);
     expect(lerim.json(["search", "migrations", "--project", "shop"])).toMatchObject({ rows: [{}], excerpts: [{ text: RULE }] });
+  });
+
+  it("learns the same from a history that is long enough for threads as from one taken in small parts", () => {
+    const edit = { type: "tool_use", id: "t1", name: "Write", input: { file_path: "/work/shop/CLAUDE.md", content: RULE } };
+    const run = { type: "tool_use", id: "t2", name: "Bash", input: { command: "ls" } };
+    const cited = ({ session_id, turn, speaker }) => `${session_id} ${turn} ${speaker}`;
+    const [atOnce, inParts] = [Infinity, 20].map((part) => {
+      const lerim = machine();
+      for (let at = 0; at < WORTH_A_THREAD + 2; at++) {
+        const said = [...chatter(2), { assistant: [run] }, { user: at % 2 ? RULE : OTHER_RULE }, { assistant: [edit] }];
+        writeClaudeSession(lerim.home, said, { id: `s${at}`, cwd: `/work/shop${at}` });
+        if ((at + 1) % part === 0) lerim.json(["ingest"]);
+      }
+      lerim.json(["ingest"]);
+      const { rows } = lerim.json(["query", "records", "list", "--limit", "200"]);
+      return rows.map(({ kind, status, body, evidence }) => [kind, status, body, evidence.map(cited)].join(" | ")).sort();
+    });
+    expect(atOnce).toContain(`constraint | active | ${RULE} | s1 4 user,s1 5 tool`);
+    expect(atOnce).toEqual(inParts);
   });
 
   it("keeps records and quotes when the client deletes its transcript", () => {

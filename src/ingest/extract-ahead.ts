@@ -3,12 +3,14 @@ import { availableParallelism } from "node:os";
 import type { Config } from "../core/config.js";
 import { findProfile, type Profile } from "../core/profile.js";
 import type { Draft } from "../core/record.js";
-import type { StoredSession } from "../core/session.js";
+import type { StoredSession, StoredTurn } from "../core/session.js";
+import { authorityOf } from "../extract/authority.js";
 import { attempt } from "../sources/files.js";
 import { type JobFilter, listJobs } from "../store/jobs.js";
-import { readSession } from "../store/sessions.js";
+import { findSessionHeader } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
-import { WORTH_A_THREAD } from "./read-ahead.js";
+import { readSpokenTurns } from "../store/turns.js";
+import { THREAD_HEAP, WORTH_A_THREAD } from "./read-ahead.js";
 
 const SESSIONS_AHEAD = 8;
 /** Only the built program has this file beside it. */
@@ -28,8 +30,8 @@ export async function extractAhead(store: Store, filter: JobFilter, config: Conf
   const waiting = (await listJobs(store, { ...filter, statuses: ["pending"] })).flatMap(({ session_key }) => session_key ?? []);
   if (waiting.length < WORTH_A_THREAD || availableParallelism() < 2 || !existsSync(THREAD)) return undefined;
   const { Worker } = await import("node:worker_threads");
-  const thread = new Worker(THREAD, { resourceLimits: { maxYoungGenerationSizeMb: 16 } });
-  const sent = new Map<number, { session: StoredSession; profile: string; drafts: Promise<Draft[] | undefined> }>();
+  const thread = new Worker(THREAD, { resourceLimits: THREAD_HEAP });
+  const sent = new Map<number, { turns: StoredTurn[]; profile: string; drafts: Promise<Draft[] | undefined> }>();
   const awaited: ((drafts?: Draft[]) => void)[] = [];
   let running = true;
   thread.on("message", (drafts: Draft[]) => awaited.shift()?.(drafts));
@@ -41,11 +43,14 @@ export async function extractAhead(store: Store, filter: JobFilter, config: Conf
 
   const send = async (key: number): Promise<void> => {
     // A session that cannot be read is for its own job to report.
-    const session = await readSession(store, key).catch(() => undefined);
-    const profile = session && attempt(session.profile, [], () => findProfile(session.profile, config));
-    if (!session || !profile || !running) return;
-    sent.set(key, { session, profile: JSON.stringify(profile), drafts: new Promise((resolve) => awaited.push(resolve)) });
-    thread.postMessage([session, profile]);
+    const [header, spoken] = await Promise.all([findSessionHeader(store, { keys: [key] }), readSpokenTurns(store, key)]).catch(
+      () => [],
+    );
+    const profile = header && attempt(header.profile, [], () => findProfile(header.profile, config));
+    if (!spoken || !profile || !running) return;
+    const turns = weighed(spoken, profile);
+    sent.set(key, { turns, profile: JSON.stringify(profile), drafts: new Promise((resolve) => awaited.push(resolve)) });
+    thread.postMessage([{ ...header, turns }, profile]);
   };
   return {
     async draftsOf(session, profile) {
@@ -54,15 +59,20 @@ export async function extractAhead(store: Store, filter: JobFilter, config: Conf
       const seen = sent.get(session.key);
       sent.delete(session.key);
       if (waiting.includes(session.key)) waiting.splice(waiting.indexOf(session.key), 1);
-      return seen?.profile === JSON.stringify(profile) && hasSameTurns(seen.session, session) ? seen.drafts : undefined;
+      const isAsSeen = seen?.profile === JSON.stringify(profile) && areSame(seen.turns, weighed(session.turns, profile));
+      return isAsSeen ? seen.drafts : undefined;
     },
     close: () => thread.terminate(),
   };
 }
 
-function hasSameTurns({ turns }: StoredSession, other: StoredSession): boolean {
+/** The turns that the local extractor looks at. */
+function weighed(turns: StoredTurn[], profile: Profile): StoredTurn[] {
+  return turns.filter((turn) => authorityOf(turn, profile) !== "none");
+}
+
+function areSame(turns: StoredTurn[], others: StoredTurn[]): boolean {
   return (
-    turns.length === other.turns.length &&
-    turns.every(({ text, state }, at) => text === other.turns[at]?.text && state === other.turns[at]?.state)
+    turns.length === others.length && turns.every(({ turn, text }, at) => turn === others[at]?.turn && text === others[at].text)
   );
 }

@@ -17,7 +17,7 @@ import { episodeChanges } from "./episodes.js";
 import type { Extraction, Extractor } from "./extractors.js";
 import { suggestPersonal } from "./personal.js";
 import { confirmProposals } from "./proposals.js";
-import { needsApproval, reinstatements, similarRecords } from "./similar.js";
+import { needsApproval, reinstatements, similarClaims } from "./similar.js";
 import { statementOf } from "./statements.js";
 
 const WITHDRAWN = "The session no longer supports it.";
@@ -76,7 +76,7 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     for (const statement of statements) {
       const known = citing.find((record) => isSameFinding(record, statement));
       await apply(
-        known ? refreshed(known, statement) : curate(statement, await similarRecords(writing, statement.body, [scope.scope_id])),
+        known ? refreshed(known, statement) : curate(statement, await similarClaims(writing, statement.body, [scope.scope_id])),
       );
       if (!known && scope.scope_type === "project") await apply(await suggestPersonal(writing, statement));
     }

@@ -9,6 +9,8 @@ import { type Attempt, type ReadRequest, tryReading } from "./session-cache.js";
 
 /** With fewer sessions, starting a thread takes longer than it saves. */
 export const WORTH_A_THREAD = 48;
+/** V8 lets a heap grow to four times what is live before it collects, but to under twice that if its limit is below 2 GB. */
+export const THREAD_HEAP = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1500 };
 const BATCH = 12;
 const BATCHES_AHEAD = 3;
 /** Only the built program has this file beside it. */
@@ -31,7 +33,7 @@ export async function* readAhead(found: Found[], config: Config): AsyncGenerator
     .filter((batch) => batch.every(isPlainFile))
     .map((batch) => batch.map(({ feed, ref }): ReadRequest => ({ agent: feed.source.id, ref })));
   const { Worker } = await import("node:worker_threads");
-  const thread = new Worker(THREAD, { workerData: config, resourceLimits: { maxYoungGenerationSizeMb: 16 } });
+  const thread = new Worker(THREAD, { workerData: config, resourceLimits: THREAD_HEAP });
   const replies = on(thread, "message");
   const request = (count: number): void => {
     for (const batch of requests.splice(0, count)) thread.postMessage(batch);

@@ -1,21 +1,26 @@
 import type { Config } from "../core/config.js";
-import { type Change, DURABLE_KINDS, type MemoryRecord } from "../core/record.js";
+import type { Change, MemoryRecord } from "../core/record.js";
 import { describeScope } from "../core/scope.js";
 import { keywords } from "../core/words.js";
 import { reconcile } from "../curate/curate.js";
+import { readClaims, type StoredClaim } from "../store/claims.js";
 import { pairedWith } from "../store/conflicts.js";
 import { type KeyedRecord, listRecords } from "../store/records.js";
 import { findScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
-import { recordKeys } from "../store/wordings.js";
 
 const SIMILAR_RECORDS = 40;
 
 /** The durable records, of any status, whose words are closest to a statement's. */
-export async function similarRecords(store: Store, body: string, scopes: string[] | undefined): Promise<KeyedRecord[]> {
+export async function similarClaims(store: Store, body: string, scopes: string[] | undefined): Promise<StoredClaim[]> {
   const matches = await store.keywords.match("records", { terms: keywords(body), scopes, limit: 3 * SIMILAR_RECORDS });
-  const durable = await recordKeys(store, { keys: matches.map(({ id }) => id), kinds: DURABLE_KINDS, status: "all" });
-  const keys = matches.flatMap(({ id }) => (durable.has(id) ? id : [])).slice(0, SIMILAR_RECORDS);
+  const keys = matches.map(({ id }) => id);
+  return readClaims(store, keys, SIMILAR_RECORDS);
+}
+
+/** The same, whole. */
+export async function similarRecords(store: Store, body: string, scopes: string[] | undefined): Promise<KeyedRecord[]> {
+  const keys = (await similarClaims(store, body, scopes)).map(({ key }) => key);
   const found = await listRecords(store, { keys, status: "all" }, { limit: SIMILAR_RECORDS });
   return found.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
 }

@@ -13,7 +13,7 @@ import { now } from "../core/time.js";
 import { keywords } from "../core/words.js";
 import { withAbsoluteDates } from "../extract/dates.js";
 import { confirmProposals } from "../ingest/proposals.js";
-import { consequencesOf, needsApproval, similarRecords } from "../ingest/similar.js";
+import { consequencesOf, needsApproval, similarClaims } from "../ingest/similar.js";
 import { anchorsOf } from "../ingest/statements.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../recall/selection.js";
 import { sessionOfPassage } from "../store/passages.js";
@@ -60,7 +60,7 @@ export const remember = operation({
     const body = withAbsoluteDates(input.body, now());
     const record = await place.store.transaction(async (store) => {
       const scope = await targetScope({ ...place, store }, input);
-      const twin = (await similarRecords(store, body, [scope.scope_id])).find(
+      const twin = (await similarClaims(store, body, [scope.scope_id])).find(
         (one) => one.body === body && one.status !== "archived" && !one.valid_until,
       );
       if (twin && (twin.status === "active" || !atTerminal)) return requireRecord(store, twin.record_id);

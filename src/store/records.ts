@@ -154,7 +154,7 @@ async function foreignSessions(store: Store, citing: { session_key: number | nul
   return new Set(found.map(({ key }) => key));
 }
 
-async function evidenceFor({ db }: Store, ids: string[]): Promise<Map<string, StoredEvidence[]>> {
+export async function evidenceFor({ db }: Store, ids: string[]): Promise<Map<string, StoredEvidence[]>> {
   const byRecord = new Map(ids.map((id): [string, StoredEvidence[]] => [id, []]));
   for (const batch of batches(ids)) {
     const rows = await db

@@ -1,15 +1,29 @@
-import { sql } from "kysely";
+import { type ExpressionOrFactory, type SqlBool, sql } from "kysely";
 import type { StoredTurn, TurnState } from "../core/session.js";
 import { batches, type Store } from "./store.js";
+import type { Tables } from "./tables.js";
 
 export type TurnOutline = Pick<StoredTurn, "turn" | "state" | "fingerprint" | "at">;
 
-export async function readTurns({ db }: Store, sessionKey: number, from = 1, to = 2 ** 31 - 1): Promise<StoredTurn[]> {
+export function readTurns(store: Store, sessionKey: number, from = 1, to = 2 ** 31 - 1): Promise<StoredTurn[]> {
+  return turnsWhere(store, sessionKey, (eb) => eb.between("turn", from, to));
+}
+
+/** All but the lines of tool calls and their failures, which are most of a session. An edit to an instruction file is kept. */
+export function readSpokenTurns(store: Store, sessionKey: number): Promise<StoredTurn[]> {
+  return turnsWhere(store, sessionKey, (eb) => eb("speaker", "!=", "tool").or("metadata", "like", '%"instruction_edit"%'));
+}
+
+async function turnsWhere(
+  { db }: Store,
+  sessionKey: number,
+  wanted: ExpressionOrFactory<Tables, "turns", SqlBool>,
+): Promise<StoredTurn[]> {
   const rows = await db
     .selectFrom("turns")
     .select(["turn", "speaker", "actor", "text", "at", "state", "fingerprint", "metadata"])
     .where("session_key", "=", sessionKey)
-    .where((eb) => eb.between("turn", from, to))
+    .where(wanted)
     .orderBy("turn")
     .execute();
   return rows.map((row) => ({ ...row, metadata: row.metadata ? JSON.parse(row.metadata) : undefined }));
