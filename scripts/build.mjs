@@ -28,6 +28,7 @@ const common = {
           contents: 'export { default as en } from "./en.js";',
         })),
     },
+    { name: "only the MCP schemas that a server uses", setup: pruneServerSchemas },
   ],
 };
 // Node starts a CommonJS file much sooner than a module.
@@ -113,4 +114,25 @@ async function buildScripts(name, entry) {
   }
   const index = JSON.stringify([...scripts].map(([script, { length }]) => [script, length]));
   writeFileSync(join(root, "dist", `${name}.scripts`), [index, "\n", ...scripts.values()].join(""));
+}
+
+/**
+ * The MCP SDK builds some 200 schemas as it loads. Its client needs them all and its server about ten, so the server gets a copy
+ * in which each is marked pure, and those that nothing uses are left out.
+ */
+function pruneServerSchemas({ onResolve, onLoad, resolve }) {
+  const namespace = "mcp-server";
+  onResolve({ filter: /^@modelcontextprotocol\/core\b/ }, async ({ path, importer, kind, resolveDir }) =>
+    /@modelcontextprotocol[\\/]server[\\/]/.test(importer)
+      ? { ...(await resolve(path, { kind, resolveDir })), namespace }
+      : undefined,
+  );
+  onResolve({ filter: /^\./, namespace }, ({ path, resolveDir }) => ({ path: join(resolveDir, path), namespace }));
+  onLoad({ filter: /./, namespace }, ({ path }) => ({
+    contents: readFileSync(path, "utf8").replace(
+      /^(const \w+Schema = )(.*(?:\n[\t})\]].*)*);$/gm,
+      "$1/* @__PURE__ */ (() => $2)();",
+    ),
+    resolveDir: dirname(path),
+  }));
 }

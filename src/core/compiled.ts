@@ -39,22 +39,32 @@ function loadScripts(launcher: string, first: string, sources: Pack, code: Pack)
   const vm = process.getBuiltinModule("node:vm");
   const url = process.getBuiltinModule("node:url").pathToFileURL(launcher).href;
   const requireInstalled = process.getBuiltinModule("node:module").createRequire(launcher);
-  const modules = new Map<string, { exports?: unknown }>();
+  const modules = new Map<string, object>();
   const compiled = new Map<string, Script>();
-  const load = (name: string): unknown => {
-    const source = sources.get(name);
-    if (!source) return process.getBuiltinModule(name) ?? requireInstalled(name);
-    if (modules.has(name)) return modules.get(name)?.exports;
+  const evaluate = (name: string, source: Buffer): object => {
     // The build leaves only ASCII, which needs no decoding.
     const script = new vm.Script(source.toString("latin1"), { filename: name, cachedData: code.get(name) });
     if (script.cachedDataRejected !== false) compiled.set(name, script);
-    const module: { exports?: unknown } = { exports: {} };
+    const module = { exports: {} };
     script.runInThisContext()(module, load, url, launcher);
-    modules.set(name, module);
     return module.exports;
+  };
+  const load = (name: string): unknown => {
+    const source = sources.get(name);
+    if (!source) return process.getBuiltinModule(name) ?? requireInstalled(name);
+    if (!modules.has(name))
+      modules.set(name, name.startsWith("./chunk-") ? onFirstUse(() => evaluate(name, source)) : evaluate(name, source));
+    return modules.get(name);
   };
   load(first);
   return compiled;
+}
+
+/** Stands for a script's exports, and runs the script when one is first read. After that the proxy is out of the way. */
+function onFirstUse(evaluate: () => object): object {
+  const get = (_: object, name: string): unknown => Object.setPrototypeOf(exports, evaluate())[name];
+  const exports: object = Object.create(new Proxy({}, { get }));
+  return exports;
 }
 
 function readPack(file: string): Pack {

@@ -36,7 +36,7 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   let room = maxCharacters - render([], selection, served).length - headings;
   const chosen: MemoryRecord[] = [];
   const instructed: MemoryRecord[] = [];
-  const isInstructed = alreadyInstructed(selection);
+  const isInstructed = await alreadyInstructed(selection);
   const take = (record: MemoryRecord): void => {
     const length = recordLine(record, selection).length + 1;
     if (length > room) return;

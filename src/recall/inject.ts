@@ -1,7 +1,6 @@
 import type { Injection } from "../store/injections.js";
 import type { Store } from "../store/store.js";
 import { buildBrief } from "./brief.js";
-import { recallForPrompt } from "./prompt.js";
 import type { Selection } from "./selection.js";
 import { type Served, wrap } from "./serve.js";
 
@@ -23,7 +22,8 @@ export async function assembleInjection(store: Store, selection: Selection, want
   const budget = Math.min(wanted.maxCharacters, MOST_CHARACTERS);
   const brief = wanted.brief ? await wrappedBrief(store, selection, budget) : NOTHING;
   const served = new Set([brief, ...wanted.held].flatMap(({ record_ids }) => record_ids));
-  const recalled = (wanted.prompt && (await recallForPrompt(store, wanted.prompt, selection, served))) || NOTHING;
+  const recalled =
+    (wanted.prompt && (await (await import("./prompt.js")).recallForPrompt(store, wanted.prompt, selection, served))) || NOTHING;
 
   let whole = joined(brief, recalled);
   const fits = ({ text }: Served): boolean => text.length <= budget && Buffer.byteLength(text) <= (wanted.maxBytes ?? Infinity);

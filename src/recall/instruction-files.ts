@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { standingIn } from "../curate/instructed.js";
 import type { Selection } from "./selection.js";
 
 const LARGEST_FILE = 256 * 1024;
@@ -8,13 +7,14 @@ const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const OWN_FILES: Record<string, string[]> = { claude: CLAUDE_FILES, gemini: ["GEMINI.md"] };
 
 /** Tells whether the project's instruction files, if it has any, say a thing already. Only those that the reader loads count. */
-export function alreadyInstructed({ focus, reader }: Selection): ((statement: string) => boolean) | undefined {
+export async function alreadyInstructed({ focus, reader }: Selection): Promise<((statement: string) => boolean) | undefined> {
   if (focus?.scope_type !== "project") return undefined;
   const names = reader ? (OWN_FILES[reader] ?? ["AGENTS.md"]) : ["AGENTS.md", "GEMINI.md", ...CLAUDE_FILES];
   const texts = names.map((name) => textOf(join(focus.name, name)));
   if (texts.some((text) => /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(text))) texts.push(textOf(join(focus.name, "AGENTS.md")));
+  if (!texts.some(Boolean)) return undefined;
+  const { standingIn } = await import("../curate/instructed.js");
   const files = [...new Set(texts)].filter(Boolean).map(standingIn);
-  if (files.length === 0) return undefined;
   return (statement) => files.some((standingOf) => standingOf(statement).type === "says");
 }
 
