@@ -99,15 +99,20 @@ export function matcherOf(terms: WeighedTerm[], usualCharacters: number): (text:
 
 /** The keys of the `count` highest values, highest first. Of equals, the highest key, which is the latest stored. */
 export function highest(values: Map<number, number>, count: number): number[] {
-  const least = values.size > count ? (Float64Array.from(values.values()).sort()[values.size - count] as number) : -Infinity;
-  const kept: [key: number, value: number][] = [];
+  // Keys are sorted natively, a value at a time. Summed weights take few values, each shared by many keys.
+  const keysOf = new Map<number, number[]>();
   values.forEach((value, key) => {
-    if (value >= least) kept.push([key, value]);
+    if (!keysOf.get(value)?.push(key)) keysOf.set(value, [key]);
   });
-  return kept
-    .sort((a, b) => b[1] - a[1] || b[0] - a[0])
-    .slice(0, count)
-    .map(([key]) => key);
+  const best: number[] = [];
+  for (const value of new Float64Array([...keysOf.keys()]).sort().reverse()) {
+    const keys = keysOf.get(value) as number[];
+    for (const key of keys.length > 1 ? new Float64Array(keys).sort().reverse() : keys) {
+      if (best.length >= count) return best;
+      best.push(key);
+    }
+  }
+  return best;
 }
 
 export function totalWeight(terms: WeighedTerm[]): number {

@@ -33,6 +33,7 @@ export async function searchRecords(
     .map((one) => ({ ...one, score: one.match * standing(one, question) }))
     .sort((a, b) => b.score - a.score)
     .slice(0, limit);
+  if (chosen.length === 0) return [];
   const records = await listRecords(store, { keys: chosen.map(({ key }) => key), status: "all" }, { limit });
   return chosen
     .flatMap(({ key, score, words, byMeaning = 0 }) => {

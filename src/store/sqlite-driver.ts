@@ -59,7 +59,8 @@ type Statement = (parameters: readonly unknown[]) => unknown[];
 
 /** The driver takes twice as long to make a row an object as it takes here. */
 function prepare(database: Database, sql: string): Statement {
-  const statement = database.prepare(sql);
+  // SQLite plans a statement anew on every run if its limit is a bare parameter.
+  const statement = database.prepare(sql.replaceAll(" limit ?", " limit (? + 0)"));
   statement.setReturnArrays(true);
   let names: string[] = [];
   let blank: Record<string, unknown> = {};

@@ -41,9 +41,12 @@ export function vectorIndex(run: Run): VectorIndex {
     },
     async similar(index, { vector, scopes, limit, accepts, also }) {
       const ids = [...also, ...nearestBySign(readBlocks(run, index, scopes), signsOf(vector), limit, accepts)];
-      const select = `select id, vector from ${index}_vectors where id in (select value from json_each(?))`;
-      const rows = run(select, [JSON.stringify(ids)]) as { id: number; vector: Uint8Array }[];
-      return new Map(rows.map((row) => [row.id, cosine(vector, new Int8Array(row.vector.buffer))]));
+      // One row, since the driver takes far longer over each blob than SQLite does.
+      const select = `select json_group_array(id) as found, cast(group_concat(vector, '') as blob) as joined
+        from ${index}_vectors where id in (select value from json_each(?))`;
+      const [{ found, joined }] = run(select, [JSON.stringify(ids)]) as [{ found: string; joined: Uint8Array }];
+      const bytesAt = (at: number): Int8Array => new Int8Array(joined.buffer, at * vector.length, vector.length);
+      return new Map((JSON.parse(found) as number[]).map((id, at) => [id, cosine(vector, bytesAt(at))]));
     },
   };
 }

@@ -1,14 +1,16 @@
+import { fastestMeasure } from "./hamming.js";
+
 /** The sign of each component of many vectors, packed `width` words to a vector. */
 export interface SignBlock {
   ids: Float64Array;
   signs: Int32Array;
 }
 
-const WORDS_AT_ONCE = 4;
+const PADDED_WORDS = 4;
 
 /** One bit for each component, padded to a multiple of 128. */
 export function signsOf(vector: Float32Array): Int32Array {
-  const signs = new Int32Array(Math.ceil(vector.length / 32 / WORDS_AT_ONCE) * WORDS_AT_ONCE);
+  const signs = new Int32Array(Math.ceil(vector.length / 32 / PADDED_WORDS) * PADDED_WORDS);
   for (let at = 0; at < vector.length; at++) {
     if ((vector[at] as number) > 0) signs[at >> 5] = (signs[at >> 5] as number) | (1 << (at & 31));
   }
@@ -43,51 +45,30 @@ export function nearestBySign(
   limit: number,
   accepts?: (id: number) => boolean,
 ): number[] {
-  const byDistance: number[][] = Array.from({ length: query.length * 32 + 1 }, () => []);
-  let furthest = byDistance.length - 1;
+  const measure = fastestMeasure();
+  const tally = new Int32Array(query.length * 32 + 1);
+  const near: { id: number; distance: number }[] = [];
+  let furthest = tally.length - 1;
   let held = 0;
-  const distances = new Int32Array(blocks.reduce((most, { ids }) => Math.max(most, ids.length), 0));
   for (const { ids, signs } of blocks) {
-    measure(distances, signs, query);
-    for (let at = 0; at < ids.length; at++) {
-      const distance = distances[at] as number;
-      if (distance > furthest || (accepts && !accepts(ids[at] as number))) continue;
-      byDistance[distance]?.push(ids[at] as number);
+    const distances = measure(signs, query);
+    for (let at = nextWithin(distances, 0, furthest); at >= 0; at = nextWithin(distances, at + 1, furthest)) {
+      const [id, distance] = [ids[at] as number, distances[at] as number];
+      if (accepts && !accepts(id)) continue;
+      near.push({ id, distance });
+      tally[distance] = (tally[distance] as number) + 1;
       held += 1;
-      while (held - (byDistance[furthest] as number[]).length >= limit) held -= (byDistance[furthest--] as number[]).length;
+      while (held - (tally[furthest] as number) >= limit) held -= tally[furthest--] as number;
     }
   }
-  return byDistance
-    .slice(0, furthest + 1)
-    .flat()
-    .slice(0, limit);
+  return near
+    .filter(({ distance }) => distance <= furthest)
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, limit)
+    .map(({ id }) => id);
 }
 
-// Counts bits in parallel within each word. Three of each four words are first added bitwise, which saves one count.
-function measure(distances: Int32Array, signs: Int32Array, query: Int32Array): void {
-  const width = query.length;
-  distances.fill(0);
-  for (let word = 0; word < width; word += WORDS_AT_ONCE) {
-    const q0 = (query[word] as number) | 0;
-    const q1 = (query[word + 1] as number) | 0;
-    const q2 = (query[word + 2] as number) | 0;
-    const q3 = (query[word + 3] as number) | 0;
-    for (let vector = 0, at = word; at < signs.length; vector++, at += width) {
-      const first = q0 ^ (signs[at] as number);
-      const second = q1 ^ (signs[at + 1] as number);
-      const third = q2 ^ (signs[at + 2] as number);
-      const ones = perByte((perNibble(first ^ second ^ third) + perNibble(q3 ^ (signs[at + 3] as number))) | 0);
-      const twos = perByte(perNibble((first & second) | ((first ^ second) & third)));
-      distances[vector] = (distances[vector] as number) + (Math.imul((ones + (twos << 1)) | 0, 0x01010101) >>> 24);
-    }
-  }
-}
-
-function perNibble(word: number): number {
-  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
-  return ((pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333)) | 0;
-}
-
-function perByte(nibbles: number): number {
-  return ((nibbles & 0x0f0f0f0f) + ((nibbles >>> 4) & 0x0f0f0f0f)) | 0;
+function nextWithin(distances: Int32Array, from: number, furthest: number): number {
+  for (let at = from; at < distances.length; at++) if ((distances[at] as number) <= furthest) return at;
+  return -1;
 }
