@@ -58,11 +58,7 @@ export interface IngestReport {
 /** The whole write path: find what changed, store it, then learn from it. */
 export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestReport> {
   const report = emptyReport();
-  const found = await discoverAll(store, plan, report);
-  if (plan.runId && found.length === 0) {
-    throw new LerimError("not_found", `No connected agent has a session with the id ${plan.runId}. See: lerim session list`);
-  }
-  await captureAll(store, found, plan, report);
+  await captureAll(store, plan, report);
   if (!plan.dryRun) pruneBookmarks(plan.config.dataDir);
   const counted = new Set(report.queued.map(({ run_id }) => run_id));
   if (plan.dryRun) await (await modelWork()).estimateStored(store, plan, plan.upgrade, counted, report.estimate);
@@ -91,7 +87,11 @@ async function discoverAll(store: Store, plan: IngestPlan, report: IngestReport)
   return found.flat().sort((a, b) => b.ref.modifiedAt.localeCompare(a.ref.modifiedAt));
 }
 
-async function captureAll(store: Store, found: Found[], plan: IngestPlan, report: IngestReport): Promise<void> {
+async function captureAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<void> {
+  const found = await discoverAll(store, plan, report);
+  if (plan.runId && found.length === 0) {
+    throw new LerimError("not_found", `No connected agent has a session with the id ${plan.runId}. See: lerim session list`);
+  }
   const hasEnough = (): boolean => report.queued.length >= (plan.maxSessions ?? Infinity);
   let done = 0;
   for await (const batch of readAhead(found, plan.config)) {
