@@ -100,17 +100,22 @@ export async function findPassages(store: Store, question: Question, filter: Pas
 
 /** The passages worth reading for their words, best first. */
 function shortlist(weights: Map<number, number>, sessions: Map<number, number>, accepts: (id: number) => boolean): number[] {
-  const accepted = [...weights].filter(([id]) => accepts(id));
-  const most = accepted.reduce((sofar, [, weight]) => Math.max(sofar, weight), 0);
+  let most = 0;
+  weights.forEach((weight, id) => {
+    if (weight > most && accepts(id)) most = weight;
+  });
   const promise = new Map<number, number>();
-  for (const [id, weight] of accepted)
-    promise.set(id, (weight / most) * (isByPerson(id) ? 1.3 : 1) + 0.3 * (sessions.get(sessionOfPassage(id)) ?? 0));
+  weights.forEach((weight, id) => {
+    if (accepts(id))
+      promise.set(id, (weight / most) * (isByPerson(id) ? 1.3 : 1) + 0.3 * (sessions.get(sessionOfPassage(id)) ?? 0));
+  });
   const taken = new Map<number, number>();
   const [first, later]: [number[], number[]] = [[], []];
   for (const id of highest(promise, 40 * BY_WORDS)) {
     const count = (taken.get(sessionOfPassage(id)) ?? 0) + 1;
     taken.set(sessionOfPassage(id), count);
     (count <= OWN_SHARE ? first : later).push(id);
+    if (first.length === BY_WORDS) break;
   }
   return [...first, ...later].slice(0, BY_WORDS);
 }

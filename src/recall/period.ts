@@ -33,8 +33,12 @@ const READINGS: [pattern: string, read: Reading][] = [
   ["(?:in|during) ((?:19|20)\\d\\d)", ([year]) => ({ from: Date.UTC(Number(year), 0), to: Date.UTC(Number(year) + 1, 0) })],
 ];
 
+/** Every reading needs one of these. Most questions have none, and are spared the compiling of all the patterns. */
+const MAY_TELL_TIME = new RegExp(`\\d{4}|${[...MONTHS, ...Object.keys(UNIT_DAYS)].join("|")}`);
+
 /** The time that an English question points to, as "two weeks ago" or "in March" does. */
 export function impliedPeriod(query: string, now: string): Period | undefined {
+  if (!MAY_TELL_TIME.test(query.toLowerCase())) return undefined;
   for (const [pattern, read] of READINGS) {
     const match = new RegExp(`\\b${pattern}\\b`).exec(query.toLowerCase());
     if (match) return read(match.slice(1), Date.parse(now));

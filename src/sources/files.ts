@@ -37,10 +37,12 @@ export function findFiles(roots: string[], { wanted, enter, warnings }: Search):
     if (entered.has(identity)) return;
     entered.add(identity);
     const entries = attempt(path, warnings, () => readdirSync(path, { withFileTypes: true })) ?? [];
+    // Joining normalises, which is worth doing only once for a folder.
+    const folder = join(path, "_").slice(0, -1);
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const { name } = entry;
       const descends = !entry.isFile() && !BULK_FOLDERS.has(name) && (enter?.(name, path) ?? true);
-      if (descends || (!entry.isDirectory() && wanted(fileName(name)))) visit(join(path, name), depth + 1);
+      if (descends || (!entry.isDirectory() && wanted(fileName(name)))) visit(folder + name, depth + 1);
     }
   };
   for (const root of roots) visit(root, 0);

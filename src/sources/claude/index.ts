@@ -103,6 +103,7 @@ function parentOf(path: string, warnings: Warning[]): string | undefined {
 }
 
 function parentFolder(path: string): string | undefined {
+  if (!path.includes("subagents")) return undefined;
   const folders = dirname(path).split(/[\\/]/).slice(-4);
   return folders[folders.lastIndexOf("subagents") - 1];
 }
