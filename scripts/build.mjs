@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build, transform } from "esbuild";
+import { leanMcpServer, precompute, zodInEnglish } from "./build-plugins.mjs";
 
 const root = join(import.meta.dirname, "..");
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -20,16 +21,7 @@ const common = {
   // Native code cannot be bundled, and few need PostgreSQL's. These two are, and are dependencies only for their types.
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !["zod", "kysely"].includes(name)),
   logLevel: "warning",
-  plugins: [
-    {
-      name: "zod in English only",
-      setup: ({ onLoad }) =>
-        onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-          contents: 'export { default as en } from "./en.js";',
-        })),
-    },
-    { name: "only the MCP schemas that a server uses", setup: pruneServerSchemas },
-  ],
+  plugins: [zodInEnglish, leanMcpServer, precompute],
 };
 // Node starts a CommonJS file much sooner than a module.
 writeFileSync(join(root, "dist", "package.json"), '{ "type": "commonjs" }\n');
@@ -91,9 +83,10 @@ if (process.argv.includes("--types")) {
 async function buildScripts(name, entry) {
   const { outputFiles } = await build({
     ...common,
-    entryPoints: [entry],
+    // A further entry gives a module a script of its own, though it is imported statically.
+    entryPoints: { start: entry, settings: "src/core/settings.ts" },
     outdir: "dist",
-    entryNames: "start-[hash]",
+    entryNames: "[name]-[hash]",
     write: false,
     splitting: true,
     format: "esm",
@@ -103,7 +96,7 @@ async function buildScripts(name, entry) {
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const scripts = new Map();
   for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, {
+    const { code } = await transform(withPlainExports(text), {
       format: "cjs",
       minify: true,
       target: "node20",
@@ -116,23 +109,11 @@ async function buildScripts(name, entry) {
   writeFileSync(join(root, "dist", `${name}.scripts`), [index, "\n", ...scripts.values()].join(""));
 }
 
-/**
- * The MCP SDK builds some 200 schemas as it loads. Its client needs them all and its server about ten, so the server gets a copy
- * in which each is marked pure, and those that nothing uses are left out.
- */
-function pruneServerSchemas({ onResolve, onLoad, resolve }) {
-  const namespace = "mcp-server";
-  onResolve({ filter: /^@modelcontextprotocol\/core\b/ }, async ({ path, importer, kind, resolveDir }) =>
-    /@modelcontextprotocol[\\/]server[\\/]/.test(importer)
-      ? { ...(await resolve(path, { kind, resolveDir })), namespace }
-      : undefined,
-  );
-  onResolve({ filter: /^\./, namespace }, ({ path, resolveDir }) => ({ path: join(resolveDir, path), namespace }));
-  onLoad({ filter: /./, namespace }, ({ path }) => ({
-    contents: readFileSync(path, "utf8").replace(
-      /^(const \w+Schema = )(.*(?:\n[\t})\]].*)*);$/gm,
-      "$1/* @__PURE__ */ (() => $2)();",
-    ),
-    resolveDir: dirname(path),
-  }));
+/** Left to esbuild, each export would be two getters deep, both defined one at a time. */
+function withPlainExports(text) {
+  return text.replace(/\bexport\s*\{([\w$,\s]+)\};(?=\s*(?:\/\*!|$))/, (_, list) => {
+    const pairs = list.split(",").map((item) => item.trim().split(" as "));
+    const getters = pairs.map(([local, name = local]) => `get ${name}(){return ${local}}`);
+    return `module.exports={__esModule:true,${getters}};`;
+  });
 }

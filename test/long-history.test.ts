@@ -57,4 +57,12 @@ describe("the cache of compiled code", () => {
     writeFile(join(folder, readdirSync(folder)[0]), "damaged");
     expect(lerim.json(["search", "parcel"]).rows).toEqual([]);
   });
+
+  it("is kept by an MCP server that has not ended", async () => {
+    const lerim = machine(undefined, { LERIM_DISABLE: "1" });
+    lerim.json(["search", "parcel"]);
+    await lerim.mcp();
+    const kept = (): string[] => readdirSync(join(lerim.home, ".lerim", "cache", "code"));
+    await expect.poll(kept, { timeout: 30_000 }).toContainEqual(expect.stringMatching(/^mcp\./));
+  });
 });

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
+import { schemaOf } from "../src/mcp/tool-schema.js";
+import { TOOLS } from "../src/mcp/tools.js";
 import { repository, writeClaudeSession } from "./histories.js";
 import { CLI, machine } from "./lerim.js";
 import { scratchFolder } from "./scratch.js";
@@ -46,6 +48,11 @@ describe("the MCP server", () => {
     const { tools } = await (await machine().mcp()).listTools();
     expect(Buffer.byteLength(JSON.stringify({ tools }))).toBeLessThan(8000);
     for (const { description } of tools) expect(description).toMatch(/^Call /);
+  });
+
+  it("lists the schemas that its operations have now", async () => {
+    const { tools } = await (await machine().mcp()).listTools();
+    expect(tools.map(({ inputSchema }) => inputSchema)).toEqual(TOOLS.map(schemaOf));
   });
 
   it("writes only JSON-RPC, answers every request, and ends with its stdin", async () => {

@@ -7,7 +7,7 @@ import { buildProgram } from "../src/cli/program.js";
 import * as client from "../src/client.js";
 import { ROUTES } from "../src/http/routes.js";
 import * as library from "../src/index.js";
-import { schemaOf } from "../src/mcp/server.js";
+import { schemaOf } from "../src/mcp/tool-schema.js";
 import { TOOLS } from "../src/mcp/tools.js";
 import { MIGRATIONS } from "../src/store/migrations.js";
 import { fullHome } from "./full-home.js";

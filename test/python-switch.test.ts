@@ -5,7 +5,7 @@ import { describe, expect, it } from "vitest";
 import { buildProgram } from "../src/cli/program.js";
 import { scopeOf } from "../src/core/scope.js";
 import { openSqlite } from "../src/core/sqlite.js";
-import { schemaOf } from "../src/mcp/server.js";
+import { schemaOf } from "../src/mcp/tool-schema.js";
 import { TOOLS } from "../src/mcp/tools.js";
 import { launch } from "./faults/processes.js";
 import { RULE, said } from "./full-home.js";
@@ -100,7 +100,7 @@ describe("Python Lerim's interface", () => {
 
   it.each(Object.entries(ARGUMENTS))("keeps the arguments of %s", (name, wanted) => {
     const tool = TOOLS.find((one) => one.name === name);
-    expect(lacking(wanted, Object.keys({ ...tool.operation.input.shape, ...schemaOf(tool).properties }))).toEqual([]);
+    expect(lacking(wanted, Object.keys({ ...tool.operation().input.shape, ...schemaOf(tool).properties }))).toEqual([]);
   });
 
   it("keeps the JSON keys of its commands", () => {

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { expect, it } from "vitest";
 import { buildProgram } from "../src/cli/program.js";
 import { argumentsOf, NAMED_ROUTES, OPERATION_ROUTES, operationOf, PERSON_ONLY } from "../src/http/routes.js";
-import { schemaOf } from "../src/mcp/server.js";
+import { schemaOf } from "../src/mcp/tool-schema.js";
 import { TOOLS } from "../src/mcp/tools.js";
 import { levelFor } from "../src/operations/permit.js";
 
@@ -57,7 +57,7 @@ it("has a current MCP reference", async () => {
     const rows = Object.entries(properties).map(([name, { type, enum: choices }]) => [
       `\`${name}\`${required.includes(name) ? " (required)" : ""}`,
       Array.isArray(choices) ? choices.join(", ") : String(type),
-      tool.operation.input.shape[name]?.description ?? "",
+      tool.operation().input.shape[name]?.description ?? "",
     ]);
     return [`## \`${tool.name}\``, tool.description, ...table(["Argument", "Type", "Meaning"], rows)];
   });

@@ -6,6 +6,8 @@ const path = process.getBuiltinModule("node:path");
 
 /** The commands that an agent waits for. */
 const HURRIED = /^(?:hook-(?:session-start|prompt|session-end)|mcp|search|ingest|catch-up)$/;
+const SAVE_MILLISECONDS = 3000;
+const LONG_WORK_MICROSECONDS = 5_000_000;
 
 /** By the name of each script, its source or its compiled code. As a file: a line of names and lengths, then the bytes. */
 type Pack = Map<string, Buffer>;
@@ -23,28 +25,41 @@ export function runCompiled(launcher: string, program: "program" | "hook", words
   // V8 itself tells one source from another only by its length. The first script's name changes with any other's content.
   const cache = path.join(home, "cache", "code", `${command}.${process.version}-${process.arch}-${path.basename(first, ".js")}`);
   const code: Pack = (HURRIED.test(command) && attempt(() => readPack(cache))) || new Map();
-  const compiled = loadScripts(launcher, first, sources, code);
-  if (!HURRIED.test(command) || words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word))) return;
-  process.once("exit", (status) => {
-    if (status !== 0 || compiled.size === 0 || !fs.existsSync(path.join(home, "lerim.db"))) return;
-    attempt(() => {
-      for (const [name, script] of compiled) code.set(name, script.createCachedData());
-      saveCode(code, cache);
-    });
-  });
+  const keeps = HURRIED.test(command) && !words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word));
+  loadScripts(launcher, first, sources, code, keeps ? keeper(code, cache, home, command === "mcp") : () => {});
 }
 
-/** Gives the scripts that had to be compiled, and goes on adding to them. */
-function loadScripts(launcher: string, first: string, sources: Pack, code: Pack): Map<string, Script> {
+type OnCompiled = (name: string, script: Script) => void;
+
+/** Adds newly compiled scripts to the cache at exit. A server may be killed instead, so it also adds them once they have run. */
+function keeper(code: Pack, cache: string, home: string, isServer: boolean): OnCompiled {
+  const unsaved = new Map<string, Script>();
+  const save = (): void => {
+    if (unsaved.size === 0 || !fs.existsSync(path.join(home, "lerim.db"))) return;
+    // After long work, as in a first ingest, V8 has dropped some code that a short run needs, and holds much that it does not.
+    if (!isServer && process.cpuUsage().user > LONG_WORK_MICROSECONDS) return;
+    attempt(() => {
+      for (const [name, script] of unsaved) code.set(name, script.createCachedData());
+      saveCode(code, cache);
+    });
+    unsaved.clear();
+  };
+  process.once("exit", (status) => status === 0 && save());
+  return (name, script) => {
+    if (isServer && unsaved.size === 0) setTimeout(save, SAVE_MILLISECONDS).unref();
+    unsaved.set(name, script);
+  };
+}
+
+function loadScripts(launcher: string, first: string, sources: Pack, code: Pack, onCompiled: OnCompiled): void {
   const vm = process.getBuiltinModule("node:vm");
   const url = process.getBuiltinModule("node:url").pathToFileURL(launcher).href;
   const requireInstalled = process.getBuiltinModule("node:module").createRequire(launcher);
   const modules = new Map<string, object>();
-  const compiled = new Map<string, Script>();
   const evaluate = (name: string, source: Buffer): object => {
     // The build leaves only ASCII, which needs no decoding.
     const script = new vm.Script(source.toString("latin1"), { filename: name, cachedData: code.get(name) });
-    if (script.cachedDataRejected !== false) compiled.set(name, script);
+    if (script.cachedDataRejected !== false) onCompiled(name, script);
     const module = { exports: {} };
     script.runInThisContext()(module, load, url, launcher);
     return module.exports;
@@ -57,7 +72,6 @@ function loadScripts(launcher: string, first: string, sources: Pack, code: Pack)
     return modules.get(name);
   };
   load(first);
-  return compiled;
 }
 
 /** Stands for a script's exports, and runs the script when one is first read. After that the proxy is out of the way. */

@@ -1,11 +1,19 @@
-import { hash, randomUUID } from "node:crypto";
+import type * as Crypto from "node:crypto";
+
+// Loaded on first use, since most hooks need neither function.
+let loaded: typeof Crypto | undefined;
+
+function crypto(): typeof Crypto {
+  loaded ??= process.getBuiltinModule("node:crypto");
+  return loaded;
+}
 
 /** A short, stable name for some content. */
 export function digest(...parts: string[]): string {
-  return hash("sha256", parts.join("\0")).slice(0, 16);
+  return crypto().hash("sha256", parts.join("\0")).slice(0, 16);
 }
 
 export function randomId(prefix: string): string {
   // The last twelve digits of a UUID are all random, and come from a pool.
-  return `${prefix}_${randomUUID().slice(-12)}`;
+  return `${prefix}_${crypto().randomUUID().slice(-12)}`;
 }

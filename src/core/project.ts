@@ -73,5 +73,5 @@ export function isExcluded(cwd: string | null, located: Scope | undefined, confi
 }
 
 function project(path: string, basis: Basis, remote: string | undefined, label?: string): Project {
-  return { ...scopeOf("project", path, label), basis, remote: remote || null };
+  return Object.assign(scopeOf("project", path, label), { basis, remote: remote || null });
 }

@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-
 export const SCOPE_TYPES = ["project", "domain", "user", "session", "workspace", "custom"] as const;
 export type ScopeType = (typeof SCOPE_TYPES)[number];
 
@@ -15,9 +13,13 @@ export interface Scope {
 /** The ids are Python Lerim's, so that records brought over from it land in the same scopes. */
 export function scopeOf(type: ScopeType, name: string, label?: string): Scope {
   const isProject = type === "project";
-  const hash = createHash("sha1").update(isProject ? name : `${type}:${name}`);
+  let hash: string | undefined;
   return {
-    scope_id: `${isProject ? "proj" : "scope"}_${hash.digest("hex").slice(0, 12)}`,
+    // A hook in a known project never asks for it, and so need not load the hash functions.
+    get scope_id() {
+      hash ??= process.getBuiltinModule("node:crypto").hash("sha1", isProject ? name : `${type}:${name}`);
+      return `${isProject ? "proj" : "scope"}_${hash.slice(0, 12)}`;
+    },
     scope_type: type,
     name,
     label: label ?? (isProject ? name.split(/[\\/]/).findLast(Boolean) : undefined) ?? name,

@@ -1,4 +1,5 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import * as z from "zod";
 import { currentEnvironment } from "../core/environment.js";
 import { LIMITS } from "../core/limits.js";
 import { keepCatchingUp } from "../operations/keep-up.js";
@@ -6,6 +7,8 @@ import { createServer } from "./server.js";
 
 /** Serves until stdin closes. Nothing else may write to stdout. */
 export function serveOnStdio(): void {
+  // Compiling a parser for each schema pays only after thousands of messages.
+  z.config({ jitless: true });
   // Room for the largest trace once JSON has escaped it, so that one just past the limit gets an answer and not a closed pipe.
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: 4 * LIMITS.submissionBytes });
   const onerror = (error: Error): void => console.error(`lerim mcp: ${error.message.slice(0, 300)}`);

@@ -16,7 +16,8 @@ export interface Tool<Result = object> {
   name: string;
   /** Says when to call it. Every conversation pays for these words, so the whole list stays under 8 KB. */
   description: string;
-  operation: Operation<z.ZodObject, Result>;
+  /** A function, so that the operation's code loads only when the tool is called. */
+  operation: () => Operation<z.ZodObject, Result>;
   /** The operation's arguments that the tool offers. */
   takes: string[];
   /** Changes the arguments on their way to the operation. */
@@ -33,20 +34,20 @@ export const TOOLS: Tool[] = [
     name: "lerim_context_brief",
     description:
       "Call at the start of work, unless a <lerim-context> brief is already present: the project's standing rules, decisions and facts.",
-    operation: brief.show,
+    operation: () => brief.show,
     takes: [...SCOPE, "max_chars", "refresh"],
   }),
   tool({
     name: "lerim_working_memory",
     description: "Call when resuming work: what the latest sessions did and what changed in them.",
-    operation: workingMemory.show,
+    operation: () => workingMemory.show,
     takes: [...SCOPE, "max_chars", "refresh"],
   }),
   tool({
     name: "lerim_context_search",
     description:
       "Call before deciding or debugging something that may have come up before. Finds records and passages of past conversations.",
-    operation: search,
+    operation: () => search,
     takes: ["query", ...FILTERS, "agent", "since", "until", "valid_at"],
     reply: ({ rows, excerpts, ...rest }) => ({
       ...rest,
@@ -85,19 +86,19 @@ export const TOOLS: Tool[] = [
   tool({
     name: "lerim_context_answer",
     description: "Call for a short, cited answer to a question about earlier work. It says so when it does not know.",
-    operation: answer,
+    operation: () => answer,
     takes: ["question", ...SCOPE, "verbose"],
   }),
   tool({
     name: "lerim_record_get",
     description: "Call to check a record before relying on it: who said it and when, the quotes in context, and its history.",
-    operation: why,
+    operation: () => why,
     takes: ["record_id"],
   }),
   tool({
     name: "lerim_records_list",
     description: "Call to browse records by kind, status or session rather than by topic.",
-    operation: recordsList,
+    operation: () => recordsList,
     takes: [...FILTERS, "source_profile", "source_session_id", "offset"],
     adjust: ({ limit, ...input }) => ({
       ...input,
@@ -109,20 +110,20 @@ export const TOOLS: Tool[] = [
     name: "lerim_remember",
     description:
       "Call when the user states a lasting rule, preference or decision, or you confirm a root cause. It is served once its quote checks out.",
-    operation: remember,
+    operation: () => remember,
     takes: ["body", "quote", "kind", ...SCOPE],
     reply: ({ record: _record, ...result }) => result,
   }),
   tool({
     name: "lerim_context_feedback",
     description: "Call when a record helped (used), proved right (correct, confirm) or misled you (wrong).",
-    operation: feedback,
+    operation: () => feedback,
     takes: ["record_id", "signal", "note", "source_session_id"],
   }),
   tool({
     name: "lerim_trace_submit",
     description: "Call when a run that Lerim does not capture by itself has finished, with its whole trace: JSON, JSONL or text.",
-    operation: traceSubmit,
+    operation: () => traceSubmit,
     takes: [
       "trace_text",
       "source_name",
@@ -141,7 +142,7 @@ export const TOOLS: Tool[] = [
   tool({
     name: "lerim_ingest_status",
     description: "Call when memory seems empty or out of date: connected agents, counts, the queue and any problems.",
-    operation: status,
+    operation: () => status,
     takes: SCOPE,
     adjust: (input) => ({ ...input, nearby: true }),
   }),

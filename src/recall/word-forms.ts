@@ -1,36 +1,10 @@
 import { stem } from "../core/words.js";
+import { FAMILIES_BY_STEM } from "./word-lists.precomputed.js";
 
-const IRREGULAR = `become became, begin began begun, bite bitten, blow blew blown, break broke broken, bring brought, build built,
-  burn burnt, buy bought, catch caught, child children kid, choose chose chosen choice, come came, deal dealt, die died dying death,
-  dig dug, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought,
-  find found, fly flew flown, foot feet, forbid forbade forbidden, forget forgot forgotten, freeze froze frozen, give gave given,
-  grow grew grown, hang hung, hear heard, hide hid hidden, hold held, index indices, keep kept, know knew known, lead led,
-  learn learnt, lend lent, lose lost loss, make made, mean meant, meet met, override overrode overridden,
-  overwrite overwrote overwritten, pay paid payment, rebuild rebuilt, rewrite rewrote rewritten, ride rode ridden, run ran,
-  seek sought, sell sold sale, send sent, shoot shot, sing sang sung, sit sat, sleep slept, speak spoke spoken, spend spent,
-  stand stood, steal stole stolen, stick stuck, swim swam, take took taken, teach taught, throw threw thrown, tooth teeth,
-  wake woke, wear wore worn, win winner, write wrote written`;
-
-const DERIVED = `analyse analyze analysis, decide decision, deploy deployment, describe description, fail failure, lint linter,
-  parse parser, permit permission, recover recovery, render renderer, resolve resolution, retry retries, store storage,
-  subscribe subscription, verify verification, behaviour behavior, catalogue catalog, centre center, colour color,
-  favourite favorite, grey gray, licence license`;
-
-const SHORTENED = `admin administrator, app application, arg argument, auth authentication, cert certificate, config configuration,
-  db database, dep dependency, dev development, dir directory folder, doc documentation, env environment, func function,
-  id identifier, info information, init initialize, js javascript, k8s kubernetes, lib library, max maximum, min minimum,
-  msg message, param parameter, perf performance, pkg package, postgres postgresql, prod production, repo repository,
-  spec specification, stats statistics, sync synchronize, temp tmp temporary, ts typescript, var variable`;
-
-let families: Map<string, string[]> | undefined;
+const families = new Map(FAMILIES_BY_STEM);
 
 /** The forms of a word that stemming does not bring together: "bought" for "buy", "db" for "database", "-ize" for "-ise". */
 export function otherForms(word: string): string[] {
-  families ??= new Map(
-    [IRREGULAR, DERIVED, SHORTENED]
-      .flatMap((list) => list.split(/,\s+/).map((family) => family.split(" ")))
-      .flatMap((family) => family.map((form): [string, string[]] => [stem(form), family])),
-  );
   const respelt = word.replace(/(?<=[a-z]{4}i)[sz](?=(?:e[ds]?|ing|ations?)$)/, (letter) => (letter === "s" ? "z" : "s"));
   const byStem = new Map([respelt, ...(families.get(stem(word)) ?? [])].map((form) => [stem(form), form]));
   byStem.delete(stem(word));

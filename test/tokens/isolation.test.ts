@@ -32,7 +32,7 @@ async function holder({ server, ask }: ServedStore, access: string, ...scopes: s
       const { status, body } = await sent;
       answers.push({ door: `${method} ${path}`, outcome: status === 200 ? "done" : body.type, text: JSON.stringify(body) });
     }
-    for (const { name } of TOOLS.filter((tool) => tool.operation === OPERATIONS[operation])) {
+    for (const { name } of TOOLS.filter((tool) => tool.operation() === OPERATIONS[operation])) {
       const { isError, structuredContent, content } = await client.callTool({ name, arguments: input });
       answers.push({ door: name, outcome: isError ? structuredContent.type : "done", text: content[0].text });
     }
