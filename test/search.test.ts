@@ -49,6 +49,30 @@ describe("search with no embedding model", () => {
     expect(ask("Move the acme storefront, now served from Dublin")).toContain("Dublin");
   });
 
+  it("injects a rule when its work is asked for, in whatever words, and not when it is only mentioned", async () => {
+    const lerim = searcher();
+    await lerim.add("Pull request titles are in lower case.");
+    await lerim.add("Run the formatter before committing.", { kind: "preference" });
+    const ask = (prompt) => lerim.hook("prompt", { prompt, session_id: prompt });
+    expect(ask("great, open a PR")).toMatch(/^(?!.*formatter).*lower case/s);
+    expect(ask("commit and raise a PR")).toMatch(/^(?=.*formatter).*lower case/s);
+    expect(ask("Which commit in that PR broke the login?")).toBe("");
+  });
+
+  it("injects for the words that a record's session was about, sooner than for those that it said in passing", () => {
+    const lerim = searcher();
+    const aside = Array.from({ length: 30 }, (_, at) => ({ assistant: `Ledger export ${at} is reconciled.` }));
+    lerim.say([{ user: "Always keep the ledger export behind the amber banner." }, ...aside]);
+    lerim.json(["ingest"]);
+    const ask = (matter) => {
+      const regions = Array.from({ length: 25 }, (_, at) => `zone${at}`).join(" ");
+      const prompt = `Who sees the ${matter} in ${regions}?`;
+      return lerim.hook("prompt", { prompt, session_id: matter });
+    };
+    expect(ask("ledger export")).toContain("Always keep");
+    expect(ask("amber banner")).toBe("");
+  });
+
   onSqlite("starts one indexer for a model that cannot run, which starts no other", async () => {
     const folder = scratchFolder();
     for (const name of ["tokenizer.json", "tokenizer_config.json", "model.onnx"]) writeFile(join(folder, name), "damaged");

@@ -1,17 +1,26 @@
-import { countPassages, sessionOfPassage } from "../store/passages.js";
+import { countPassages, sessionOfPassage, sessionSizes } from "../store/passages.js";
 import type { Store } from "../store/store.js";
+import type { Wording } from "../store/wordings.js";
 import { counterOf, type Term } from "./terms.js";
 
 /** A prompt asks in its opening. What follows is mostly pasted, and so are the words inside a long path or an address. */
-const OPENING_CHARACTERS = 300;
+export const OPENING_CHARACTERS = 300;
 const PASTED = 0.4;
+const REPEATED = 1.3;
 const FEWEST_WORDS = 1.8;
-const ENOUGH = 0.69;
-/** Chance alone gives a longer prompt, and a larger store, more words in common. The bar rises by this power of each. */
-const CHANCE = 0.15;
-const FEW_RECORDS = 20;
+/** A word that the statement has counts this much, and its tie to the record's sessions on top. */
+const STATED = 0.4;
+/** A word that only those sessions have counts this much of its tie. */
+const DISCUSSED = 0.25;
+/** The tie of a record whose sessions are not at hand: it was written by hand, or learnt elsewhere. */
+const USUAL_TIE = 0.3;
+const ENOUGH = 0.28;
+/** Chance alone gives a longer prompt, and a larger store, more words in common. The bar rises by these powers of them. */
+const CHANCE = { words: 0.45, records: 0.15 };
+const FEW_RECORDS = 5;
 const LATEST_PASSAGES = 2000;
-const UNSEEN_SESSIONS = 5;
+/** Shares are taken as if there were this many more sessions or passages, which steadies them in a small store. */
+const UNSEEN = 5;
 
 export interface Prompt {
   text: string;
@@ -21,47 +30,89 @@ export interface Prompt {
   records: number;
 }
 
-/** How much each statement bears on a prompt, by the words that they share. From 1, it is worth the agent's attention. */
-export async function bearingsOn(store: Store, prompt: Prompt, statements: string[]): Promise<number[]> {
+interface Asked {
+  term: Term;
+  weight: number;
+  /** A telling word of the opening, which counts even if the statement lacks it. */
+  topical: boolean;
+  repeated: boolean;
+}
+
+/** Where a word was said. */
+interface Usage {
+  passages: number;
+  bySession: Map<number, number>;
+  /** From 1 down to 0 for a word that comes up in every conversation here, as a project's own name does. */
+  special: number;
+}
+
+/**
+ * How much each record bears on a prompt, by the words that they share and by whether the record's own sessions were about the
+ * prompt's words. From 1, it is worth the agent's attention.
+ */
+export async function bearingsOn(store: Store, prompt: Prompt, records: Wording[]): Promise<number[]> {
   const count = counterOf(prompt.terms);
-  const asked = askedWeights(prompt, count);
-  const length = sum(prompt.terms.map(({ literal }, at) => (literal ? 0 : (asked[at] ?? 0))));
-  const bar = ENOUGH * ((length + 2) * Math.max(FEW_RECORDS, prompt.records)) ** CHANCE;
-  const shared = statements.map((statement) => {
+  const asked = weighAsked(prompt, count);
+  const length = sum(asked.map(({ term, weight }) => (term.literal ? 0 : weight)));
+  const bar = ENOUGH * (length + 2) ** CHANCE.words * Math.max(FEW_RECORDS, prompt.records) ** CHANCE.records;
+  const shared = records.map(({ statement }) => {
     const { counts } = count(statement);
-    const held = prompt.terms.flatMap((term, at) => (counts[at] && asked[at] ? { term, weight: asked[at] } : []));
+    const held = asked.filter(({ weight }, at) => counts[at] && weight);
     const told = sum(held.map(({ term }) => (term.literal ? 0 : term.telling)));
-    return told >= FEWEST_WORDS && sum(held.map(({ weight }) => weight)) >= bar ? held : [];
+    return told >= FEWEST_WORDS && REPEATED * sum(held.map(({ weight }) => weight)) >= bar ? held : [];
   });
-  // Most prompts leave nothing to look up.
-  const special = await specialness(store, new Set(shared.flat().map(({ term }) => term)), prompt.scopes);
-  return shared.map((held) => sum(held.map(({ term, weight }) => weight * (special.get(term) ?? 1))) / bar);
+  // Many prompts leave nothing to look up.
+  if (shared.every((held) => held.length === 0)) return records.map(() => 0);
+
+  const topics = asked.filter(({ topical }) => topical);
+  const usages = await usagesOf(store, new Set([...shared.flat(), ...topics]), prompt.scopes);
+  const sizes = await sessionSizes(store, [...new Set(records.flatMap(({ sessions }) => sessions))]);
+  return records.map(({ sessions }, at) => scoreOf(shared[at] ?? [], usages, sessions, sizes) / bar);
+}
+
+function scoreOf(held: Asked[], usages: Map<Asked, Usage>, sessions: number[], sizes: Map<number, number>): number {
+  if (held.length === 0) return 0;
+  const words = [...usages].map(([word, usage]) => ({ word, usage, tie: tieOf(usage, sessions, sizes) }));
+  const traced = words.some(({ word, tie }) => tie > 0 && held.includes(word));
+  return sum(
+    words.map(({ word, usage, tie }) => {
+      const stated = (STATED + (traced ? tie : USUAL_TIE)) * (word.repeated ? REPEATED : 1);
+      return word.weight * usage.special * (held.includes(word) ? stated : word.topical ? DISCUSSED * tie : 0);
+    }),
+  );
+}
+
+/** From 0 to 1: how much of these sessions is about a word, and how much of what was said with it was said there. */
+function tieOf({ passages, bySession }: Usage, sessions: number[], sizes: Map<number, number>): number {
+  const together = sum(sessions.map((key) => bySession.get(key) ?? 0));
+  const size = sum(sessions.map((key) => sizes.get(key) ?? 0));
+  return Math.sqrt(together / Math.sqrt((passages + UNSEEN) * (size + UNSEEN)));
 }
 
 /** A path counts once more as a whole. Any other name counts only through its words. */
-function askedWeights({ text, terms }: Prompt, count: ReturnType<typeof counterOf>): number[] {
+function weighAsked({ text, terms }: Prompt, count: ReturnType<typeof counterOf>): Asked[] {
   const opening = text.slice(0, OPENING_CHARACTERS);
   const prose = opening.split(/\s+/).filter((word) => word.split("/").length < 3);
-  const [inOpening, inProse] = [count(opening).counts, count(prose.join(" ")).counts];
+  const [inAll, inOpening, inProse] = [count(text).counts, count(opening).counts, count(prose.join(" ")).counts];
   return terms.map((term, at) => {
-    if (term.literal) return Number(term.text.includes("/") && Boolean(inOpening[at]));
-    return term.telling * (inProse[at] ? 1 : PASTED);
+    const isPath = term.text.includes("/") && Boolean(inOpening[at]);
+    const weight = term.literal ? Number(isPath) : term.telling * (inProse[at] ? 1 : PASTED);
+    return { term, weight, topical: Boolean(inProse[at]) && !term.literal && term.telling > 0.5, repeated: (inAll[at] ?? 0) > 1 };
   });
 }
 
-/** From 1 down to 0 for a word that comes up in every conversation here, as a project's own name does. */
-async function specialness(store: Store, terms: Set<Term>, scopes: string[] | undefined): Promise<Map<Term, number>> {
-  const special = new Map<Term, number>();
-  if (terms.size === 0) return special;
+async function usagesOf(store: Store, words: Set<Asked>, scopes: string[] | undefined): Promise<Map<Asked, Usage>> {
+  const usages = new Map<Asked, Usage>();
   const { sessions } = await countPassages(store, scopes);
-  for (const term of terms) {
-    const ids = await store.keywords.holding("passages", { terms: [term.text], scopes, limit: LATEST_PASSAGES });
-    const holding = new Set(ids.map(sessionOfPassage)).size;
+  for (const word of words) {
+    const ids = await store.keywords.holding("passages", { terms: [word.term.text], scopes, limit: LATEST_PASSAGES });
+    const bySession = new Map<number, number>();
+    for (const key of ids.map(sessionOfPassage)) bySession.set(key, (bySession.get(key) ?? 0) + 1);
     // A list that stops short shows only some of the sessions, but so many passages make the word a common one.
-    const share = Math.max(holding / (sessions + UNSEEN_SESSIONS), ids.length === LATEST_PASSAGES ? 0.5 : 0);
-    special.set(term, Math.min(1, 1.25 * (1 - share)));
+    const share = Math.max(bySession.size / (sessions + UNSEEN), ids.length === LATEST_PASSAGES ? 0.5 : 0);
+    usages.set(word, { passages: ids.length, bySession, special: Math.min(1, 1.25 * (1 - share)) });
   }
-  return special;
+  return usages;
 }
 
 function sum(values: number[]): number {

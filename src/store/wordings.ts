@@ -1,3 +1,4 @@
+import type { Kind } from "../core/record.js";
 import type { Speaker } from "../core/session.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 import type { Store } from "./store.js";
@@ -9,6 +10,7 @@ export interface Wording {
   key: number;
   record_id: string;
   scope_id: string;
+  kind: Kind;
   /** The statement and its reason. */
   statement: string;
   /** The statement, then its best quotes. */
@@ -16,7 +18,8 @@ export interface Wording {
   confidence: number;
   said_at: string;
   current: boolean;
-  sessions: number;
+  /** The keys of the sessions that said it. */
+  sessions: number[];
   byPerson: boolean;
 }
 
@@ -30,7 +33,7 @@ export async function readWordings(store: Store, filter: RecordFilter & { keys: 
   if (filter.keys.length === 0) return [];
   // The scope is checked below: given it, SQLite would walk the scope's whole index rather than look up the keys.
   const found = await matchingRecords(store, { ...filter, scopes: undefined })
-    .select(["key", "record_id", "scope_id", "title", "body", "why", "confidence", "said_at", "status", "valid_until"])
+    .select(["key", "record_id", "scope_id", "kind", "title", "body", "why", "confidence", "said_at", "status", "valid_until"])
     .execute();
   const rows = found.filter(({ scope_id }) => !filter.scopes || filter.scopes.includes(scope_id));
   const quotes = new Map(rows.map(({ record_id }): [string, Quote[]] => [record_id, []]));
@@ -38,7 +41,7 @@ export async function readWordings(store: Store, filter: RecordFilter & { keys: 
   const cited = rows.length > 0 ? await evidence.where("record_id", "in", [...quotes.keys()]).execute() : [];
   for (const item of cited) quotes.get(item.record_id)?.push(item);
 
-  return rows.map(({ key, record_id, scope_id, title, body, why, confidence, said_at, status, valid_until }) => {
+  return rows.map(({ key, record_id, scope_id, kind, title, body, why, confidence, said_at, status, valid_until }) => {
     const own = quotes.get(record_id) ?? [];
     const statement = withNew(body, [title.replace(/…$/, ""), why]);
     const best = own.slice(0, QUOTES).map(({ quote }) => quote);
@@ -46,12 +49,13 @@ export async function readWordings(store: Store, filter: RecordFilter & { keys: 
       key,
       record_id,
       scope_id,
+      kind,
       statement,
       text: withNew(statement, best),
       confidence,
       said_at,
       current: status === "active" && valid_until === null,
-      sessions: new Set(own.map(({ session_key }) => session_key)).size,
+      sessions: [...new Set(own.map(({ session_key }) => session_key))],
       byPerson: own.length === 0 || own.some(({ speaker }) => speaker === "user"),
     };
   });
