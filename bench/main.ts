@@ -27,7 +27,7 @@ import { measureUnrelated } from "./unrelated.js";
 const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   speed FOLDER         every path, on a folder of Claude Code sessions
   growth FOLDER        ingest of ten times that history
-  prompts FOLDER       the prompt hook, on the labelled prompts in that history
+  prompts FOLDER MORE  the prompt hook, on the labelled prompts in that history and in a folder of one more project's traces
   scale [--million]    warm search on synthetic records; the default
   hostile [MEGABYTES]  how time grows with the length of a hostile line; default 10
   lists                the dashboard's pages, on synthetic records
@@ -79,7 +79,7 @@ async function run(): Promise<void> {
   const folder = resolve(path);
   const speed = { history: folder, scratch, embedding: embedder && models ? { embedder, folder: models } : undefined };
   if (suite === "speed") return printRows(measureSpeed(speed));
-  if (suite === "prompts") return console.table(await measurePrompts(folder, scratch));
+  if (suite === "prompts") return console.table(await measurePrompts(folder, scratch, set && resolve(set)));
   if (suite === "growth") return printRows(measureGrowth(speed));
 
   const stages = flags["user-turns"] ? (["user"] as const) : STAGES;

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { recallForPrompt } from "../src/recall/prompt.js";
 import { listRecords } from "../src/store/records.js";
@@ -20,13 +20,21 @@ interface Label {
 
 type Outcome = "silent" | "needless" | "right" | "wrong" | "missed" | "unusable";
 
-/** How the prompt hook answers each labelled prompt, given its project's records from every other session. */
+/**
+ * How the prompt hook answers each labelled prompt, given its project's records from every other session.
+ * `traces` is a folder of one more project's sessions, in any format that `trace import` reads.
+ */
 export async function measurePrompts(
   history: string,
   scratch: string,
+  traces?: string,
 ): Promise<Record<string, Partial<Record<Outcome, number>>>> {
   layOut(history, scratch, 1);
-  timed({ words: [process.execPath, CLI, "ingest"], env: { HOME: scratch }, cwd: scratch });
+  const lerim = (...words: string[]): unknown =>
+    timed({ words: [process.execPath, CLI, ...words], env: { HOME: scratch }, cwd: scratch });
+  lerim("ingest");
+  for (const file of traces ? readdirSync(traces).map((name) => join(traces, name)) : [])
+    lerim("trace", "import", file, "--source-profile", "coding", "--scope-type", "custom", "--scope", "traces");
   const store = await openSqliteStore(join(scratch, ".lerim", "lerim.db"));
   const lines = readFileSync(join(import.meta.dirname, "..", "bench", "prompt-labels.jsonl"), "utf8")
     .trim()
