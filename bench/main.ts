@@ -11,6 +11,7 @@ import { STAGES } from "../src/store/indexes.js";
 import { type Cluster, startCluster } from "../test/postgres.js";
 import { withCache } from "./cached-embedder.js";
 import { measureFaults } from "./fleet-faults.js";
+import { measureForgetting } from "./fleet-forget.js";
 import { compareFleets } from "./fleet-throughput.js";
 import { locomo, longMemEval } from "./haystacks.js";
 import { measureHostileLines } from "./hostile-lines.js";
@@ -34,6 +35,7 @@ const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   engines              warm search on PostgreSQL beside SQLite
   fleet                throughput of one worker and of four
   fleet-faults [N]     N traces, by default 10,000, under kills and crashes
+  fleet-forget [N]     forgetting among N traces, by default 8,600
   longmemeval FOLDER   recall; --user-turns embeds only what people said
   locomo FOLDER        recall; with --postgres, either of these two runs on that engine
   unrelated FOLDER SET how many of LongMemEval's test questions find nothing in a set of labelled sessions
@@ -64,6 +66,8 @@ async function run(): Promise<void> {
   if (suite === "fleet") return withCluster(async (cluster) => console.table(await compareFleets(cluster, scratch)));
   if (suite === "fleet-faults")
     return withCluster(async (cluster) => console.log(await measureFaults(cluster, scratch, Number(path || 10_000))));
+  if (suite === "fleet-forget")
+    return withCluster(async (cluster) => console.table(await measureForgetting(cluster, scratch, Number(path || 8600))));
   const models = pathVariable(currentEnvironment(), "LERIM_MODELS_DIR");
   const env = { ...currentEnvironment(), home: scratch, vars: { LERIM_MODELS_DIR: models } };
   if (suite === "lists") return printRows(measureLists(env));

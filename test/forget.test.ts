@@ -1,9 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { loadConfig } from "../src/core/config.js";
+import { finishForgetting, forgetRows } from "../src/ingest/forget/forget.js";
+import { markRecord, markSession } from "../src/ingest/forget/marks.js";
+import { findSuspects } from "../src/ingest/forget/suspects.js";
+import { openStore } from "../src/store/open.js";
+import { findSessionHeader } from "../src/store/sessions.js";
+import { latestTombstone, unsweptTombstones } from "../src/store/tombstones.js";
 import { claudeLines, claudePath, writeClaudeSession } from "./histories.js";
 import { machine } from "./lerim.js";
-import { jsonLines, writeFile } from "./scratch.js";
+import { jsonLines, scratchEnvironment, writeFile } from "./scratch.js";
+import { quietMachine, serve } from "./served.js";
 
 const RULE = "Never run quokkafig migrations against staging on Fridays.";
 const OTHER = "Always use pnpm for the wombatine packages.";
@@ -58,6 +66,25 @@ describe("forgetting a record", () => {
     lerim.json(["forget", "--record", current.record_id, "--yes"]);
     expect(lerim.records()).toEqual([]);
     expect(lerim.records("--status", "suggested")).toMatchObject([{ superseded_by_record_id: null, valid_until: null }]);
+  });
+
+  it("finds its words where no index has them: in a tool's line, in metadata, and under a submission's unread keys", async () => {
+    const lerim = quietMachine();
+    const { call } = await serve(lerim);
+    const submit = (session_id, ...messages) =>
+      call("/api/traces", { scope: `domain:${session_id}`, session_id, trace_text: jsonLines(messages), wait: true });
+    const [shout, hello] = [RULE.toUpperCase().replace(" ", "\n"), { role: "user", content: "Hello." }];
+    await submit("rule", { role: "user", content: RULE });
+    await submit("tool", hello, { role: "tool", content: `Error: ${shout}`, is_error: true });
+    await submit("metadata", { ...hello, metadata: { note: shout } });
+    await submit("unread", hello, { audit: { trail: [shout] } });
+    await submit("other", { role: "user", content: OTHER });
+    const other = () => lerim.run(["export"]).stdout.match(/.*wombatine.*/g);
+    const before = other();
+
+    lerim.json(["forget", "--record", lerim.records("--in", "domain:rule")[0].record_id, "--yes"]);
+    expect(lerim.storedBytes()).not.toMatch(/quokkafig/i);
+    expect(other()).toEqual(before);
   });
 
   it("finds words in a script without spaces", () => {
@@ -141,6 +168,40 @@ describe("forgetting a session", () => {
     lerim.json(["forget", "--in", "domain:ops", "--yes"]);
     expect(lerim.storedBytes()).not.toContain("wombatine");
     expect([existsSync(submitted_trace_path), lerim.json(["trace", "submissions"]).rows]).toEqual([false, []]);
+  });
+});
+
+describe.each(["record", "session"])("a copy that is written while a %s is being looked for", (kind) => {
+  async function overtaken() {
+    const lerim = learnt(["one", said(RULE)]);
+    const config = loadConfig({ ...scratchEnvironment(), home: lerim.home, vars: lerim.env });
+    const store = await openStore(config);
+    onTestFinished(() => store.close());
+    const marks = await (kind === "record"
+      ? markRecord(store, lerim.recordAbout("quokkafig"), [])
+      : markSession(store, await findSessionHeader(store, { sessionId: "one" })));
+    const suspects = await findSuspects(store, marks);
+    fork(lerim, "one", "late");
+    lerim.json(["ingest"]);
+    const begun = await forgetRows(store, async () => marks, suspects);
+    expect(lerim.run(["export"]).stdout).toContain("quokkafig");
+    return { lerim, store, config, begun };
+  }
+
+  it("goes before the command ends, and shows as a new forgetting to whoever had read it", async () => {
+    const { lerim, store, config, begun } = await overtaken();
+    const seen = await latestTombstone(store);
+    await finishForgetting(store, config, begun);
+    expect(lerim.storedBytes()).not.toContain("quokkafig");
+    expect(await latestTombstone(store)).toBeGreaterThan(seen);
+    expect(await unsweptTombstones(store)).toEqual([]);
+    expect(lerim.recordAbout("wombatine")).toBeDefined();
+  });
+
+  it("goes at the next ingest, if the command was cut short", async () => {
+    const { lerim } = await overtaken();
+    lerim.json(["ingest"]);
+    expect(lerim.storedBytes()).not.toContain("quokkafig");
   });
 });
 

@@ -3,13 +3,16 @@ import { join } from "node:path";
 import * as z from "zod";
 import { LerimError } from "../core/errors.js";
 import { describeScope, type Scope, scopeOf } from "../core/scope.js";
+import { addSeconds, now } from "../core/time.js";
 import { finishForgetting, forgetRows } from "../ingest/forget/forget.js";
 import { type Marks, markRecord, markScopes, markSession } from "../ingest/forget/marks.js";
+import { findSuspects } from "../ingest/forget/suspects.js";
 import { inboxOf } from "../ingest/inbox/inbox.js";
 import { selectExactly } from "../recall/selection.js";
 import { pythonFiles } from "../sources/python/home.js";
 import { STORE_FILE } from "../store/backups.js";
 import { clearPassedOver } from "../store/connections.js";
+import { listRecordIds } from "../store/records.js";
 import { listScopes } from "../store/scopes.js";
 import { rehearse, type Store } from "../store/store.js";
 import { liftTombstones } from "../store/tombstones.js";
@@ -19,6 +22,12 @@ import { isLimited, permitLevel } from "./permit.js";
 import { requireRecord } from "./records.js";
 import { findSession } from "./sessions.js";
 import { teamForgetting } from "./team-upkeep.js";
+
+/** A record that is committed now may bear a time so much earlier. */
+const SECONDS_OF_A_WRITE = 5;
+
+/** Marks what is to go. `others` are the ids of the records that may hold its words. */
+type Mark = (store: Store, others: string[]) => Promise<Marks>;
 
 export interface Forgotten {
   error: false;
@@ -58,15 +67,18 @@ export const forget = operation({
       throw new LerimError("usage", "Say what to forget, with one of --record, --session, --project and --in.");
     if (!record && !session) permitLevel(context, "admin");
     if (!asked.dry_run) await finishForgetting(place.store, context.config);
-    if (record)
-      return carryOut(`record ${record}`, async (store) => markRecord(store, await requireRecord(store, record)), asked, context);
+    if (record) {
+      const mark: Mark = async (store, others) => markRecord(store, await requireRecord(store, record), others);
+      return carryOut(`record ${record}`, mark, asked, context);
+    }
     const { focus, scopes } = await selectExactly(place, asked);
     if (session) {
       const found = await findSession(place.store, session, scopes, agent);
       return carryOut(`session ${found.session_id}`, (store) => markSession(store, found), asked, context);
     }
     if (!focus) throw new LerimError("usage", "To forget everything, run: lerim memory reset --all");
-    if (!(await knownScopes(context)).some(({ scope_id }) => scope_id === focus.scope_id))
+    const isFocus = ({ scope_id }: Scope): boolean => scope_id === focus.scope_id;
+    if (!(await listScopes(place.store)).some(isFocus) && !(await knownScopes(context)).some(isFocus))
       throw new LerimError("not_found", `Lerim holds nothing of ${describeScope(focus)}. See: lerim scope list`);
     return carryOut(describeScope(focus), (store) => markScopes(store, [focus.scope_id]), asked, context);
   },
@@ -99,7 +111,7 @@ export const memoryReset = operation({
 
 async function carryOut(
   target: string,
-  mark: (store: Store) => Promise<Marks>,
+  mark: Mark,
   { yes, dry_run }: { yes: boolean; dry_run: boolean },
   context: Context,
 ): Promise<Forgotten> {
@@ -108,12 +120,19 @@ async function carryOut(
   const store = await context.store();
   const { dataDir } = context.config;
   const team = teamForgetting(context, dry_run);
-  const markForAll = async (writing: Store): Promise<Marks> => team.mark(writing, await mark(writing));
-  const { spared = [], ...purged } = await (dry_run
-    ? rehearse(store, (trial) => forgetRows(trial, markForAll))
-    : forgetRows(store, markForAll));
-  const swept = dry_run ? { files: 0, backups: 0, notes: [] } : await finishForgetting(store, context.config);
-  const done = { error: false, dry_run, target, ...purged } as const;
+  const updatedSince = addSeconds(now(), -SECONDS_OF_A_WRITE);
+  const suspects = await findSuspects(store, await mark(store, []));
+  const markForAll = async (writing: Store): Promise<Marks> => {
+    // A record that another scope has learnt meanwhile is spared like any other.
+    const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all" }))];
+    return team.mark(writing, await mark(writing, others));
+  };
+  const begun = await (dry_run
+    ? rehearse(store, (trial) => forgetRows(trial, markForAll, suspects))
+    : forgetRows(store, markForAll, suspects));
+  const swept = dry_run ? { files: 0, backups: 0, notes: [] } : await finishForgetting(store, context.config, begun);
+  const { spared = [] } = begun.marks;
+  const done = { error: false, dry_run, target, ...begun.purged } as const;
   if (isLimited(context)) {
     const notes = swept.notes.length > 0 ? ["A backup may still hold the text. Tell the server's owner."] : [];
     return { ...done, files_cleaned: 0, backups_cleaned: 0, notes };

@@ -5,7 +5,7 @@ import type { Eraser } from "../core/tombstone.js";
 import { reindexPassages } from "./passages.js";
 import { reindexRecords, STATE_KEYS } from "./record-changes.js";
 import type { SessionHeader } from "./sessions.js";
-import type { Store } from "./store.js";
+import { batches, type Store } from "./store.js";
 
 /** The fields of a record that hold words. */
 export const WORDING = [
@@ -46,12 +46,18 @@ export async function rewriteRecord(store: Store, id: string, set: Partial<Recor
   }
 }
 
-/** Erases phrases from records, their history and notes. Gives the ids of the records whose wording changed. */
-export async function eraseFromRecords(store: Store, erase: Eraser): Promise<string[]> {
+/** Erases phrases from these records, their history and notes. Gives the ids of those whose wording changed. */
+export async function eraseFromRecords(store: Store, ids: string[], erase: Eraser): Promise<string[]> {
+  const changed: string[] = [];
+  for (const batch of batches([...new Set(ids)])) changed.push(...(await eraseFromBatch(store, batch, erase)));
+  return changed;
+}
+
+async function eraseFromBatch(store: Store, ids: string[], erase: Eraser): Promise<string[]> {
   const { db } = store;
   const scopes = new Map<string, (text: string) => string>();
   const changed: string[] = [];
-  for (const row of await db.selectFrom("records").selectAll().execute()) {
+  for (const row of await db.selectFrom("records").selectAll().where("record_id", "in", ids).execute()) {
     const clean = (text: string): string => erase(text, row.scope_id, row.valid_from);
     scopes.set(row.record_id, clean);
     const set = changedFields(row, [...WORDING, "imported_refs"], clean);
@@ -60,7 +66,7 @@ export async function eraseFromRecords(store: Store, erase: Eraser): Promise<str
     changed.push(row.record_id);
   }
   const cleanFor = (id: string): ((text: string) => string) => scopes.get(id) ?? ((text) => erase(text, ""));
-  for (const row of await db.selectFrom("versions").selectAll().execute()) {
+  for (const row of await db.selectFrom("versions").selectAll().where("record_id", "in", ids).execute()) {
     const clean = cleanFor(row.record_id);
     const state = JSON.parse(row.state) as RecordState;
     const [wording, reason] = [changedFields(state, WORDING, clean), changedFields(row, ["change_reason"], clean)];
@@ -68,11 +74,11 @@ export async function eraseFromRecords(store: Store, erase: Eraser): Promise<str
     const version = db.updateTable("versions").set({ ...reason, state: JSON.stringify({ ...state, ...wording }) });
     await version.where("record_id", "=", row.record_id).where("version_no", "=", row.version_no).execute();
   }
-  for (const row of await db.selectFrom("feedback").selectAll().execute()) {
+  for (const row of await db.selectFrom("feedback").selectAll().where("record_id", "in", ids).execute()) {
     const set = changedFields(row, ["note"], cleanFor(row.record_id));
     if (set) await db.updateTable("feedback").set(set).where("feedback_id", "=", row.feedback_id).execute();
   }
-  for (const row of await db.selectFrom("proposals").selectAll().execute())
+  for (const row of await db.selectFrom("proposals").selectAll().where("record_id", "in", ids).execute())
     if (changedFields(row, ["quote"], cleanFor(row.record_id)))
       await db.deleteFrom("proposals").where("record_id", "=", row.record_id).execute();
   return changed;

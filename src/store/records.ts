@@ -72,6 +72,14 @@ export async function findRecord(store: Store, id: string): Promise<KeyedRecord 
   return (await listRecords(store, { ids: [id], status: "all" }, { limit: 1 }))[0];
 }
 
+/** Any number of records, whatever their status. The latest come first. */
+export async function findRecords(store: Store, ids: string[]): Promise<KeyedRecord[]> {
+  const found: KeyedRecord[][] = [];
+  for (const batch of batches([...new Set(ids)]))
+    found.push(await listRecords(store, { ids: batch, status: "all" }, { limit: batch.length }));
+  return found.flat().sort((a, b) => b.updated_at.localeCompare(a.updated_at) || b.key - a.key);
+}
+
 /** The record as interfaces give it, without the store's own key. */
 export function withoutKey({ key: _key, ...record }: KeyedRecord): MemoryRecord {
   return record;

@@ -59,6 +59,13 @@ export function findSessionHeader(store: Store, filter: SessionFilter): Promise<
   return matching(store, filter).selectAll().executeTakeFirst();
 }
 
+/** Any number of sessions. */
+export async function findSessionHeaders(store: Store, keys: number[]): Promise<SessionHeader[]> {
+  const found: SessionHeader[][] = [];
+  for (const batch of batches([...new Set(keys)])) found.push(await matching(store, { keys: batch }).selectAll().execute());
+  return found.flat();
+}
+
 export async function readSession(store: Store, key: number): Promise<StoredSession | undefined> {
   const header = await findSessionHeader(store, { keys: [key] });
   return header && { ...header, turns: await readTurns(store, key) };

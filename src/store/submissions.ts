@@ -1,3 +1,5 @@
+import { type Expression, expressionBuilder, type SqlBool } from "kysely";
+import { mayMention } from "./mentions.js";
 import { insertIfNew, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 
@@ -10,8 +12,19 @@ export interface SubmissionFilter {
   /** The last folder and the file of its name. */
   ending?: string;
   idempotency?: string;
+  touched?: Touched;
   limit?: number;
 }
+
+/** What a forgetting has changed: sessions, whole scopes, and phrases wherever they stand. */
+export interface Touched {
+  sessions: { scope_id: string; session_id: string }[];
+  scopes?: string[];
+  phrases?: string[];
+}
+
+/** Past so many sessions, every submission of their scopes is taken to be one of theirs. */
+const MOST_SESSIONS = 200;
 
 /** False if one with its name or its idempotency key is there already. */
 export async function insertSubmission({ db }: Store, row: SubmissionRow): Promise<boolean> {
@@ -26,7 +39,25 @@ export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Pro
   if (filter.name) query = query.where("name", "=", filter.name);
   if (filter.ending) query = query.where("name", "like", `%${filter.ending.replace(/[%\\]/g, "_")}`);
   if (filter.idempotency) query = query.where("idempotency", "=", filter.idempotency);
+  if (filter.touched) query = query.where(mayHold(filter.touched));
   return (filter.limit ? query.limit(filter.limit) : query).orderBy("created_at", "desc").orderBy("name").execute();
+}
+
+/** The turns of a finished submission are in the sessions that its manifest lists. Of any other, nothing is known. */
+function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, "submissions">();
+  const lists = (id: string): Expression<SqlBool> => eb("manifest", "like", `%${JSON.stringify(id).replace(/[%\\]/g, "_")}%`);
+  const some = sessions.filter(({ scope_id }) => !scopes.includes(scope_id));
+  const isTheirs = some.length > MOST_SESSIONS ? eb.lit(true) : eb.or(some.map(({ session_id }) => lists(session_id)));
+  return eb.or([
+    eb("status", "in", ["submitted", "failed"]),
+    eb.not(lists("session_ids")),
+    eb("scope_id", "in", scopes),
+    // Its project has become part of another.
+    eb("scope_id", "not in", eb.selectFrom("scopes").select("scopes.scope_id")),
+    eb("scope_id", "in", [...new Set(some.map(({ scope_id }) => scope_id))]).and(isTheirs),
+    mayMention(["payload"], phrases),
+  ]);
 }
 
 export async function tallySubmissions({ db }: Store, scopes?: string[]): Promise<Record<string, number>> {

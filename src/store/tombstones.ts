@@ -4,20 +4,41 @@ import { batches, type Store } from "./store.js";
 
 const COLUMNS = ["kind", "hash", "detail", "scope_id", "said_at", "spared", "forgotten_at"] as const;
 
-/** New ones are pending until the files, the backups and the store's free space have been swept for them. */
-export async function saveTombstones(store: Store, stones: Tombstone[]): Promise<void> {
+/**
+ * What is still to be done for a tombstone. `pending`: the files, the backups and the store's free space are to be swept.
+ * `unchecked`: before that, the rows are to be searched for what was written between their last reading and the purge.
+ */
+const STATES = { swept: 0, pending: 1, unchecked: 2 } as const;
+
+export type UnsweptTombstone = Tombstone & { key: number; unchecked: boolean };
+
+/** Gives the keys of those that are new. */
+export async function saveTombstones(
+  store: Store,
+  stones: Tombstone[],
+  state: keyof typeof STATES = "pending",
+): Promise<number[]> {
+  const keys: number[] = [];
   for (const batch of batches(stones)) {
     const added = await store.db
       .insertInto("tombstones")
-      .values(batch.map((stone) => ({ ...stone, pending: 1 })))
+      .values(batch.map((stone) => ({ ...stone, pending: STATES[state] })))
       .onConflict((known) => known.doNothing())
       .returning(["key", "kind", "scope_id"])
       .execute();
+    keys.push(...added.map(({ key }) => key));
     await feedNotices(
       store,
       added.filter(({ kind }) => kind === "notice"),
     );
   }
+  return keys;
+}
+
+/** Gives a tombstone that is no notice the latest key, so that whoever read the store earlier sees a new forgetting. */
+export async function renewTombstone(store: Store, key: number): Promise<number[]> {
+  const stones = await store.db.deleteFrom("tombstones").where("key", "=", key).returning(COLUMNS).execute();
+  return saveTombstones(store, stones, "unchecked");
 }
 
 export function listTombstones({ db }: Store, kind?: Tombstone["kind"]): Promise<Tombstone[]> {
@@ -37,14 +58,20 @@ export async function latestTombstone({ db }: Store): Promise<number> {
   return (await db.selectFrom("tombstones").select("key").orderBy("key", "desc").limit(1).executeTakeFirst())?.key ?? 0;
 }
 
-export async function hasPendingTombstones({ db }: Store): Promise<boolean> {
-  return (await db.selectFrom("tombstones").select("key").where("pending", "=", 1).limit(1).executeTakeFirst()) !== undefined;
+export async function unsweptTombstones({ db }: Store): Promise<UnsweptTombstone[]> {
+  const unswept = db.selectFrom("tombstones").select([...COLUMNS, "key", "pending"]);
+  const rows = await unswept.where("pending", "in", [STATES.pending, STATES.unchecked]).execute();
+  return rows.map(({ pending, ...stone }) => ({ ...stone, unchecked: pending === STATES.unchecked }));
 }
 
-/** Marks every tombstone up to a key. */
-export async function markTombstones({ db }: Store, state: "pending" | "swept", upTo: number): Promise<void> {
-  const pending = Number(state === "pending");
-  await db.updateTable("tombstones").set({ pending }).where("pending", "!=", pending).where("key", "<=", upTo).execute();
+export async function markSwept({ db }: Store, keys: number[]): Promise<void> {
+  for (const batch of batches(keys))
+    await db.updateTable("tombstones").set({ pending: STATES.swept }).where("key", "in", batch).execute();
+}
+
+/** For a store that has taken in rows from elsewhere. */
+export async function markAllPending({ db }: Store): Promise<void> {
+  await db.updateTable("tombstones").set({ pending: STATES.pending }).where("pending", "=", STATES.swept).execute();
 }
 
 /** Lets what was forgotten in these scopes, or in all, be learnt again. A team that this machine shares with is still told. */

@@ -5,9 +5,10 @@ import type { MemoryRecord } from "../core/record.js";
 import { sessionHash, type Tombstone, tombstone } from "../core/tombstone.js";
 import { forgetRows } from "../ingest/forget/forget.js";
 import { type Marks, phrasesOf } from "../ingest/forget/marks.js";
+import { NO_ROWS, type Rows } from "../store/mentions.js";
 import { findRecord, listRecordIds, listRecords } from "../store/records.js";
 import { findScope } from "../store/scopes.js";
-import { EVERY_ROW, listSessions } from "../store/sessions.js";
+import { EVERY_ROW, findSessionHeaders, listSessions } from "../store/sessions.js";
 import type { Store } from "../store/store.js";
 import { readBases, scopesFed } from "../store/team.js";
 import { findTombstones, saveTombstones } from "../store/tombstones.js";
@@ -22,17 +23,20 @@ const PHRASE = "phrase ";
  * The notices by which a forgetting reaches other machines. In a scope that this one shares, they cover only what the team
  * has, and never the scope as a whole. Any other scope may be one that this store serves, so they cover all of it.
  */
-export async function noticesFor(store: Store, { stones }: Marks, shares: Share[], env: Environment): Promise<Tombstone[]> {
-  const hashes = (kind: Tombstone["kind"]): Set<string> => new Set(stones.flatMap((one) => (one.kind === kind ? one.hash : [])));
-  const [records, sessions, wholeScopes] = [hashes("record"), hashes("session"), hashes("scope")];
+export async function noticesFor(
+  store: Store,
+  { stones, named = NO_ROWS }: Marks,
+  shares: Share[],
+  env: Environment,
+): Promise<Tombstone[]> {
+  const wholeScopes = new Set(stones.flatMap(({ kind, hash }) => (kind === "scope" ? hash : [])));
   const scopes = [...new Set(stones.map(({ scope_id }) => scope_id))];
   if (scopes.length === 0) return [];
   const shareOf = (scope: string): Share | undefined => shares.find(({ scope_id }) => scope_id === scope);
-  const ids = (await listRecordIds(store, { scopes, status: "all" })).filter((id) => records.has(digest(id)));
+  const ids = [...named.records];
   const notices: Tombstone[] = [];
 
-  for (const session of await listSessions(store, { scopes, quoted: true }, EVERY_ROW)) {
-    if (!sessions.has(sessionHash(session))) continue;
+  for (const session of await findSessionHeaders(store, named.sessions)) {
     const citing = wholeScopes.size > 0 ? [] : await listRecords(store, { citing: session.key, status: "all" }, EVERY_ROW);
     for (const scope of new Set([session, ...citing].map(({ scope_id }) => scope_id)))
       notices.push(noticeStone({ hash: portableHash(session), detail: "session" }, scope));
@@ -66,16 +70,20 @@ export async function heedNotices(store: Store, scope_id: string, notices: Notic
     detail.startsWith(PHRASE) ? { hash, detail: detail.slice(PHRASE.length) } : [],
   );
   const stones: Tombstone[] = [];
+  const gone: Rows = { sessions: [], records: [] };
   for (const id of await listRecordIds(store, { scopes: [scope_id], status: "all" })) {
     const record = records.has(digest(id)) ? await findRecord(store, id) : undefined;
     if (!record) continue;
     stones.push(tombstone("record", digest(id), scope_id));
+    gone.records.push(id);
     // It may have had wordings here that the sender never saw.
     phrases.push(...(await phrasesOf(store, record)).map(hashPhrase));
   }
-  for (const session of await listSessions(store, { scopes: [scope_id], quoted: true }, EVERY_ROW))
-    if (session.shared_by !== null && sessions.has(portableHash(session)))
-      stones.push(tombstone("session", sessionHash(session), scope_id));
+  for (const session of await listSessions(store, { scopes: [scope_id], quoted: true }, EVERY_ROW)) {
+    if (session.shared_by === null || !sessions.has(portableHash(session))) continue;
+    stones.push(tombstone("session", sessionHash(session), scope_id));
+    gone.sessions.push(session.key);
+  }
 
   const known = await findTombstones(
     store,
@@ -89,7 +97,7 @@ export async function heedNotices(store: Store, scope_id: string, notices: Notic
       store,
       [...notices, ...phrases.map(phraseNotice)].map((notice) => noticeStone(notice, scope_id)),
     );
-  return stones.length > 0 ? (await forgetRows(store, async () => ({ stones }))).record_ids.length : 0;
+  return stones.length > 0 ? (await forgetRows(store, async () => ({ stones, named: gone }))).purged.record_ids.length : 0;
 }
 
 /** A short phrase could be guessed from its hash, so one that the team never saw is not told. */

@@ -3,7 +3,8 @@ import { hashPhrase, phraseEraser, wordsIn } from "../../core/phrases.js";
 import type { MemoryRecord } from "../../core/record.js";
 import { phraseTombstone, sessionHash, type Tombstone, tombstone, turnTombstone, WITH_ITS_SCOPE } from "../../core/tombstone.js";
 import { sharedCount, stems } from "../../core/words.js";
-import { listRecordIds, listRecords } from "../../store/records.js";
+import type { Rows } from "../../store/mentions.js";
+import { findRecords, listRecordIds } from "../../store/records.js";
 import { EVERY_ROW, listSessions, type SessionHeader } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
 import { readTurns } from "../../store/turns.js";
@@ -15,8 +16,10 @@ const WORDS_PAST_AN_ASSENT = 8;
 /** The tombstones for one request to forget. */
 export interface Marks {
   stones: Tombstone[];
-  /** Matches every text that could hold one of the phrases, and is much faster than looking for them by their hashes. */
-  hint?: RegExp;
+  /** The sessions and records that the tombstones name, where those are known by more than a hash. */
+  named?: Rows;
+  /** The phrases in plain words, by which they are found much faster than by their hashes. */
+  phrases?: string[];
   /** Records of other scopes that say the same on evidence of their own. They stay. */
   spared?: MemoryRecord[];
 }
@@ -25,29 +28,35 @@ export interface Marks {
 export async function markSession(store: Store, session: SessionHeader): Promise<Marks> {
   const own = (await readTurns(store, session.key)).filter(({ state }) => state !== "inherited");
   const turns = own.map((turn) => turnTombstone(turn, session.scope_id));
-  return { stones: [tombstone("session", sessionHash(session), session.scope_id), ...turns] };
+  const stones = [tombstone("session", sessionHash(session), session.scope_id), ...turns];
+  return { stones, named: { sessions: [session.key], records: [] } };
 }
 
 export async function markScopes(store: Store, scopes: string[]): Promise<Marks> {
   const stones: Tombstone[][] = [];
+  const named: Rows = { sessions: [], records: [] };
   for (const scope of scopes) {
     const records = await listRecordIds(store, { scopes: [scope], status: "all" });
     stones.push([{ ...tombstone("scope", scope, scope), detail: String(Date.now()) }]);
     stones.push(records.map((id) => tombstone("record", digest(id), scope)));
-    for (const session of await listSessions(store, { scopes: [scope], quoted: true }, EVERY_ROW))
+    named.records = named.records.concat(records);
+    for (const session of await listSessions(store, { scopes: [scope], quoted: true }, EVERY_ROW)) {
       stones.push((await markSession(store, session)).stones);
+      named.sessions.push(session.key);
+    }
   }
   const isWhole = ({ kind }: Tombstone): boolean => kind === "record" || kind === "session";
-  return { stones: stones.flat().map((stone) => (isWhole(stone) ? { ...stone, detail: WITH_ITS_SCOPE } : stone)) };
+  return { stones: stones.flat().map((stone) => (isWhole(stone) ? { ...stone, detail: WITH_ITS_SCOPE } : stone)), named };
 }
 
-export async function markRecord(store: Store, record: MemoryRecord): Promise<Marks> {
+/** `others` are the ids of the records that may say the same. */
+export async function markRecord(store: Store, record: MemoryRecord, others: string[]): Promise<Marks> {
   const phrases = await phrasesOf(store, record);
   const erase = phraseEraser(phrases.map(hashPhrase));
   const cited = new Set(record.evidence.map(({ session_key }) => session_key));
   const sources = await listSessions(store, { keys: [...cited] }, EVERY_ROW);
   const scopes = [...new Set([record, ...sources].map(({ scope_id }) => scope_id))];
-  const spared = (await listRecords(store, { status: "all" }, EVERY_ROW)).filter(
+  const spared = (await findRecords(store, others)).filter(
     ({ kind, scope_id, body, evidence }) =>
       kind !== "episode" &&
       !scopes.includes(scope_id) &&
@@ -55,15 +64,22 @@ export async function markRecord(store: Store, record: MemoryRecord): Promise<Ma
       [body, ...evidence.map(({ quote }) => quote)].some((text) => erase(text) !== text),
   );
   const sparedScopes = spared.map(({ scope_id }) => scope_id);
-  const longest = phrases.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
   return {
     stones: [
       tombstone("record", digest(record.record_id), record.scope_id),
       ...scopes.flatMap((scope) => phrases.map((text) => phraseTombstone(text, scope, sparedScopes))),
     ],
-    hint: new RegExp(longest.join("|") || "$^", "u"),
+    named: { sessions: [], records: [record.record_id] },
+    phrases,
     spared,
   };
+}
+
+/** A quick test that every text passes which could hold one of the phrases. If those are not known, any could. */
+export function hintOf(phrases: string[] | undefined): (text: string) => boolean {
+  const longest = phrases?.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
+  const pattern = longest && new RegExp(longest.join("|") || "$^", "u");
+  return (text) => pattern?.test(text.toLowerCase()) ?? true;
 }
 
 /** Every wording that it has had, and its quotes. A bare "yes, go ahead" among them says nothing, and stays. */

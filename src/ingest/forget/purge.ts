@@ -1,18 +1,26 @@
-import { digest } from "../../core/hash.js";
 import { mapTexts } from "../../core/json.js";
 import { erased, type StoredTurn } from "../../core/session.js";
-import { type Eraser, eraserFor, holdsIn, sessionHash, type Tombstone } from "../../core/tombstone.js";
+import { type Eraser, eraserFor, holdsIn, type Tombstone } from "../../core/tombstone.js";
 import { append } from "../../sources/files.js";
 import { clearJobErrors, eraseFromRecords, rewriteTurns } from "../../store/erasure.js";
+import type { Rows } from "../../store/mentions.js";
 import { applyChanges } from "../../store/record-changes.js";
-import { listRecords } from "../../store/records.js";
-import { type Removed, recordsFrom, removeEmptyScopes, removeRecords, removeSession } from "../../store/removal.js";
-import { EVERY_ROW, listSessions, readSession, type SessionHeader } from "../../store/sessions.js";
+import { findRecords } from "../../store/records.js";
+import {
+  type Removed,
+  recordsCiting,
+  recordsFrom,
+  removeEmptyScopes,
+  removeRecords,
+  removeSessions,
+} from "../../store/removal.js";
+import { findSessionHeaders, readSession, type SessionHeader } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
 import { readTurns } from "../../store/turns.js";
 import { episodeChanges } from "../episodes.js";
-import type { Marks } from "./marks.js";
+import { hintOf, type Marks } from "./marks.js";
 import { type Loss, relinkPredecessors, settleSurvivor } from "./survivors.js";
+import { rowsInReach, rowsNamedBy } from "./suspects.js";
 
 export interface Purged {
   deleted: Removed;
@@ -23,38 +31,48 @@ export interface Purged {
   turns_erased: number;
 }
 
-/** Takes out of a store's rows and indexes all that the tombstones mark. Doing so twice changes nothing more. */
-export function purge(store: Store, { stones, hint }: Marks): Promise<Purged> {
+/** A purge's report, and the sessions that went or lost any text. */
+export interface Purge {
+  purged: Purged;
+  touched: SessionHeader[];
+}
+
+/**
+ * Takes out of a store's rows and indexes all that the tombstones mark. Doing so twice changes nothing more.
+ * Given suspects, it looks for text only in those. Otherwise it reads every scope that the tombstones reach.
+ */
+export function purge(store: Store, { stones, named, phrases }: Marks, suspects?: Rows): Promise<Purge> {
   const of = (kind: Tombstone["kind"]): Tombstone[] => stones.filter((stone) => stone.kind === kind);
-  const hashes = (kind: Tombstone["kind"]): Set<string> => new Set(of(kind).map(({ hash }) => hash));
-  const [sessions, records] = [hashes("session"), hashes("record")];
   const byFingerprint = new Map<string, Tombstone[]>();
   for (const stone of of("turn")) append(byFingerprint, stone.detail, stone);
   const hasPhrases = of("phrase").length > 0;
-  const eraseAll = eraserFor(stones);
-  const erase: Eraser = (text, ...place) =>
-    !hasPhrases || hint?.test(text.toLowerCase()) === false ? text : eraseAll(text, ...place);
+  const [eraseAll, hint] = [eraserFor(stones), hintOf(phrases)];
+  const erase: Eraser = (text, ...place) => (hasPhrases && hint(text) ? eraseAll(text, ...place) : text);
 
   return store.transaction(async (writing) => {
-    const headers = await listSessions(writing, { quoted: true }, EVERY_ROW);
-    const gone = headers.filter((session) => sessions.has(sessionHash(session)));
-    const loss: Loss = { sessions: new Map(gone.map(({ key, session_id }) => [key, session_id])), turns: new Map() };
-    for (const session of headers.filter(({ key }) => !loss.sessions.has(key))) {
+    const whole = named ?? (await rowsNamedBy(writing, stones));
+    const among = suspects ?? (await rowsInReach(writing, stones));
+    const touched = await findSessionHeaders(writing, whole.sessions);
+    const loss: Loss = { sessions: new Map(touched.map(({ key, session_id }) => [key, session_id])), turns: new Map() };
+    const staying = among.sessions.filter((key) => !loss.sessions.has(key));
+    for (const session of await findSessionHeaders(writing, staying)) {
       const turns = await changedTurns(writing, session, byFingerprint, erase);
       const heading = [session.title, JSON.parse(session.metadata ?? "null")];
-      const named = JSON.stringify(mapTexts(heading, (text) => erase(text, session.scope_id))) !== JSON.stringify(heading);
-      if (turns.length === 0 && !named) continue;
+      const inHeading = JSON.stringify(mapTexts(heading, (text) => erase(text, session.scope_id))) !== JSON.stringify(heading);
+      if (turns.length === 0 && !inHeading) continue;
       await rewriteTurns(writing, session, turns);
       loss.turns.set(session.key, new Map(turns.map(({ turn, text }) => [turn, text])));
+      touched.push(session);
     }
 
-    const all = await listRecords(writing, { status: "all" }, EVERY_ROW);
-    const [doomed, episodes, changed]: [string[], Map<string, number>, string[]] = [[], new Map(), []];
+    const citing = await recordsCiting(writing, [...loss.sessions.keys(), ...loss.turns.keys()]);
     const unquoted = new Set(await recordsFrom(writing, [...loss.sessions.keys()]));
-    for (const record of all) {
+    const records = await findRecords(writing, [...whole.records, ...among.records, ...citing, ...unquoted]);
+    const asked = new Set(whole.records);
+    const [doomed, episodes, changed]: [string[], Map<string, number>, string[]] = [[], new Map(), []];
+    for (const record of records) {
       const source = record.evidence[0]?.session_key ?? 0;
-      if (records.has(digest(record.record_id)) || (unquoted.has(record.record_id) && source === 0))
-        doomed.push(record.record_id);
+      if (asked.has(record.record_id) || (unquoted.has(record.record_id) && source === 0)) doomed.push(record.record_id);
       else if (record.kind === "episode" && loss.turns.has(source)) episodes.set(record.record_id, source);
       else {
         const fate = await settleSurvivor(writing, record, loss, erase);
@@ -63,14 +81,20 @@ export function purge(store: Store, { stones, hint }: Marks): Promise<Purged> {
     }
     const deleted: Removed = { records: 0, versions: 0, evidence: 0, feedback: 0, sessions: 0, turns: 0, jobs: 0 };
     await removeRecords(writing, doomed, deleted);
-    changed.push(...(await relinkPredecessors(writing, all, new Set(doomed))));
-    for (const { key } of gone) await removeSession(writing, key, deleted);
+    changed.push(...(await relinkPredecessors(writing, records, new Set(doomed))));
+    await removeSessions(writing, [...loss.sessions.keys()], deleted);
     await writeEpisodesAgain(writing, episodes);
-    if (hasPhrases) changed.push(...(await eraseFromRecords(writing, erase)));
+    if (hasPhrases) {
+      const rewritten = await recordsCiting(writing, [...loss.turns.keys()]);
+      changed.push(...(await eraseFromRecords(writing, [...among.records, ...changed, ...rewritten], erase)));
+    }
     if (loss.turns.size > 0) await clearJobErrors(writing, [...new Set(stones.map(({ scope_id }) => scope_id))]);
-    await removeEmptyScopes(writing, [...hashes("scope")]);
+    await removeEmptyScopes(
+      writing,
+      of("scope").map(({ hash }) => hash),
+    );
     const turns_erased = [...loss.turns.values()].reduce((sum, { size }) => sum + size, 0);
-    return { deleted, record_ids: doomed, changed_record_ids: [...new Set(changed)], turns_erased };
+    return { purged: { deleted, record_ids: doomed, changed_record_ids: [...new Set(changed)], turns_erased }, touched };
   });
 }
 

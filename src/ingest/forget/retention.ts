@@ -16,9 +16,9 @@ export async function expireConversations(store: Store, { dataDir, settings }: C
   if ((await sessionsWithTextBefore(store, cutoff)).length === 0) return;
   const { sweepFiles } = await import("./sweep.js");
   await store.transaction(async (writing) => {
-    for (const session of await sessionsWithTextBefore(writing, cutoff))
-      await rewriteTurns(writing, session, (await readTurns(writing, session.key)).map(erased));
-    await sweepFiles(writing, dataDir);
+    const sessions = await sessionsWithTextBefore(writing, cutoff);
+    for (const session of sessions) await rewriteTurns(writing, session, (await readTurns(writing, session.key)).map(erased));
+    await sweepFiles(writing, dataDir, { touched: { sessions } });
   });
   await store.compact();
 }

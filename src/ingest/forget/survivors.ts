@@ -6,6 +6,8 @@ import type { Eraser } from "../../core/tombstone.js";
 import { sharedCount, stems } from "../../core/words.js";
 import { rewriteRecord, WORDING } from "../../store/erasure.js";
 import { applyChanges } from "../../store/record-changes.js";
+import { findRecords } from "../../store/records.js";
+import { recordsReplacedBy } from "../../store/removal.js";
 import { EVERY_ROW } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
 import { teamStanding } from "../../store/team.js";
@@ -54,13 +56,14 @@ export async function settleSurvivor(
 /**
  * A record that a forgotten one had replaced passes to the next in line.
  * With none, nobody knows whether it holds again, so it waits for a review instead of being served.
+ * `records` must include those that have gone.
  */
 export async function relinkPredecessors(store: Store, records: MemoryRecord[], gone: Set<string>): Promise<string[]> {
   const successors = new Map(records.map((record) => [record.record_id, record.superseded_by_record_id]));
   const changes: (Change & { id: string })[] = [];
-  for (const { record_id: id, scope_id, superseded_by_record_id: by, status } of records) {
-    if (gone.has(id) || by === null || !gone.has(by)) continue;
-    let next: string | null = by;
+  const predecessors = await findRecords(store, await recordsReplacedBy(store, [...gone]));
+  for (const { record_id: id, scope_id, superseded_by_record_id: by, status } of predecessors) {
+    let next = by;
     for (let steps = 0; next !== null && gone.has(next); steps++)
       next = steps < gone.size ? (successors.get(next) ?? null) : null;
     const reopened = next === null && status !== "archived" && ({ status: "suggested", valid_until: null } as const);

@@ -3,32 +3,33 @@ import { basename, dirname, join } from "node:path";
 import { digest } from "../../core/hash.js";
 import { writePrivate } from "../../core/private-files.js";
 import { indexableName, sanitise } from "../../core/sanitise.js";
-import type { Session } from "../../core/session.js";
+import { QUOTED_ONLY, type Session } from "../../core/session.js";
 import { eraserFor, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { attempt, findFiles, foldersIn, statOf } from "../../sources/files.js";
 import { SOURCES } from "../../sources/index.js";
 import { readTraceFile, readTraceText, type Trace } from "../../sources/traces/read.js";
 import { isNormalisedFile, normalisedText } from "../../sources/traces/shapes/normalised.js";
-import { type Manifest, scopeIdOf, submissionsFolder } from "../../sources/traces/submissions.js";
-import { EVERY_ROW, listSessions } from "../../store/sessions.js";
+import { type Manifest, pathsOf, scopeIdOf, submissionsFolder } from "../../sources/traces/submissions.js";
+import { EVERY_ROW, listSessions, type SessionHeader } from "../../store/sessions.js";
 import type { Store } from "../../store/store.js";
 import { findTombstones, listTombstones } from "../../store/tombstones.js";
 import { bookmarksFolder } from "../bookmarks.js";
-import { type Inbox, inboxOf } from "../inbox/inbox.js";
+import { type Inbox, type InboxFilter, inboxOf } from "../inbox/inbox.js";
 import { readCopy } from "../session-cache.js";
 import { withoutForgotten } from "./copies.js";
 
-/** Takes what the store no longer holds out of the files beside it. Gives the number of files changed or deleted. */
-export async function sweepFiles(store: Store, dataDir: string): Promise<number> {
-  const sessions = await listSessions(store, {}, EVERY_ROW);
+/**
+ * Takes what the store no longer holds out of the files beside it, and out of the submissions: all of them, or those `among`.
+ * Gives the number of files changed or deleted.
+ */
+export async function sweepFiles(store: Store, dataDir: string, among: InboxFilter = {}): Promise<number> {
   const stones = [...(await listTombstones(store, "phrase")), ...(await listTombstones(store, "record"))];
   const swept: boolean[] = [];
 
-  const byId = new Map(sessions.map((session) => [`${session.agent} ${session.session_id}`, session]));
   for (const { id } of SOURCES) {
     for (const path of filesIn(join(dataDir, "cache", id))) {
       const copy = attempt(path, [], () => readCopy(path));
-      const owner = byId.get(`${id} ${copy?.id}`);
+      const owner = copy && (await listSessions(store, { agent: id, sessionId: copy.id }, EVERY_ROW)).filter(isHeld).at(-1);
       // Altered turns would be captured as new ones, so a cached copy stays whole or goes.
       swept.push((!copy || !owner || (await withoutForgotten(store, copy, owner)) !== copy) && remove(path));
     }
@@ -36,9 +37,11 @@ export async function sweepFiles(store: Store, dataDir: string): Promise<number>
 
   for (const path of filesIn(bookmarksFolder(dataDir))) swept.push(remove(path));
 
-  const byPath = new Map(sessions.map((session) => [tailOf(session.source_path ?? ""), session]));
   // Python Lerim writes its own copies into the same folder. Those are never touched.
-  for (const path of filesIn(join(dataDir, "workspace", "imports")).filter(isNormalisedFile)) {
+  const imports = filesIn(join(dataDir, "workspace", "imports")).filter(isNormalisedFile);
+  const sessions = imports.length > 0 ? await listSessions(store, {}, EVERY_ROW) : [];
+  const byPath = new Map(sessions.map((session) => [tailOf(session.source_path ?? ""), session]));
+  for (const path of imports) {
     const [copy] = sessionsIn(() => readTraceFile(path)) ?? [];
     const owner = byPath.get(tailOf(path));
     const kept = copy && owner && (await withoutForgotten(store, copy, owner));
@@ -47,10 +50,8 @@ export async function sweepFiles(store: Store, dataDir: string): Promise<number>
   }
 
   const inbox = inboxOf(store, dataDir);
-  const submissions = await inbox.list();
-  for (const manifest of submissions) swept.push(await sweepSubmission(store, inbox, manifest));
-  const listed = new Set(submissions.flatMap(({ trace_path, manifest_path }) => [trace_path, manifest_path]));
-  for (const path of filesIn(submissionsFolder(dataDir))) if (!listed.has(path) && isAbandoned(path)) swept.push(remove(path));
+  for (const manifest of await inbox.list(among)) swept.push(await sweepSubmission(store, inbox, manifest));
+  for (const path of filesIn(submissionsFolder(dataDir)).filter(isAbandoned)) swept.push(remove(path));
 
   // Documents are written again on request, and snapshots are copies of instruction files. Both may hold cuts of anything.
   for (const folder of ["documents", "snapshots"].flatMap((name) => foldersIn(join(dataDir, "workspace", name), [])))
@@ -112,7 +113,11 @@ function holdsPhrase(escaped: string, scope: string, stones: Tombstone[], at: st
 
 /** Half of a write that a killed process left. One that is under way is seconds old. */
 function isAbandoned(path: string): boolean {
-  return /\.\d+$/.test(path) && Date.now() - (statOf(path)?.mtimeMs ?? 0) > 10_000;
+  return /\.\d+$/.test(path) && !statOf(pathsOf(path).manifest_path) && Date.now() - (statOf(path)?.mtimeMs ?? 0) > 10_000;
+}
+
+function isHeld({ content_hash }: SessionHeader): boolean {
+  return content_hash !== QUOTED_ONLY;
 }
 
 function sessionsIn(read: () => Trace): Session[] | undefined {

@@ -6,6 +6,8 @@ import type { SubmissionFilter } from "../../store/submissions.js";
 import { folderInbox } from "./folder.js";
 import { tableInbox } from "./table.js";
 
+export type InboxFilter = Pick<SubmissionFilter, "scopes" | "status" | "ending" | "touched" | "limit">;
+
 /** Where submitted traces are kept. A name is a day's folders and a file, as in `2026/03/10/090000-bot-run.jsonl`. */
 export interface Inbox {
   /**
@@ -16,8 +18,8 @@ export interface Inbox {
   /** Puts back one from an export. Undefined if the fields are no manifest. */
   restore(name: string, fields: JsonObject, payload: string): Promise<Manifest | undefined>;
   find(name: string): Promise<Manifest | undefined>;
-  /** Newest first. */
-  list(filter?: Pick<SubmissionFilter, "scopes" | "status" | "ending" | "limit">, warnings?: Warning[]): Promise<Manifest[]>;
+  /** Newest first. With `touched`, it may give more than that asks for. */
+  list(filter?: InboxFilter, warnings?: Warning[]): Promise<Manifest[]>;
   /** How many have each status. */
   tally(scopes?: string[]): Promise<Record<string, number>>;
   nameOf(manifest: Manifest): string;

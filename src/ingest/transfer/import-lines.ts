@@ -9,7 +9,7 @@ import { attempt } from "../../sources/files.js";
 import { importJob, importLink, importRecord, importScope, importSession, type Landing } from "../../store/import-rows.js";
 import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
-import { findTombstones, latestTombstone, listTombstones, markTombstones, saveTombstones } from "../../store/tombstones.js";
+import { findTombstones, latestTombstone, listTombstones, markAllPending, saveTombstones } from "../../store/tombstones.js";
 import { purge } from "../forget/purge.js";
 import { sweepSubmission } from "../forget/sweep.js";
 import { inboxOf } from "../inbox/inbox.js";
@@ -56,9 +56,9 @@ export function importLines(store: Store, config: Config, entries: Iterable<Entr
 
     const latest = await latestTombstone(writing);
     if (latest > before || (latest > 0 && added.turns + added.versions + added.feedback > 0)) {
-      const purged = await purge(writing, { stones: await listTombstones(writing) });
+      const { purged } = await purge(writing, { stones: await listTombstones(writing) });
       run.forgotten += purged.record_ids.length + (purged.deleted.sessions ?? 0);
-      await markTombstones(writing, "pending", latest);
+      await markAllPending(writing);
     }
     return { ...report, records_updated: run.records_updated, forgotten: run.forgotten };
   });
