@@ -11,6 +11,7 @@ import { onPostgres, onSqlite } from "./engine.js";
 import { CLI, machine } from "./lerim.js";
 import { jsonLines, scratchFolder, writeFile } from "./scratch.js";
 import { keepsRules, scriptedProvider } from "./scripted-provider.js";
+import { quietMachine, serve } from "./served.js";
 import { RULE, ticket } from "./traces.js";
 
 const SUPPORT = { source_name: "help desk", source_profile: "support", scope_type: "domain", scope: "support" };
@@ -110,6 +111,31 @@ it("keeps what it cannot read, redacted, and refuses what is past the limit", as
     });
   expect(await submit({ trace_text: "a ".repeat(17 * 1024 * 1024) })).toMatchObject({ error: true, type: "limit_exceeded" });
   expect(storedBytes()).not.toContain("a1B2a1B2");
+});
+
+it("tells a sender who does not wait of all that is bound to fail, as it tells one who does", async () => {
+  const lerim = quietMachine();
+  const { token } = lerim.json(["token", "create", "fleet", "--access", "write", "--scope", "all"]);
+  const { call } = await serve(lerim);
+  const submit = (input) => call("/api/traces", { trace_text: ticket(), ...input }, { authorization: `Bearer ${token}` });
+  for (const scope of ["github.com/acme/shop", "github.com/other/shop", "github.com/acme/ledger"])
+    await submit({ scope, wait: true });
+  for (const [input, cause] of [
+    [{ scope: "support" }, "as in domain:support"],
+    [{ scope: "team:support" }, 'no project "team:support"'],
+    [{ scope: "shop" }, "Several projects are called shop"],
+    [{ source_profile: "suport" }, "Use one of"],
+    [{ trace_text: '{"note": 1}' }, "Keys seen: note"],
+    [{ trace_text: '{"role": "user", "content": "cut' }, "JSON"],
+    [{ trace_text: "<lerim-context>A rule.</lerim-context>" }, "Lerim itself injected"],
+  ]) {
+    const [hurried, patient] = await Promise.all([false, true].map((wait) => submit({ scope: "domain:desk", ...input, wait })));
+    expect(hurried.body).toMatchObject({ status: "failed", message: expect.stringContaining(cause) });
+    expect([hurried.status, hurried.body.type]).toEqual([patient.status, patient.body.type]);
+  }
+  const listed = lerim.json(["trace", "submissions", "--status", "imported", "--limit", "2"]);
+  expect(listed).toMatchObject({ count: 2, status_counts: { imported: 3, failed: 14 } });
+  expect((await submit({ scope: "ledger", wait: false })).body).toMatchObject({ error: false, status: "submitted" });
 });
 
 it.each([

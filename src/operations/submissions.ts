@@ -9,7 +9,13 @@ import { underProfile } from "../core/redaction/personal.js";
 import { folderInbox } from "../ingest/inbox/folder.js";
 import { IN_TABLE } from "../ingest/inbox/table.js";
 import { attempt } from "../sources/files.js";
-import { type Manifest, prepareSubmission, readManifest, SUBMISSION_STATUSES } from "../sources/traces/submissions.js";
+import {
+  type Manifest,
+  type NewSubmission,
+  prepareSubmission,
+  readManifest,
+  SUBMISSION_STATUSES,
+} from "../sources/traces/submissions.js";
 import { LEASE_SECONDS } from "../store/jobs.js";
 import { choice, flag, idempotencyKey, limit } from "./inputs.js";
 import { type Context, operation, perform } from "./operation.js";
@@ -49,10 +55,10 @@ export const traceSubmit = operation({
       ...(grant && { submitted_by: grant.name }),
       ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
     };
-    // A profile that cannot be found fails the import, once the payload is safe. A sender who does not wait must hear of it too.
     const profile = attempt("", [], () => findProfile(target.source_profile, config));
-    const waits = asked.wait || !profile;
     const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, asked.idempotency_key));
+    // What is bound to fail does so now, once the payload is safe, so that a sender who does not wait hears of it too.
+    const waits = asked.wait || (await isBoundToFail(submission, context));
     const inbox = await openInbox(context);
     // Even if this process extracts it, a worker comes later, in case it ended first.
     const { manifest, isNew } = await inbox.add(submission, waits ? LEASE_SECONDS : 0);
@@ -106,6 +112,14 @@ export const traceSubmissions = operation({
     return { ...listed, warnings: scopes ? [] : warnings };
   },
 });
+
+async function isBoundToFail({ fields, payload }: NewSubmission, context: Context): Promise<boolean> {
+  const { checkImport } = await import("./trace-import.js");
+  return checkImport("", { ...fields, text: payload.text }, context).then(
+    () => false,
+    () => true,
+  );
+}
 
 async function retryNamed(typed: string, force: boolean, context: Context): Promise<SubmissionResult> {
   const inbox = await openInbox(context);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { LerimError, type Warning } from "../core/errors.js";
-import { findProfile } from "../core/profile.js";
+import { findProfile, type Profile } from "../core/profile.js";
 import { underProfile } from "../core/redaction/personal.js";
 import { cleanText, indexableName, sanitise } from "../core/sanitise.js";
 import type { ScopeType } from "../core/scope.js";
@@ -15,7 +15,7 @@ import { roleMapOf } from "../sources/traces/roles.js";
 import { storePath } from "../store/open.js";
 import { withInputFile } from "./input-file.js";
 import { type Context, operation } from "./operation.js";
-import { registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
+import { knownProject, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
 
 const UNNAMED_SHAPES = new Set(["messages", "lerim", "labelled-text", "plain-text"]);
 
@@ -79,11 +79,7 @@ export const traceImport = operation({
 /** Reads a file, and learns from each of its sessions. One that fails does not stop the rest. */
 export async function importTrace(path: string, request: ImportRequest, context: Context): Promise<ImportResult> {
   const { config, env } = context;
-  const profile = findProfile(request.source_profile, config);
-  const options = { name: request.name ?? path, roleMap: roleMapOf(profile, request.role_map) };
-  const trace = underProfile(profile, () =>
-    request.text === undefined ? readTraceFile(path, options) : readTraceText(request.text, options),
-  );
+  const { profile, trace } = await checkImport(path, request, context);
   const sessions = underProfile(profile, () => named(trace, request.session_id));
   const agent = indexableName(cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape)));
   const scope = await registerScope(request, context);
@@ -94,12 +90,7 @@ export async function importTrace(path: string, request: ImportRequest, context:
     context.onProgress?.({ stage: "Learning", done: imported.length, total: sessions.length });
     imported.push(await importSession(await context.store(), session, plan));
   }
-  const [first] = imported;
-  if (!first)
-    throw new LerimError(
-      "not_found",
-      `${request.name ?? path} holds only text that Lerim itself injected. There is nothing to learn.`,
-    );
+  const [first] = imported as [ImportedSession];
 
   const total = (key: keyof Learnt): number => imported.reduce((sum, { learnt }) => sum + learnt[key], 0);
   const failure = imported.find((session) => session.failure)?.failure;
@@ -145,6 +136,23 @@ export async function importTrace(path: string, request: ImportRequest, context:
     cost_usd: 0,
     warnings: trace.warnings,
   };
+}
+
+/** All that can be known to fail an import before it writes anything fails here. The trace has at least one turn to keep. */
+export async function checkImport(
+  path: string,
+  request: ImportRequest,
+  context: Context,
+): Promise<{ profile: Profile; trace: Trace }> {
+  const profile = findProfile(request.source_profile, context.config);
+  const options = { name: request.name ?? path, roleMap: roleMapOf(profile, request.role_map) };
+  const trace = underProfile(profile, () =>
+    request.text === undefined ? readTraceFile(path, options) : readTraceText(request.text, options),
+  );
+  if (!trace.sessions.some(({ turns }) => turns.some(({ text }) => cleanText(text) !== "")))
+    throw new LerimError("not_found", `${options.name} holds only text that Lerim itself injected. There is nothing to learn.`);
+  await knownProject(request, context);
+  return { profile, trace };
 }
 
 /** The sanitised sessions. An id that was asked for is numbered where there are several. */

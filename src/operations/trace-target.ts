@@ -86,13 +86,22 @@ export async function registerScope({ scope_type, scope, scope_label }: Target, 
     await saveScope(store, named);
     return (await findScope(store, named.scope_id)) ?? named;
   }
-  if (!/[\\/]/.test(scope)) {
-    if ((await listProjects(store)).some(({ label, scope_id }) => label === scope || scope_id === scope))
-      return findProject(place, scope);
-    const remedy = `Give its folder, as in ./${scope}, or another type of scope, as in domain:${scope}`;
-    throw new LerimError("not_found", `There is no project "${scope}". ${remedy}`);
-  }
+  const known = await knownProject({ scope_type, scope }, context);
+  if (known) return known;
   const located = projectAtRemote(scope) ??
     locateProject({ cwd: scope }, config, env) ?? { ...scopeOf("project", scope), basis: "folder", remote: null };
   return settleProject(store, scope_label ? { ...located, label: scope_label } : located);
+}
+
+/** A project that is given by neither folder nor remote must be in the store already. Undefined for any other target. */
+export async function knownProject(
+  { scope_type, scope }: Pick<Target, "scope_type" | "scope">,
+  context: Context,
+): Promise<Scope | undefined> {
+  if (scope_type !== "project" || /[\\/]/.test(scope)) return undefined;
+  const place = await placeOf(context);
+  if ((await listProjects(place.store)).some(({ label, scope_id }) => label === scope || scope_id === scope))
+    return findProject(place, scope);
+  const remedy = `Give its folder, as in ./${scope}, or another type of scope, as in domain:${scope}`;
+  throw new LerimError("not_found", `There is no project "${scope}". ${remedy}`);
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { sweepSubmission } from "../../src/ingest/forget/sweep.js";
 import { tableInbox } from "../../src/ingest/inbox/table.js";
+import { prepareSubmission } from "../../src/sources/traces/submissions.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { openPostgresStore } from "../../src/store/postgres.js";
 import { dumpOf } from "../engine.js";
@@ -44,6 +45,12 @@ async function heldModel() {
   const held = [];
   const provider = await scriptedProvider((turns) => new Promise((answer) => held.push(() => answer(keepsRules(turns)))));
   return { ...provider, held, config: `[roles.agent]\nprovider = "ollama"\nmodel = "m"\napi_base = "${provider.url}"\n` };
+}
+
+/** A server refuses such a trace, but an import may bring one. */
+async function queueUnreadable({ env }) {
+  const request = { source_name: "desk", source_profile: "support", scope_type: "domain", scope: "support" };
+  await tableInbox(await openPostgresStore(env.LERIM_DATABASE_URL)).add(prepareSubmission('{"note": 1}', request), 0);
 }
 
 function textInHome({ home }) {
@@ -112,7 +119,7 @@ it("extracts the sessions that an ingest only queued", () => {
 it("fails a trace that cannot be read and goes on, and keeps one waiting while the model is down", async () => {
   const lerim = quietMachine();
   const { call } = await serve(lerim);
-  await call("/api/traces", { ...SUPPORT, trace_text: '{"note": 1}' });
+  await queueUnreadable(lerim);
   await call("/api/traces", { ...SUPPORT, trace_text: ticket() });
   const down = `[roles.agent]\nprovider = "ollama"\nmodel = "m"\napi_base = "${(await scriptedProvider(() => 503)).url}"`;
   expect(await launch(beside(lerim, down), "worker", "--drain").ended).toMatchObject({ exit: 0, failed: 1, retried: 1 });
@@ -127,7 +134,7 @@ it("fails a trace that cannot be read and goes on, and keeps one waiting while t
 it("has doctor say that no worker runs, and then that a trace failed", async () => {
   const lerim = quietMachine();
   const found = () => JSON.parse(lerim.run(["doctor", "--json"]).stdout).findings.map(({ code }) => code);
-  await (await serve(lerim)).call("/api/traces", { ...SUPPORT, trace_text: '{"note": 1}' });
+  await queueUnreadable(lerim);
   await queryOn(lerim.env.LERIM_DATABASE_URL, "update lerim_jobs.job set start_after = now() - interval '5 minutes'");
   expect(found()).toEqual(["no_worker"]);
   lerim.json(["worker", "--drain"]);
