@@ -104,12 +104,11 @@ export const traceSubmissions = operation({
   }),
   async run(asked, context) {
     const [inbox, scopes, warnings] = [await openInbox(context), visibleScopes(context), [] as Warning[]];
-    const rows = await inbox.list(
+    const { rows, counts } = await inbox.survey(
       { scopes, status: asked.status === "all" ? undefined : asked.status, limit: asked.limit },
       warnings,
     );
-    const listed = { error: false, count: rows.length, status_counts: await inbox.tally(scopes), rows };
-    return { ...listed, warnings: scopes ? [] : warnings };
+    return { error: false, count: rows.length, status_counts: counts, rows, warnings: scopes ? [] : warnings };
   },
 });
 

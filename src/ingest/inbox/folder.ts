@@ -14,7 +14,7 @@ import {
   scopeIdOf,
   submissionsFolder,
 } from "../../sources/traces/submissions.js";
-import type { Inbox } from "./inbox.js";
+import type { Inbox, InboxFilter } from "./inbox.js";
 
 /** Each payload is a file with its manifest beside it, as in Python Lerim, so that saving one needs no database. */
 export function folderInbox(dataDir: string): Inbox {
@@ -26,6 +26,8 @@ export function folderInbox(dataDir: string): Inbox {
     idempotency && join(folder, "keys", `${idempotency.key}.key`);
   const list = (scopes: string[] | undefined, warnings: Warning[]): Manifest[] =>
     listSubmissions(dataDir, warnings).filter((manifest) => scopes?.includes(scopeIdOf(manifest)) ?? true);
+  const narrow = (all: Manifest[], { status, ending = "", limit }: InboxFilter): Manifest[] =>
+    all.filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending)).slice(0, limit);
   const remove = (manifest: Manifest): void => {
     for (const path of [manifest.trace_path, manifest.manifest_path]) rmSync(path, { force: true });
   };
@@ -55,14 +57,11 @@ export function folderInbox(dataDir: string): Inbox {
       return manifest;
     },
     find: async (name) => find(name),
-    list: async ({ scopes, status, ending = "", limit } = {}, warnings = []) =>
-      list(scopes, warnings)
-        .filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending))
-        .slice(0, limit),
-    async tally(scopes) {
-      const counts: Record<string, number> = {};
-      for (const { status } of list(scopes, [])) counts[status] = (counts[status] ?? 0) + 1;
-      return counts;
+    list: async (filter = {}, warnings = []) => narrow(list(filter.scopes, warnings), filter),
+    tally: async (scopes) => tally(list(scopes, [])),
+    async survey(filter, warnings) {
+      const all = list(filter.scopes, warnings);
+      return { rows: narrow(all, filter), counts: tally(all) };
     },
     nameOf,
     async payload({ trace_path }) {
@@ -80,6 +79,12 @@ export function folderInbox(dataDir: string): Inbox {
     },
     remove: async (manifest) => remove(manifest),
   };
+}
+
+function tally(manifests: Manifest[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { status } of manifests) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
 }
 
 function saveManifest(manifest: Manifest): Manifest {

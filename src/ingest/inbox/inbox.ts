@@ -22,6 +22,8 @@ export interface Inbox {
   list(filter?: InboxFilter, warnings?: Warning[]): Promise<Manifest[]>;
   /** How many have each status. */
   tally(scopes?: string[]): Promise<Record<string, number>>;
+  /** A list, with the tally of its scopes. */
+  survey(filter: InboxFilter, warnings: Warning[]): Promise<{ rows: Manifest[]; counts: Record<string, number> }>;
   nameOf(manifest: Manifest): string;
   payload(manifest: Manifest): Promise<string>;
   save(manifest: Manifest, payload?: string): Promise<Manifest>;

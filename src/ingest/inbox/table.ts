@@ -48,6 +48,7 @@ export function tableInbox(store: Store): Inbox {
     find: async (name) => (name ? (await list({ name }))[0] : undefined),
     list,
     tally: (scopes) => tallySubmissions(store, scopes),
+    survey: async (filter) => ({ rows: await list(filter), counts: await tallySubmissions(store, filter.scopes) }),
     nameOf,
     async payload(manifest) {
       const payload = await readPayload(store, nameOf(manifest));
