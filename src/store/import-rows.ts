@@ -24,10 +24,10 @@ export async function importScope({ db }: Store, { type: _type, ...scope }: Expo
 
 export async function importJob(store: Store, line: ExportLine<"job">, session_key: number): Promise<boolean> {
   const { type: _type, session: _session, ...job } = line;
-  if (job.status !== "done" && job.status !== "dead_letter") await announce(store, job);
-  return insertIfNew(
-    store.db.insertInto("jobs").values({ ...job, session_key, status: job.status === "running" ? "pending" : job.status }),
-  );
+  const status = job.status === "running" ? "pending" : job.status;
+  const isNew = await insertIfNew(store.db.insertInto("jobs").values({ ...job, session_key, status }));
+  if (isNew && status !== "done" && status !== "dead_letter") await announce(store, job);
+  return isNew;
 }
 
 export async function importLink({ db }: Store, line: ExportLine<"conflict" | "proposal">): Promise<boolean> {

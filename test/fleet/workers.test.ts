@@ -116,6 +116,15 @@ it("extracts the sessions that an ingest only queued", () => {
   expect(lerim.json(["status"]).queue).toMatchObject({ pending: 0, done: 1 });
 });
 
+it("sends one task for an unfinished job, however often it is imported", async () => {
+  const [from, into] = [machine(), machine()];
+  writeClaudeSession(from.home, [{ user: "Never run migrations against staging on Fridays." }]);
+  from.json(["ingest", "--no-extract"]);
+  const input = from.run(["export"]).stdout;
+  for (const jobs of [1, 0]) expect(into.json(["import", "-"], { input }).added).toMatchObject({ jobs });
+  expect(into.json(["worker", "--drain"])).toMatchObject({ done: 1, skipped: 0 });
+});
+
 it("fails a trace that cannot be read and goes on, and keeps one waiting while the model is down", async () => {
   const lerim = quietMachine();
   const { call } = await serve(lerim);
