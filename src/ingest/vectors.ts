@@ -12,47 +12,64 @@ import {
 import { readPassages } from "../store/passages.js";
 import { rebuildIndexes } from "../store/rebuild.js";
 import type { IndexEntry, Store } from "../store/store.js";
+import { claimForVectors } from "../store/vector-claims.js";
 import { readWordings } from "../store/wordings.js";
 
 const BATCH = 32;
 
-/** Embeds what waits for a vector, and gives each batch's size once it is saved, so that a caller may stop between them. */
+/**
+ * Embeds what waits for a vector, stage by stage, and gives each batch's size once it is saved, so that a caller may stop
+ * between them. Any number of processes may do so at once: each takes other batches.
+ */
 export async function* fillVectors(store: Store, embedder: Embedder, stages: readonly Stage[] = STAGES): AsyncGenerator<number> {
-  const stored = await vectorModel(store);
-  if (stored && stored !== embedder.model) await rebuildIndexes(store);
+  if (await isOfAnother(store, embedder))
+    await store.transaction(async (writing) => (await isOfAnother(writing, embedder)) && rebuildIndexes(writing));
   for (;;) {
-    const count = await embedBatch(store, embedder, stages);
+    const count = await embedNext(store, embedder, stages);
     if (count === 0) return;
     yield count;
   }
 }
 
-/** Embeds the next few of the first stage that has any. The model runs outside the transaction, so no writer waits for it. */
-export async function embedBatch(store: Store, embedder: Embedder, stages: readonly Stage[], size = BATCH): Promise<number> {
+/** For a search that needs these now, even if another process is at them. */
+export async function embedLatestRecords(store: Store, embedder: Embedder, count: number): Promise<void> {
+  const ids = await waitingForVectors(store, "records", count);
+  if (ids.length > 0) await embedBatch(store, embedder, "records", ids);
+}
+
+async function embedNext(store: Store, embedder: Embedder, stages: readonly Stage[]): Promise<number> {
   for (const stage of stages) {
-    const ids = await waitingForVectors(store, stage, size);
-    if (ids.length === 0) continue;
-    const entries = await readEntries(store, stage, ids);
-    const vectors = await embedder.embed(entries.map(({ text }) => text));
-    const byText = new Map(entries.map(({ text }, at) => [text, vectors[at]]));
-    return store.transaction(async (writing) => {
-      const stored = await vectorModel(writing);
-      if (stored && stored !== embedder.model) return 0;
-      if (!stored) await setVectorModel(writing, embedder.model);
-      // Taking them off the queue comes first, since it holds back whoever would change one from here on.
-      await dropVectors(writing, indexOfStage(stage), ids);
-      const latest = await readEntries(writing, stage, ids);
-      const changed = latest.flatMap(({ id, text }) => (byText.has(text) ? [] : id));
-      await queueAgain(writing, stage, changed);
-      const embedded = latest.flatMap(({ id, scope, text }) => {
-        const vector = byText.get(text);
-        return vector ? { id, scope, vector } : [];
-      });
-      await writing.vectors.add(indexOfStage(stage), embedded);
-      return ids.length;
-    }, "vectors");
+    const claim = await claimForVectors(store, stage, BATCH);
+    if (claim) return embedBatch(store, embedder, stage, claim.ids).finally(claim.release);
   }
   return 0;
+}
+
+/** The model runs outside the transaction, so no writer waits for it. */
+async function embedBatch(store: Store, embedder: Embedder, stage: Stage, ids: number[]): Promise<number> {
+  const entries = await readEntries(store, stage, ids);
+  const vectors = await embedder.embed(entries.map(({ text }) => text));
+  const byText = new Map(entries.map(({ text }, at) => [text, vectors[at]]));
+  return store.transaction(async (writing) => {
+    const stored = await vectorModel(writing);
+    if (stored && stored !== embedder.model) return 0;
+    if (!stored) await setVectorModel(writing, embedder.model);
+    // Taking them off the queue comes first, since it holds back whoever would change one from here on.
+    await dropVectors(writing, indexOfStage(stage), ids);
+    const latest = await readEntries(writing, stage, ids);
+    const changed = latest.flatMap(({ id, text }) => (byText.has(text) ? [] : id));
+    await queueAgain(writing, stage, changed);
+    const embedded = latest.flatMap(({ id, scope, text }) => {
+      const vector = byText.get(text);
+      return vector ? { id, scope, vector } : [];
+    });
+    await writing.vectors.add(indexOfStage(stage), embedded);
+    return ids.length;
+  }, "vectors");
+}
+
+async function isOfAnother(store: Store, { model }: Embedder): Promise<boolean> {
+  return ((await vectorModel(store)) ?? model) !== model;
 }
 
 async function readEntries(store: Store, stage: Stage, ids: number[]): Promise<IndexEntry[]> {

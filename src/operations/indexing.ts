@@ -49,7 +49,7 @@ export async function searchStatus({ config, env, store: open }: Context): Promi
   return { mode: "keywords", model: embedder.model, reason: `The stored vectors are from ${stored}. Run: lerim index`, pending };
 }
 
-/** One process embeds at a time. It looks again after letting go, since a writer that saw the lock started no other. */
+/** One such command runs at a time. It looks again after letting go, since a writer that saw the lock started no other. */
 async function embedAll(embedder: Embedder, noWait: boolean, { config, env, onProgress, store: open }: Context): Promise<number> {
   const store = await open();
   const waiting = async (): Promise<number> => {
@@ -58,25 +58,25 @@ async function embedAll(embedder: Embedder, noWait: boolean, { config, env, onPr
   };
   const total = await waiting();
   let embedded = 0;
-  do {
+  for (;;) {
+    const before = embedded;
     const lock = await takeLock(store, INDEX_LOCK);
-    if (!lock && noWait) break;
-    if (!lock) {
-      onProgress?.({ stage: "Embedding", done: Math.max(0, total - (await waiting())), total });
-      await sleep(250);
-      continue;
-    }
     try {
-      for await (const count of fillVectors(store, embedder)) {
+      for await (const count of lock ? fillVectors(store, embedder) : []) {
         embedded += count;
         if (!hasStore(config)) throw new LerimError("store_unavailable", "The store was removed during indexing.");
         if (noWait && pausedSince(env)) return embedded;
         onProgress?.({ stage: "Embedding", done: embedded, total: Math.max(total, embedded) });
-        await lock.renew();
+        await lock?.renew();
       }
     } finally {
-      await lock.release();
+      await lock?.release();
     }
-  } while ((await waiting()) > 0);
-  return embedded;
+    const left = await waiting();
+    if (left === 0 || (noWait && !lock)) return embedded;
+    if (embedded > before) continue;
+    // Another process, or a worker, has the rest.
+    onProgress?.({ stage: "Embedding", done: Math.max(0, total - left), total });
+    await sleep(250);
+  }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LerimError } from "../core/errors.js";
-import { embedBatch } from "../ingest/vectors.js";
+import { embedLatestRecords } from "../ingest/vectors.js";
 import { type Embedder, openEmbedder } from "../models/embed.js";
 import { searchExcerpts } from "../recall/excerpts.js";
 import { readQuestion } from "../recall/question.js";
@@ -58,7 +58,7 @@ export const search = operation({
 async function embedLatest(store: Store, embedder: Embedder): Promise<void> {
   if (((await vectorModel(store)) ?? embedder.model) !== embedder.model) return;
   try {
-    await embedBatch(store, embedder, ["records"], LATEST_RECORDS);
+    await embedLatestRecords(store, embedder, LATEST_RECORDS);
   } catch (error) {
     // A store that cannot be written can still be searched.
     if (!(error instanceof LerimError && error.code === "store_unavailable")) throw error;

@@ -5,17 +5,12 @@ import { LerimError, messageOf } from "../core/errors.js";
 import type { Log } from "../core/server-log.js";
 import { fillVectors } from "../ingest/vectors.js";
 import { tryEmbedder } from "../models/embed.js";
-import { STAGES, waitingForVectors } from "../store/indexes.js";
-import { takeLock } from "../store/locks.js";
 import { openStore, storePath } from "../store/open.js";
 import type { Deliveries, Store, Task } from "../store/store.js";
-import { INDEX_LOCK } from "./index-behind.js";
 import { perform } from "./operation.js";
 import { putBack, runTask, type TaskOutcome } from "./tasks.js";
 
 const [POLL_MILLISECONDS, TROUBLE_MILLISECONDS] = [250, 1000];
-/** How long an embedding worker that died on another machine holds up the rest. */
-const EMBEDDING_LOCK_SECONDS = 60;
 
 export interface Shift {
   env: Environment;
@@ -113,22 +108,13 @@ async function takeTask({ store, deliveries, leaseSeconds, env, log, worked, onT
   return true;
 }
 
-/** One worker embeds at a time. */
-async function embedWaiting({ store, env, stopping, worked }: Post): Promise<boolean> {
+/** It goes on until no batch is left for it, so it never asks to be called again at once. */
+async function embedWaiting({ store, env, stopping, worked }: Post): Promise<false> {
   const config = loadConfig(env);
   const embedder = config.settings.embeddings.background ? (await tryEmbedder(config, env)).embedder : undefined;
-  if (!embedder || (await Promise.all(STAGES.map((stage) => waitingForVectors(store, stage, 1)))).flat().length === 0)
-    return false;
-  const lock = await takeLock(store, INDEX_LOCK, EMBEDDING_LOCK_SECONDS);
-  if (!lock) return false;
-  try {
-    for await (const count of fillVectors(store, embedder)) {
-      worked.embedded += count;
-      if (stopping.aborted) break;
-      await lock.renew();
-    }
-  } finally {
-    await lock.release();
+  for await (const count of embedder ? fillVectors(store, embedder) : []) {
+    worked.embedded += count;
+    if (stopping.aborted) break;
   }
-  return true;
+  return false;
 }

@@ -13,9 +13,9 @@ export interface Lock {
 }
 
 /** The named lock, or undefined while a live process holds it. */
-export function takeLock(store: Store, name: string, seconds = LOCK_SECONDS): Promise<Lock | undefined> {
+export function takeLock(store: Store, name: string): Promise<Lock | undefined> {
   const holder = `${thisProcess()}@${randomId("lock")}`;
-  const held = (): { holder: string; expires_at: string } => ({ holder, expires_at: addSeconds(now(), seconds) });
+  const held = (): { holder: string; expires_at: string } => ({ holder, expires_at: addSeconds(now(), LOCK_SECONDS) });
   return store.transaction(async ({ db }) => {
     const other = await db.selectFrom("locks").selectAll().where("name", "=", name).executeTakeFirst();
     if (other && other.expires_at > now() && !hasEnded(other.holder)) return undefined;
