@@ -13,20 +13,18 @@ import { Served } from "./pages/served.js";
 import { Sessions } from "./pages/sessions.js";
 import { Settings } from "./pages/settings.js";
 import { SignIn } from "./pages/sign-in.js";
+import { AccessContext, accessOf, mayOpen } from "./parts/access.js";
 import { Empty, Failed } from "./parts/frame.js";
 import { Icon, type IconName } from "./parts/icon.js";
 import { Toast } from "./parts/toast.js";
 import { link, useRoute } from "./route.js";
 import { scope, session, useShared } from "./state.js";
 
-/** They are about the server itself, so they need an admin token for all scopes. */
-const ADMIN_PAGES = ["instructions", "agents", "settings"];
-
 const PAGES: [
   path: string,
   title: string,
   icon: IconName,
-  page: FunctionComponent<{ summary: Loading<Result<"overview">>; isAdmin: boolean }>,
+  page: FunctionComponent<{ summary: Loading<Result<"overview">> }>,
   group?: string,
 ][] = [
   ["", "Overview", "overview", Overview],
@@ -49,9 +47,10 @@ function Shell(): VNode {
   const { page } = useRoute();
   const within = useScope();
   const summary = useOperation("overview", within);
-  const caller = useOperation("whoami", {}).data;
-  const isAdmin = !caller || (caller.access === "admin" && !caller.scopes);
-  const pages = PAGES.filter(([path]) => isAdmin || !ADMIN_PAGES.includes(path));
+  const whoami = useOperation("whoami", {});
+  const caller = whoami.data;
+  const access = accessOf(caller);
+  const pages = PAGES.filter(([path]) => mayOpen(access, path));
   const [crash, recover] = useErrorBoundary();
   const [, title = "Not found", , Page] = pages.find(([path]) => path === page) ?? [];
   const { suggestions = 0, conflicts = 0, stale = 0, proposals = 0, failures = 0 } = summary.data?.attention ?? {};
@@ -90,7 +89,7 @@ function Shell(): VNode {
           </button>
         )}
         {summary.data?.paused && (
-          <a class="paused" href={link("settings")}>
+          <a class="paused" href={access.isAdmin ? link("settings") : undefined}>
             Capture is paused
           </a>
         )}
@@ -99,7 +98,7 @@ function Shell(): VNode {
         {crash ? (
           <Failed error={String(crash)} />
         ) : Page ? (
-          <Page summary={summary} isAdmin={isAdmin} />
+          <AccessContext.Provider value={access}>{(caller || whoami.error) && <Page summary={summary} />}</AccessContext.Provider>
         ) : (
           <Empty icon="search" title="There is no such page">
             Choose one from the menu.

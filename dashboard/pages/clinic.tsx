@@ -4,6 +4,7 @@ import { plural } from "../../src/core/text.js";
 import type { Finding, Pattern } from "../../src/improve/clinic.js";
 import { useOperation, useScope } from "../api.js";
 import { date, number } from "../format.js";
+import { useAccess } from "../parts/access.js";
 import { PeriodSelect } from "../parts/controls.js";
 import { Card, Heading, Loaded, Stat } from "../parts/frame.js";
 import { Citation } from "../parts/record.js";
@@ -22,6 +23,7 @@ const SECTIONS: [pattern: Pattern, title: string, none: string][] = [
 
 export function Clinic(): VNode {
   const [days, setDays] = useState("30");
+  const { isAdmin } = useAccess();
   return (
     <div class="page">
       <Heading title="Clinic" lead="What went wrong more than once, with the evidence.">
@@ -49,6 +51,7 @@ export function Clinic(): VNode {
                 key={pattern}
                 title={title}
                 aside={
+                  isAdmin &&
                   pattern === "repeated_correction" &&
                   metrics[pattern] > 0 && <a href={link("instructions")}>Update instructions</a>
                 }

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
 import { act, call, type Loading, type Result, useOperation, useScope } from "../api.js";
 import { agentName, moment, number, utcDay } from "../format.js";
+import { mayOpen, useAccess } from "../parts/access.js";
 import { Button, PeriodSelect } from "../parts/controls.js";
 import { Card, Empty, Heading, Loaded, Meter, Stat } from "../parts/frame.js";
 import { Icon } from "../parts/icon.js";
@@ -20,7 +21,8 @@ const ATTENTION: [key: keyof Summary["attention"], noun: string, what: string, p
   ["failures", "failure", "Sessions or traces to retry", "agents"],
 ];
 
-export function Overview({ summary, isAdmin }: { summary: Loading<Summary>; isAdmin: boolean }): VNode {
+export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
+  const { isAdmin } = useAccess();
   const [days, setDays] = useState("30");
   const at = summary.data?.last_ingest_at;
   const ingest = (): Promise<boolean> =>
@@ -53,6 +55,7 @@ function LongerPeriod({ days }: { days: number }): VNode {
 }
 
 function Figures({ from }: { from: Loading<Summary> }): VNode {
+  const access = useAccess();
   return (
     <Loaded from={from}>
       {({ by_day, by_agent, by_scope, latest, attention, ...counts }) => {
@@ -65,7 +68,7 @@ function Figures({ from }: { from: Loading<Summary> }): VNode {
               </Empty>
             </div>
           );
-        const waiting = ATTENTION.filter(([key]) => attention[key] > 0);
+        const waiting = ATTENTION.filter(([key, , , page]) => attention[key] > 0 && mayOpen(access, page));
         const period = `${utcDay(by_day[0]?.day)} – ${utcDay(by_day.at(-1)?.day)}`;
         return (
           <>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { MemoryRecord } from "../../src/core/record.js";
 import { act, call, type Input, type Loading, type Result, useOperation, useScope } from "../api.js";
 import { number } from "../format.js";
+import { ForWriters } from "../parts/access.js";
 import { Button } from "../parts/controls.js";
 import { EditButton } from "../parts/edit.js";
 import { Evidence } from "../parts/evidence.js";
@@ -93,29 +94,31 @@ function Question({ queue, records, onSkip }: { queue: Queue; records: MemoryRec
       <header>
         <h2>{QUEUES[queue][1]}</h2>
         <div class="actions">
-          {second ? (
-            <>
-              <Button hotkey="1" onPress={() => judge("prefer", first, "Kept the earlier one.", second)}>
-                The earlier
-              </Button>
-              <Button hotkey="2" onPress={() => judge("prefer", second, "Kept the later one.", first)}>
-                The later
-              </Button>
-              <Button hotkey="b" onPress={() => judge("both", first, "Kept both.")}>
-                Both
-              </Button>
-            </>
-          ) : (
-            <>
-              <Button tone="primary" hotkey="a" onPress={() => judge("accept", first, "Accepted.", first)}>
-                {queue === "stale" ? "It holds" : "Accept"}
-              </Button>
-              <Button hotkey="r" onPress={() => judge("reject", first, "Rejected.", first)}>
-                Reject
-              </Button>
-              <EditButton record={first} />
-            </>
-          )}
+          <ForWriters>
+            {second ? (
+              <>
+                <Button hotkey="1" onPress={() => judge("prefer", first, "Kept the earlier one.", second)}>
+                  The earlier
+                </Button>
+                <Button hotkey="2" onPress={() => judge("prefer", second, "Kept the later one.", first)}>
+                  The later
+                </Button>
+                <Button hotkey="b" onPress={() => judge("both", first, "Kept both.")}>
+                  Both
+                </Button>
+              </>
+            ) : (
+              <>
+                <Button tone="primary" hotkey="a" onPress={() => judge("accept", first, "Accepted.", first)}>
+                  {queue === "stale" ? "It holds" : "Accept"}
+                </Button>
+                <Button hotkey="r" onPress={() => judge("reject", first, "Rejected.", first)}>
+                  Reject
+                </Button>
+                <EditButton record={first} />
+              </>
+            )}
+          </ForWriters>
           <Button hotkey="s" onPress={onSkip}>
             Skip
           </Button>

@@ -3,6 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import { oneLine, plural, shorten } from "../../src/core/text.js";
 import { type Result, useOperation } from "../api.js";
 import { agentName, moment } from "../format.js";
+import { ForWriters } from "../parts/access.js";
 import { Button, Search } from "../parts/controls.js";
 import { ForgetButton } from "../parts/forget.js";
 import { Card, Heading, Loaded } from "../parts/frame.js";
@@ -64,11 +65,13 @@ function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKe
         title={shorten(oneLine(title), 90)}
         lead={[agentName(story.agent), scope_label, moment(story.created_at), plural(turns.length, "turn")].join(" · ")}
       >
-        <ForgetButton
-          noun="session"
-          what={{ session: story.session_id, agent: story.agent, scope: where }}
-          leaveTo={link("sessions")}
-        />
+        <ForWriters>
+          <ForgetButton
+            noun="session"
+            what={{ session: story.session_id, agent: story.agent, scope: where }}
+            leaveTo={link("sessions")}
+          />
+        </ForWriters>
       </Heading>
       <div class="columns reading">
         <section class="card" aria-label="Transcript">

@@ -3,6 +3,7 @@ import { isCurrent, type MemoryRecord } from "../../src/core/record.js";
 import { act, call, type Result, useOperation } from "../api.js";
 import { date } from "../format.js";
 import { link } from "../route.js";
+import { ForWriters } from "./access.js";
 import { Button } from "./controls.js";
 import { EditButton } from "./edit.js";
 import { Evidence } from "./evidence.js";
@@ -42,27 +43,29 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
                 May conflict with <Mention record={rival} />
               </p>
             ))}
-            <div class="actions">
-              {record.status === "archived" ? (
-                <Button tone="primary" onPress={() => judge("accept", "Restored.")}>
-                  Restore
-                </Button>
-              ) : (
-                !record.valid_until && (
-                  <Button tone="primary" hotkey="c" onPress={() => judge("accept", "Confirmed.")}>
-                    Confirm
+            <ForWriters>
+              <div class="actions">
+                {record.status === "archived" ? (
+                  <Button tone="primary" onPress={() => judge("accept", "Restored.")}>
+                    Restore
                   </Button>
-                )
-              )}
-              <EditButton record={record} />
-              {record.status !== "archived" && (
-                <Button hotkey="w" onPress={() => judge("reject", "Marked wrong. It is no longer served.")}>
-                  Mark wrong
-                </Button>
-              )}
-              {undoable && <Button onPress={() => act(undo, "Undone.")}>Undo last change</Button>}
-              <ForgetButton noun="record" what={{ record: record_id }} leaveTo={leaveTo} />
-            </div>
+                ) : (
+                  !record.valid_until && (
+                    <Button tone="primary" hotkey="c" onPress={() => judge("accept", "Confirmed.")}>
+                      Confirm
+                    </Button>
+                  )
+                )}
+                <EditButton record={record} />
+                {record.status !== "archived" && (
+                  <Button hotkey="w" onPress={() => judge("reject", "Marked wrong. It is no longer served.")}>
+                    Mark wrong
+                  </Button>
+                )}
+                {undoable && <Button onPress={() => act(undo, "Undone.")}>Undo last change</Button>}
+                <ForgetButton noun="record" what={{ record: record_id }} leaveTo={leaveTo} />
+              </div>
+            </ForWriters>
             <h3>Evidence</h3>
             <Evidence sources={story.sources} />
             <h3>Timeline</h3>

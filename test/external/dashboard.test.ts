@@ -247,6 +247,35 @@ it("lets a teammate in with a token, shows only their scopes, and names them in 
   await page.getByLabel("Token").waitFor();
 });
 
+it("offers a token that only reads no button or key that changes anything", async () => {
+  const { lerim, server, suggestions } = await shop();
+  const { token } = lerim.json(["token", "create", "reader", "--scope", "all"]);
+  const page = await open(browser, server.url);
+  const refused: string[] = [];
+  page.on("response", (reply) => reply.status() === 403 && refused.push(reply.url()));
+  await page.getByLabel("Token").fill(token);
+  await press(page, "Sign in");
+  await see(page, RULE);
+  expect(await page.locator('a[href$="/instructions"], a[href$="/agents"], a[href$="/settings"]').count()).toBe(0);
+
+  const changing = /^(?:Confirm|Restore|Edit|Mark wrong|Undo|Forget|Accept|Reject|Read new sessions)/;
+  for (const [path, shown] of [
+    ["", "Learnt over time"],
+    [`records/${suggestions[0]}`, "Timeline"],
+    ["sessions/1", "Look at the cart."],
+    ["review", "Skip"],
+  ]) {
+    await page.goto(`${server.url}/#/${path}`);
+    await page.locator("main").getByText(shown).first().waitFor();
+    expect(await page.getByRole("button", { name: changing }).count(), path).toBe(0);
+    for (const key of "cwear") await page.keyboard.press(key);
+    expect(await page.getByRole("dialog").count(), path).toBe(0);
+  }
+  for (const _ of suggestions) await press(page, "Skip");
+  await see(page, "You skipped the rest");
+  expect(refused).toEqual([]);
+});
+
 it("keeps a speaker's name on one line beside a quote", async () => {
   const lerim = quietMachine();
   const server = await serve(lerim);
