@@ -68,7 +68,7 @@ describe("forgetting a record", () => {
     expect(lerim.records("--status", "suggested")).toMatchObject([{ superseded_by_record_id: null, valid_until: null }]);
   });
 
-  it("finds its words where no index has them: in a tool's line, in metadata, and under a submission's unread keys", async () => {
+  it("finds its words where no index has them: in a tool's line, in metadata, and in quoted JSON", async () => {
     const lerim = quietMachine();
     const { call } = await serve(lerim);
     const submit = (session_id, ...messages) =>
@@ -77,13 +77,13 @@ describe("forgetting a record", () => {
     await submit("rule", { role: "user", content: RULE });
     await submit("tool", hello, { role: "tool", content: `Error: ${shout}`, is_error: true });
     await submit("metadata", { ...hello, metadata: { note: shout } });
-    await submit("unread", hello, { audit: { trail: [shout] } });
+    await submit("quoted", hello, { audit: { trail: [shout] } });
     await submit("other", { role: "user", content: OTHER });
     const other = () => lerim.run(["export"]).stdout.match(/.*wombatine.*/g);
     const before = other();
 
     lerim.json(["forget", "--record", lerim.records("--in", "domain:rule")[0].record_id, "--yes"]);
-    expect(lerim.storedBytes()).not.toMatch(/quokkafig/i);
+    expect(lerim.storedBytes().match(/.{0,80}quokkafig/gi)).toBeNull();
     expect(other()).toEqual(before);
   });
 

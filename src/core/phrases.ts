@@ -12,6 +12,8 @@ export interface PhraseHash {
 // Scripts that are written without spaces count each character as a word.
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 const WORD = new RegExp(String.raw`[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){1,200}`, "gu");
+/** A turn may quote JSON, in which the letter of such an escape would join the word after it. */
+const ESCAPED_SPACE = /\\[nrt]/g;
 const OPENING_WORDS = 3;
 const OPENING_BITS = 0xffff;
 
@@ -41,12 +43,13 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
     }
     return longest;
   };
-  const eraseBetweenMarks = (text: string): string => {
-    const words = wordsIn(text);
+  /** `read` is the text as it is to be read, with every word in its place. */
+  const eraseBetweenMarks = (text: string, read: string): string => {
+    const words = wordsIn(read);
     const lengths = words.map((_, at) => longestAt(words, at));
     if (!lengths.some(Boolean)) return text;
     let [kept, from, at, until] = ["", 0, 0, 0];
-    for (const { index, 0: word } of text.matchAll(WORD)) {
+    for (const { index, 0: word } of read.matchAll(WORD)) {
       const length = lengths[at] ?? 0;
       if (length > 0 && at >= until) kept += text.slice(from, index) + FORGOTTEN;
       until = Math.max(until, length > 0 ? at + length : 0);
@@ -55,7 +58,15 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
     }
     return kept + text.slice(from);
   };
-  return (text) => text.split(FORGOTTEN).map(eraseBetweenMarks).join(FORGOTTEN);
+  const erase = (text: string, reading: (part: string) => string): string =>
+    text
+      .split(FORGOTTEN)
+      .map((part) => eraseBetweenMarks(part, reading(part)))
+      .join(FORGOTTEN);
+  return (text) => {
+    const left = erase(text, (part) => part);
+    return left.search(ESCAPED_SPACE) < 0 ? left : erase(left, (part) => part.replace(ESCAPED_SPACE, "  "));
+  };
 }
 
 function mix(state: number, word: string): number {

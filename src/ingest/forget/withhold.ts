@@ -43,8 +43,9 @@ export async function withhold(
   });
   const heading = [session.title, session.metadata];
   const withheld =
-    left.some(({ text }, at) => text !== turns[at]?.text) ||
-    JSON.stringify(mapTexts(heading, (text) => erase(text, scope_id))) !== JSON.stringify(heading);
+    left.some(
+      ({ text, metadata }, at) => text !== turns[at]?.text || JSON.stringify(metadata) !== JSON.stringify(turns[at].metadata),
+    ) || JSON.stringify(mapTexts(heading, (text) => erase(text, scope_id))) !== JSON.stringify(heading);
   // With every prompt gone, what is left is only the answers to them.
   const prompts = left.filter(({ speaker }) => speaker === "user");
   const forgotten = withheld && (prompts.length > 0 ? prompts : left).every(({ state }) => state === "erased");
