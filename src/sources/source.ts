@@ -1,6 +1,8 @@
 import type { Environment } from "../core/environment.js";
 import type { Warning } from "../core/errors.js";
+import { indexableName } from "../core/sanitise.js";
 import type { Session } from "../core/session.js";
+import { storable } from "../core/text.js";
 import type { Bookmarks } from "./growing-log.js";
 
 /** A session that a store holds, found without reading its conversation. Plain data, so it can pass to another thread. */
@@ -13,6 +15,8 @@ export interface SessionRef {
   fingerprint: string;
   /** When it was last active, in UTC ISO form. */
   modifiedAt: string;
+  /** The id as the client spells it, where a store could not hold that. */
+  ownId?: string;
 }
 
 export interface Listing<Ref extends SessionRef = SessionRef> {
@@ -61,12 +65,18 @@ export interface Source<Ref extends SessionRef = SessionRef> extends Format<Ref>
 }
 
 export function source<Ref extends SessionRef>(format: Format<Ref>): Source<Ref> {
+  const scan = (roots: string[]): Listing<Ref> => {
+    const { refs, warnings } = format.scan(roots);
+    return { refs: refs.map(withStorableId), warnings };
+  };
   return {
     ...format,
-    count: (roots) => format.scan(roots).refs.length,
-    find: (roots, id) => format.scan(roots).refs.find((ref) => ref.id === id),
+    scan,
+    read: (ref, bookmarks) => format.read(ref.ownId === undefined ? ref : { ...ref, id: ref.ownId }, bookmarks),
+    count: (roots) => scan(roots).refs.length,
+    find: (roots, id) => scan(roots).refs.find((ref) => ref.id === id),
     list(roots, { since, until, known } = {}) {
-      const { refs, warnings } = format.scan(roots);
+      const { refs, warnings } = scan(roots);
       const wanted = refs
         .filter(({ modifiedAt }) => (!since || modifiedAt >= since) && (!until || modifiedAt <= until))
         .filter(({ id, fingerprint }) => known?.get(id) !== fingerprint)
@@ -74,4 +84,10 @@ export function source<Ref extends SessionRef>(format: Format<Ref>): Source<Ref>
       return { refs: wanted, warnings, present: new Set(refs.map(({ id }) => id)) };
     },
   };
+}
+
+/** Some clients' ids come from the content, and so may be anything. They are keys of sightings and jobs. */
+function withStorableId<Ref extends SessionRef>(ref: Ref): Ref {
+  const id = indexableName(storable(ref.id));
+  return id === ref.id ? ref : { ...ref, id, ownId: ref.id };
 }

@@ -82,9 +82,10 @@ export async function importRecord(
   const { db } = store;
   const { record_id } = record;
   const known = await db.selectFrom("records").select("key").where("record_id", "=", record_id).executeTakeFirst();
-  const own = await db.selectFrom("versions").select("version_id").where("record_id", "=", record_id).execute();
+  const own = await db.selectFrom("versions").select(["version_id", "version_no"]).where("record_id", "=", record_id).execute();
   const unseen = versions.filter(({ version_id }) => !own.some((version) => version.version_id === version_id));
-  const goesOn = unseen.length > 0 && versions.length - unseen.length === own.length;
+  const clashes = unseen.some(({ version_no }) => own.some((version) => version.version_no === version_no));
+  const goesOn = unseen.length > 0 && !clashes && versions.length - unseen.length === own.length;
   const outcome = !known ? "new" : goesOn ? "updated" : unseen.length > 0 ? "diverged" : "same";
 
   if (outcome === "new" || outcome === "updated") {

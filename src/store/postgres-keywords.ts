@@ -5,6 +5,8 @@ import type { Tables } from "./tables.js";
 
 /** PostgreSQL refuses a lexeme of 2 kB, and counts no further than this position. */
 const [LONGEST_WORD, LAST_POSITION] = [200, 16_383];
+/** An entry holds 1 MB, and a character takes up to three bytes. */
+const LONGEST_TEXT = 300_000;
 /** `match` weighs the latest so many entries of each term. */
 const HOLDERS = 1000;
 
@@ -21,7 +23,7 @@ export function keywordIndex(db: Kysely<Tables>): KeywordIndex {
   return {
     async add(index, entries) {
       for (const batch of batches([...new Map(entries.map((entry) => [entry.id, entry])).values()])) {
-        const texts = batch.map(({ text }) => lexemes(indexable(text)).slice(0, LAST_POSITION));
+        const texts = batch.map(({ text }) => lexemes(indexable(text).slice(0, LONGEST_TEXT)).slice(0, LAST_POSITION));
         const vectors = texts.map((words) => words.map((word, at) => `${word}:${at + 1}`).join(" "));
         await sql`insert into ${tableOf(index)} select * from unnest(${batch.map(({ id }) => id)}::bigint[],
             ${batch.map(({ scope }) => scope)}::text[], ${texts.map(({ length }) => length)}::int[], ${vectors}::tsvector[])

@@ -21,7 +21,8 @@ const manifestSchema = z.looseObject({
   trace_path: z.string(),
   manifest_path: z.string(),
   retry_command: z.string(),
-  created_at: z.string(),
+  // An index holds it.
+  created_at: z.string().check(z.maxLength(80)),
   updated_at: z.string(),
   status: z.enum(SUBMISSION_STATUSES),
   source_name: z.string(),
