@@ -5,7 +5,8 @@ import { join, resolve } from "node:path";
 export interface Environment {
   home: string;
   cwd: string;
-  platform: NodeJS.Platform;
+  /** As `process.platform` names it. */
+  platform: string;
   vars: Readonly<Record<string, string | undefined>>;
 }
 

@@ -1,6 +1,6 @@
 import type { Config } from "../core/config.js";
 import type { Environment } from "../core/environment.js";
-import { LerimError, type Warning } from "../core/errors.js";
+import { LerimError } from "../core/errors.js";
 import { readPauses, withoutPaused } from "../core/pause.js";
 import { now } from "../core/time.js";
 import { TRACE_FOLDERS } from "../sources/traces/folders.js";
@@ -15,18 +15,12 @@ import { extractAhead } from "./extract-ahead.js";
 import { chooseExtractor, extractionModel } from "./extractors.js";
 import type { Feed } from "./feeds.js";
 import { type Learnt, nothingLearnt } from "./learn.js";
-import type { Estimate } from "./model-work.js";
 import { type Read, readAhead, WORTH_A_THREAD } from "./read-ahead.js";
+import type { IngestReport, Progress } from "./report.js";
 import { admitTraceFile } from "./trace-folders.js";
 import { type Outcome, work } from "./worker.js";
 
 const modelWork = () => import("./model-work.js");
-
-export interface Progress {
-  stage: string;
-  done: number;
-  total: number;
-}
 
 export interface IngestPlan extends Wanted {
   feeds: Feed[];
@@ -40,19 +34,6 @@ export interface IngestPlan extends Wanted {
   config: Config;
   env: Environment;
   progress(progress: Progress): Promise<void>;
-}
-
-export interface IngestReport {
-  /** The sessions that were queued, or in a dry run would be. */
-  queued: { run_id: string; agent: string; cwd: string | null; unscoped: boolean }[];
-  extracted: number;
-  unchanged: number;
-  excluded: number;
-  failures: { run_id: string; agent: string; error: string }[];
-  warnings: Warning[];
-  learnt: Learnt;
-  /** Filled in by a dry run. */
-  estimate: Estimate;
 }
 
 /** The whole write path: find what changed, store it, then learn from it. */

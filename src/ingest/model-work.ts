@@ -11,13 +11,7 @@ import { EVERY_ROW, findSessionHeader, listSessions, readSession, type SessionRo
 import type { Store } from "../store/store.js";
 import type { Verdict } from "./admit.js";
 import { extractionModel, firstUnread, maySee } from "./extractors.js";
-
-/** What a run would send to the model. */
-export interface Estimate {
-  sessions: number;
-  calls: number;
-  input_tokens: number;
-}
+import type { Estimate } from "./report.js";
 
 interface Setting {
   config: Config;

@@ -19,8 +19,9 @@ import { isOutsideWindow, passOver } from "./admit.js";
 import { capture, contentHash } from "./capture.js";
 import type { Found } from "./discover.js";
 import type { Feed } from "./feeds.js";
-import type { IngestPlan, IngestReport } from "./ingest.js";
+import type { IngestPlan } from "./ingest.js";
 import { maskedFor } from "./masking.js";
+import type { IngestReport } from "./report.js";
 
 /** The custom folders as one feed, if any was added. */
 export function traceFolderFeeds(config: Config): Feed[] {

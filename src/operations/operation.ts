@@ -6,7 +6,7 @@ import type { Grant } from "../core/grant.js";
 import { asObject } from "../core/json.js";
 import { withRules } from "../core/redact.js";
 import { ownRules } from "../core/redaction/own-rules.js";
-import type { Progress } from "../ingest/ingest.js";
+import type { Progress } from "../ingest/report.js";
 import type { Place } from "../recall/selection.js";
 import { actingFor } from "../store/acting.js";
 import { openStore } from "../store/open.js";

@@ -69,7 +69,7 @@ describe("installing", { timeout: INSTALL_MILLISECONDS }, () => {
       export const count: number | undefined = rows[0]?.body;
       console.log(bodies[0]);`;
     writeFile(join(project, "use.ts"), use);
-    const flags = ["--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2023", "use.ts"];
+    const flags = ["--strict", "--module", "nodenext", "--target", "es2023", "use.ts"];
     execFileSync(join(ROOT, "node_modules", ".bin", "tsc"), flags, { cwd: project, stdio: "inherit" });
     expect(offline(process.execPath, join(project, "use.js"), home, [])).toContain("pnpm");
   });
