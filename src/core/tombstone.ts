@@ -33,7 +33,10 @@ export function tombstone(kind: Tombstone["kind"], hash: string, scope_id: strin
   return { kind, hash, detail: "", scope_id, said_at: null, spared: "", forgotten_at: now() };
 }
 
-export function turnTombstone({ text, fingerprint, at }: StoredTurn, scope: string): Tombstone {
+export function turnTombstone(
+  { text, fingerprint, at }: Pick<StoredTurn, "text" | "fingerprint" | "at">,
+  scope: string,
+): Tombstone {
   return { ...tombstone("turn", digest(text), scope), detail: fingerprint, said_at: at };
 }
 

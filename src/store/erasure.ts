@@ -13,6 +13,12 @@ export const WORDING = [
   ...["role_payload", "anchors"],
 ] as (keyof RecordState)[];
 
+/** The turns of a few sessions, less a fork's copies of its parent's. */
+export function ownTurns({ db }: Store, sessionKeys: number[]): Promise<Pick<StoredTurn, "text" | "fingerprint" | "at">[]> {
+  const own = db.selectFrom("turns").select(["text", "fingerprint", "at"]).where("state", "!=", "inherited");
+  return own.where("session_key", "in", sessionKeys).orderBy("session_key").orderBy("turn").execute();
+}
+
 /** Writes the changed turns of a session. Its title and metadata may repeat what they held, and go too. */
 export async function rewriteTurns(store: Store, { key, scope_id }: SessionHeader, turns: StoredTurn[]): Promise<void> {
   const { db } = store;

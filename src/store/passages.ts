@@ -10,6 +10,7 @@ import { batches, type Store } from "./store.js";
  * So a list of matches shows sessions, neighbours and speakers without a look-up.
  */
 const PER_SESSION = 2 ** 24;
+const RANGES_AT_ONCE = 50;
 
 export interface Passage {
   id: number;
@@ -77,23 +78,25 @@ export async function indexPassages(store: Store, sessionKey: number, scope: str
   await addToIndexes(store, "passages", passages);
 }
 
-export async function removePassages(store: Store, sessionKey: number): Promise<void> {
-  const removed = await store.db
-    .deleteFrom("passages")
-    .where("id", ">=", sessionKey * PER_SESSION)
-    .where("id", "<", (sessionKey + 1) * PER_SESSION)
-    .returning("id")
-    .execute();
-  await setPassageCount(store, sessionKey, 0);
-  await removeFromIndexes(
-    store,
-    "passages",
-    removed.map(({ id }) => id),
-  );
+export async function removePassages(store: Store, sessionKeys: number[]): Promise<void> {
+  const { db } = store;
+  for (const keys of batches(sessionKeys, RANGES_AT_ONCE)) {
+    const removed = await db
+      .deleteFrom("passages")
+      .where((eb) => eb.or(keys.map((key) => eb.between("id", key * PER_SESSION, (key + 1) * PER_SESSION - 1))))
+      .returning("id")
+      .execute();
+    await db.updateTable("sessions").set({ passage_count: 0 }).where("key", "in", keys).execute();
+    await removeFromIndexes(
+      store,
+      "passages",
+      removed.map(({ id }) => id),
+    );
+  }
 }
 
 export async function reindexPassages(store: Store, sessionKey: number, scope: string): Promise<void> {
-  await removePassages(store, sessionKey);
+  await removePassages(store, [sessionKey]);
   const turns = store.db.selectFrom("turns").select(["turn", "speaker", "state", "text"]).where("session_key", "=", sessionKey);
   await indexPassages(store, sessionKey, scope, await turns.orderBy("turn").execute());
 }

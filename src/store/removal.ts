@@ -55,7 +55,7 @@ export async function removeRecords(store: Store, ids: string[], removed: Remove
 /** Deletes sessions with their turns and jobs. Their sightings stay, so that an unchanged source is not read again. */
 export async function removeSessions(store: Store, keys: number[], removed: Removed): Promise<void> {
   const { db } = store;
-  for (const key of keys) await removePassages(store, key);
+  await removePassages(store, keys);
   for (const batch of batches(keys)) {
     for (const table of ["turns", "jobs"] as const) {
       const rows = await db.deleteFrom(table).where("session_key", "in", batch).returning("session_key").execute();

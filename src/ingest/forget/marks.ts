@@ -3,13 +3,14 @@ import { hashPhrase, phraseEraser, wordsIn } from "../../core/phrases.js";
 import type { MemoryRecord } from "../../core/record.js";
 import { phraseTombstone, sessionHash, type Tombstone, tombstone, turnTombstone, WITH_ITS_SCOPE } from "../../core/tombstone.js";
 import { sharedCount, stems } from "../../core/words.js";
+import { ownTurns } from "../../store/erasure.js";
 import type { Rows } from "../../store/mentions.js";
 import { findRecords, listRecordIds } from "../../store/records.js";
 import { EVERY_ROW, listSessions, type SessionHeader } from "../../store/sessions.js";
-import type { Store } from "../../store/store.js";
-import { readTurns } from "../../store/turns.js";
+import { batches, type Store } from "../../store/store.js";
 import { listVersions } from "../../store/versions.js";
 
+const SESSIONS_AT_ONCE = 50;
 const WORDS_OF_A_DETAIL = 4;
 const WORDS_PAST_AN_ASSENT = 8;
 
@@ -24,12 +25,15 @@ export interface Marks {
   spared?: MemoryRecord[];
 }
 
-/** A fork's copies of its parent's turns are the parent's, and stay there. */
 export async function markSession(store: Store, session: SessionHeader): Promise<Marks> {
-  const own = (await readTurns(store, session.key)).filter(({ state }) => state !== "inherited");
-  const turns = own.map((turn) => turnTombstone(turn, session.scope_id));
-  const stones = [tombstone("session", sessionHash(session), session.scope_id), ...turns];
-  return { stones, named: { sessions: [session.key], records: [] } };
+  return { stones: await sessionStones(store, [session], session.scope_id), named: { sessions: [session.key], records: [] } };
+}
+
+/** A fork's copies of its parent's turns are the parent's, and stay there. */
+async function sessionStones(store: Store, sessions: SessionHeader[], scope: string): Promise<Tombstone[]> {
+  const keys = sessions.map(({ key }) => key);
+  const turns = (await ownTurns(store, keys)).map((turn) => turnTombstone(turn, scope));
+  return [...sessions.map((session) => tombstone("session", sessionHash(session), scope)), ...turns];
 }
 
 export async function markScopes(store: Store, scopes: string[]): Promise<Marks> {
@@ -40,9 +44,9 @@ export async function markScopes(store: Store, scopes: string[]): Promise<Marks>
     stones.push([{ ...tombstone("scope", scope, scope), detail: String(Date.now()) }]);
     stones.push(records.map((id) => tombstone("record", digest(id), scope)));
     named.records = named.records.concat(records);
-    for (const session of await listSessions(store, { scopes: [scope], quoted: true }, EVERY_ROW)) {
-      stones.push((await markSession(store, session)).stones);
-      named.sessions.push(session.key);
+    for (const sessions of batches(await listSessions(store, { scopes: [scope], quoted: true }, EVERY_ROW), SESSIONS_AT_ONCE)) {
+      stones.push(await sessionStones(store, sessions, scope));
+      named.sessions.push(...sessions.map(({ key }) => key));
     }
   }
   const isWhole = ({ kind }: Tombstone): boolean => kind === "record" || kind === "session";

@@ -63,11 +63,12 @@ export async function sweepFiles(store: Store, dataDir: string, among: InboxFilt
 export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Manifest): Promise<boolean> {
   const [session_id, agent] = [manifest.session_id, indexableName(manifest.source_name)];
   const scope_id = scopeIdOf(manifest);
+  if ((await findTombstones(store, "scope", [scope_id])).some(({ forgotten_at }) => manifest.created_at <= forgotten_at)) {
+    await inbox.remove(manifest);
+    return true;
+  }
   const payload = await inbox.payload(manifest).catch(() => "");
-  const reset = (await findTombstones(store, "scope", [scope_id])).some(
-    ({ forgotten_at }) => manifest.created_at <= forgotten_at,
-  );
-  const read = reset ? [] : sessionsIn(() => readTraceText(payload));
+  const read = sessionsIn(() => readTraceText(payload));
   const named = read?.map((session, at) =>
     session_id ? { ...session, id: indexableName(read.length > 1 ? `${session_id}-${at + 1}` : session_id) } : session,
   );
