@@ -68,7 +68,7 @@ describe("forgetting a record", () => {
     expect(lerim.records("--status", "suggested")).toMatchObject([{ superseded_by_record_id: null, valid_until: null }]);
   });
 
-  it("finds its words where no index has them: in a tool's line, in metadata, and in quoted JSON", async () => {
+  it("finds its words where no index has them: in a tool's line, in metadata, in quoted JSON, and in a payload alone", async () => {
     const lerim = quietMachine();
     const { call } = await serve(lerim);
     const submit = (session_id, ...messages) =>
@@ -78,6 +78,8 @@ describe("forgetting a record", () => {
     await submit("tool", hello, { role: "tool", content: `Error: ${shout}`, is_error: true });
     await submit("metadata", { ...hello, metadata: { note: shout } });
     await submit("quoted", hello, { audit: { trail: [shout] } });
+    await submit("key", { session_id: "key", messages: [{ ...hello, metadata: { [shout]: true } }], [RULE]: true });
+    await call("/api/traces", { scope: "domain:cut", trace_text: `${jsonLines([hello, hello])}{"cut": "${RULE}`, wait: true });
     await submit("other", { role: "user", content: OTHER });
     const other = () => lerim.run(["export"]).stdout.match(/.*wombatine.*/g);
     const before = other();

@@ -32,10 +32,16 @@ export function tryJson(text: string): unknown {
   }
 }
 
-/** A copy of a JSON value with each string in it changed. Keys stay. */
-export function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
+/** A copy of a JSON value with each string in it changed. Keys stay, unless there is a change for them too. */
+export function mapTexts<Value>(value: Value, change: (text: string) => string, changeKey = (key: string) => key): Value {
   if (typeof value === "string") return change(value) as Value;
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as Value;
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, changeKey)) as Value;
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)])) as Value;
+  const entries = Object.entries(value).map(([key, item]) => [changeKey(key), mapTexts(item, change, changeKey)]);
+  return Object.fromEntries(entries) as Value;
+}
+
+/** For free-form metadata, whose keys may be someone's words as much as its values. */
+export function mapKeysAndTexts<Value>(value: Value, change: (text: string) => string): Value {
+  return mapTexts(value, change, change);
 }

@@ -69,6 +69,14 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
   };
 }
 
+/** A quick test that every text passes which could hold one of the phrases. If those are not known, any could. */
+export function hintOf(phrases: string[] | undefined): (text: string) => boolean {
+  const longest = phrases?.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
+  // How a sigma is lowered depends on what follows its word.
+  const pattern = longest && new RegExp(longest.join("|").replace(/[σς]/g, "[σς]") || "$^", "u");
+  return (text) => pattern?.test(text.toLowerCase()) ?? true;
+}
+
 function mix(state: number, word: string): number {
   let mixed = Math.imul(state ^ 0x9e3779b9, 16777619);
   for (let at = 0; at < word.length; at++) mixed = Math.imul(mixed ^ word.charCodeAt(at), 16777619);

@@ -16,12 +16,17 @@ export interface SubmissionFilter {
   limit?: number;
 }
 
-/** What a forgetting has changed: sessions, whole scopes, and phrases wherever they stand. */
+/**
+ * What a forgetting has changed: sessions, whole scopes, and phrases wherever they stand. The turns of a finished submission are
+ * in the sessions that its manifest lists. Of any other nothing is known, so it may be touched too.
+ */
 export interface Touched {
   sessions: { scope_id: string; session_id: string }[];
   scopes?: string[];
   phrases?: string[];
 }
+
+export const UNFINISHED_STATUSES = ["submitted", "failed"];
 
 /** Past so many sessions, every submission of their scopes is taken to be one of theirs. */
 const MOST_SESSIONS = 200;
@@ -43,14 +48,13 @@ export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Pro
   return (filter.limit ? query.limit(filter.limit) : query).orderBy("created_at", "desc").orderBy("name").execute();
 }
 
-/** The turns of a finished submission are in the sessions that its manifest lists. Of any other, nothing is known. */
 function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<SqlBool> {
   const eb = expressionBuilder<Tables, "submissions">();
   const lists = (id: string): Expression<SqlBool> => eb("manifest", "like", `%${JSON.stringify(id).replace(/[%\\]/g, "_")}%`);
   const some = sessions.filter(({ scope_id }) => !scopes.includes(scope_id));
   const isTheirs = some.length > MOST_SESSIONS ? eb.lit(true) : eb.or(some.map(({ session_id }) => lists(session_id)));
   return eb.or([
-    eb("status", "in", ["submitted", "failed"]),
+    eb("status", "in", UNFINISHED_STATUSES),
     eb.not(lists("session_ids")),
     eb("scope_id", "in", scopes),
     // Its project has become part of another.

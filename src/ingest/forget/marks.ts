@@ -79,13 +79,6 @@ export async function markRecord(store: Store, record: MemoryRecord, others: str
   };
 }
 
-/** A quick test that every text passes which could hold one of the phrases. If those are not known, any could. */
-export function hintOf(phrases: string[] | undefined): (text: string) => boolean {
-  const longest = phrases?.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
-  const pattern = longest && new RegExp(longest.join("|") || "$^", "u");
-  return (text) => pattern?.test(text.toLowerCase()) ?? true;
-}
-
 /** Every wording that it has had, and its quotes. A bare "yes, go ahead" among them says nothing, and stays. */
 export async function phrasesOf(store: Store, record: MemoryRecord): Promise<string[]> {
   const states = [record, ...(await listVersions(store, { ids: [record.record_id] }, EVERY_ROW))];

@@ -1,4 +1,5 @@
-import { mapTexts } from "../../core/json.js";
+import { mapKeysAndTexts } from "../../core/json.js";
+import { hintOf } from "../../core/phrases.js";
 import { erased, type StoredTurn } from "../../core/session.js";
 import { type Eraser, eraserFor, holdsIn, type Tombstone } from "../../core/tombstone.js";
 import { append } from "../../sources/files.js";
@@ -18,7 +19,7 @@ import { findSessionHeaders, readSession, type SessionHeader } from "../../store
 import type { Store } from "../../store/store.js";
 import { readTurns } from "../../store/turns.js";
 import { episodeChanges } from "../episodes.js";
-import { hintOf, type Marks } from "./marks.js";
+import type { Marks } from "./marks.js";
 import { type Loss, relinkPredecessors, settleSurvivor } from "./survivors.js";
 import { rowsInReach, rowsNamedBy } from "./suspects.js";
 
@@ -58,7 +59,8 @@ export function purge(store: Store, { stones, named, phrases }: Marks, suspects?
     for (const session of await findSessionHeaders(writing, staying)) {
       const turns = await changedTurns(writing, session, byFingerprint, erase);
       const heading = [session.title, JSON.parse(session.metadata ?? "null")];
-      const inHeading = JSON.stringify(mapTexts(heading, (text) => erase(text, session.scope_id))) !== JSON.stringify(heading);
+      const inHeading =
+        JSON.stringify(mapKeysAndTexts(heading, (text) => erase(text, session.scope_id))) !== JSON.stringify(heading);
       if (turns.length === 0 && !inHeading) continue;
       await rewriteTurns(writing, session, turns);
       loss.turns.set(session.key, new Map(turns.map(({ turn, text }) => [turn, text])));
@@ -108,7 +110,7 @@ async function changedTurns(
     if (turn.state === "erased") return [];
     if (byFingerprint.get(turn.fingerprint)?.some((stone) => holdsIn(stone, session.scope_id))) return erased(turn);
     const clean = (text: string): string => erase(text, session.scope_id, turn.at);
-    const [text, metadata] = [clean(turn.text), mapTexts(turn.metadata, clean)];
+    const [text, metadata] = [clean(turn.text), mapKeysAndTexts(turn.metadata, clean)];
     return text === turn.text && JSON.stringify(metadata) === JSON.stringify(turn.metadata) ? [] : { ...turn, text, metadata };
   });
 }

@@ -1,12 +1,12 @@
 import { digest } from "../../core/hash.js";
-import { mapTexts, tryJson } from "../../core/json.js";
-import { phraseEraser } from "../../core/phrases.js";
+import { mapKeysAndTexts, tryJson } from "../../core/json.js";
+import { hintOf, phraseEraser } from "../../core/phrases.js";
 import { sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { mentioning, type Rows, sessionsWithTurns, withText } from "../../store/mentions.js";
 import { listRecordIds } from "../../store/records.js";
 import { EVERY_ROW, listSessions } from "../../store/sessions.js";
 import { batches, type Store } from "../../store/store.js";
-import { hintOf, type Marks } from "./marks.js";
+import type { Marks } from "./marks.js";
 
 const READ_AT_ONCE = 50;
 
@@ -60,7 +60,7 @@ export function erasesText({ kind }: Tombstone): boolean {
 function textsInside(text: string): string[] {
   const texts: string[] = [];
   if (/^\s*[[{"]/.test(text) && text.includes("\\"))
-    mapTexts(tryJson(text), (inner) => {
+    mapKeysAndTexts(tryJson(text), (inner) => {
       texts.push(inner);
       return inner;
     });

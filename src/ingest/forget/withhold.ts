@@ -1,5 +1,5 @@
 import { digest } from "../../core/hash.js";
-import { mapTexts } from "../../core/json.js";
+import { mapKeysAndTexts } from "../../core/json.js";
 import { erased, type Session, type StoredTurn } from "../../core/session.js";
 import { eraserFor, holdsIn, isReplay, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { append } from "../../sources/files.js";
@@ -39,13 +39,13 @@ export async function withhold(
       forkOfForgotten || stone.detail === turn.fingerprint || isReplay(stone, turn, scope_id);
     if (!known.has(turn.fingerprint) && stones.get(hashes[at] ?? "")?.some(replays)) return erased(turn);
     const clean = (text: string): string => erase(text, scope_id, turn.at);
-    return { ...turn, text: clean(turn.text), metadata: mapTexts(turn.metadata, clean) };
+    return { ...turn, text: clean(turn.text), metadata: mapKeysAndTexts(turn.metadata, clean) };
   });
   const heading = [session.title, session.metadata];
   const withheld =
     left.some(
       ({ text, metadata }, at) => text !== turns[at]?.text || JSON.stringify(metadata) !== JSON.stringify(turns[at].metadata),
-    ) || JSON.stringify(mapTexts(heading, (text) => erase(text, scope_id))) !== JSON.stringify(heading);
+    ) || JSON.stringify(mapKeysAndTexts(heading, (text) => erase(text, scope_id))) !== JSON.stringify(heading);
   // With every prompt gone, what is left is only the answers to them.
   const prompts = left.filter(({ speaker }) => speaker === "user");
   const forgotten = withheld && (prompts.length > 0 ? prompts : left).every(({ state }) => state === "erased");

@@ -2,6 +2,7 @@ import { closeSync, existsSync, linkSync, mkdirSync, openSync, readFileSync, rmS
 import { dirname, join, relative } from "node:path";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { asObject } from "../../core/json.js";
+import { hintOf } from "../../core/phrases.js";
 import { writePrivate } from "../../core/private-files.js";
 import { attempt, readText } from "../../sources/files.js";
 import { redactPayload } from "../../sources/traces/redact-payload.js";
@@ -14,6 +15,7 @@ import {
   scopeIdOf,
   submissionsFolder,
 } from "../../sources/traces/submissions.js";
+import { type Touched, UNFINISHED_STATUSES } from "../../store/submissions.js";
 import type { Inbox, InboxFilter } from "./inbox.js";
 
 /** Each payload is a file with its manifest beside it, as in Python Lerim, so that saving one needs no database. */
@@ -26,8 +28,10 @@ export function folderInbox(dataDir: string): Inbox {
     idempotency && join(folder, "keys", `${idempotency.key}.key`);
   const list = (scopes: string[] | undefined, warnings: Warning[]): Manifest[] =>
     listSubmissions(dataDir, warnings).filter((manifest) => scopes?.includes(scopeIdOf(manifest)) ?? true);
-  const narrow = (all: Manifest[], { status, ending = "", limit }: InboxFilter): Manifest[] =>
-    all.filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending)).slice(0, limit);
+  const narrow = (all: Manifest[], { status, ending = "", touched, limit }: InboxFilter): Manifest[] =>
+    (touched ? all.filter(mayHold(touched)) : all)
+      .filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending))
+      .slice(0, limit);
   const remove = (manifest: Manifest): void => {
     for (const path of [manifest.trace_path, manifest.manifest_path]) rmSync(path, { force: true });
   };
@@ -78,6 +82,17 @@ export function folderInbox(dataDir: string): Inbox {
       return saveManifest(manifest);
     },
     remove: async (manifest) => remove(manifest),
+  };
+}
+
+function mayHold({ sessions, scopes = [], phrases = [] }: Touched): (manifest: Manifest) => boolean {
+  const [ids, hint] = [new Set<unknown>(sessions.map(({ session_id }) => session_id)), hintOf(phrases)];
+  return (manifest) => {
+    const own = manifest.last_result?.session_ids;
+    if (UNFINISHED_STATUSES.includes(manifest.status) || !Array.isArray(own)) return true;
+    if (own.some((id) => ids.has(id)) || scopes.includes(scopeIdOf(manifest))) return true;
+    const payload = phrases.length > 0 ? attempt("", [], () => readText(manifest.trace_path)) : "";
+    return payload === undefined || hint(payload) || payload.includes("\\u");
   };
 }
 
