@@ -89,6 +89,13 @@ describe("forgetting a record", () => {
     expect(other()).toEqual(before);
   });
 
+  it("is not stopped by a turn that is deeply nested JSON, and finds its words there", () => {
+    const nested = (text) => `${"[".repeat(6000)}${JSON.stringify(text)}${"]".repeat(6000)}`;
+    const lerim = learnt(["one", said(RULE)], ["two", said(nested("\u0007"))], ["three", said(nested(`So:\n${RULE}`))]);
+    lerim.json(["forget", "--record", lerim.recordAbout("quokkafig").record_id, "--yes"]);
+    expect(lerim.storedBytes()).not.toContain("quokkafig");
+  });
+
   it("finds words in a script without spaces", () => {
     const lerim = learnt(["one", said("请注意不要在周五部署数据库迁移谢谢")]);
     const { record_id } = lerim.json(["remember", "不要在周五部署数据库迁移", "--project", "shop"]);

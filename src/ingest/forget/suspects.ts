@@ -1,5 +1,5 @@
 import { digest } from "../../core/hash.js";
-import { mapKeysAndTexts, tryJson } from "../../core/json.js";
+import { asArray, isObject, tryJson } from "../../core/json.js";
 import { hintOf, phraseEraser } from "../../core/phrases.js";
 import { sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { mentioning, type Rows, sessionsWithTurns, withText } from "../../store/mentions.js";
@@ -59,10 +59,11 @@ export function erasesText({ kind }: Tombstone): boolean {
 /** In JSON, an escape may split a phrase or join a letter to one of its words. */
 function textsInside(text: string): string[] {
   const texts: string[] = [];
-  if (/^\s*[[{"]/.test(text) && text.includes("\\"))
-    mapKeysAndTexts(tryJson(text), (inner) => {
-      texts.push(inner);
-      return inner;
-    });
+  // A turn's text may be nested to any depth, so this does not recurse.
+  const values = /^\s*[[{"]/.test(text) && text.includes("\\") ? [tryJson(text)] : [];
+  for (const value of values) {
+    if (typeof value === "string") texts.push(value);
+    else for (const inner of isObject(value) ? Object.entries(value).flat() : asArray(value)) values.push(inner);
+  }
   return texts;
 }
