@@ -264,3 +264,25 @@ it("expires old conversations, and keeps their evidence and their turn numbers",
   expect(record.evidence).toMatchObject([{ turn: 1, quote: RULE }]);
   expect(lerim.run(["why", record.record_id]).stdout).toContain(RULE);
 });
+
+it("keeps no payload of an expired conversation that is submitted or imported again", async () => {
+  const [lerim, other] = [quietMachine(), quietMachine()];
+  const trace_text = jsonLines([
+    { role: "user", content: "Hello.", timestamp: "2020-03-01T10:00:00Z" },
+    { role: "user", content: "What is a numbatol?", timestamp: "2020-03-01T10:00:01Z" },
+    { role: "user", content: "Thanks.", timestamp: "2020-03-01T10:00:02Z" },
+    { role: "assistant", content: "Goodbye.", timestamp: "2020-03-01T10:00:03Z" },
+  ]);
+  const submit = async (to) => {
+    const request = { name: "lerim_trace_submit", arguments: { trace_text, scope: "domain:desk" } };
+    return (await (await to.mcp()).callTool(request)).structuredContent.status;
+  };
+  expect([await submit(lerim), await submit(other)]).toEqual(["imported", "imported"]);
+  writeFile(join(lerim.home, ".lerim", "config.toml"), "[retention]\nconversation_days = 30\n");
+  lerim.json(["ingest"]);
+  expect(lerim.storedBytes()).not.toContain("numbatol");
+  expect(await submit(lerim)).toBe("duplicate_skipped");
+  expect(lerim.storedBytes()).not.toContain("numbatol");
+  lerim.json(["import", "-"], { input: other.run(["export"]).stdout });
+  expect(lerim.storedBytes()).not.toContain("numbatol");
+});

@@ -73,7 +73,7 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
 export function hintOf(phrases: string[] | undefined): (text: string) => boolean {
   const longest = phrases?.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
   // How a sigma is lowered depends on what follows its word.
-  const pattern = longest && new RegExp(longest.join("|").replace(/[σς]/g, "[σς]") || "$^", "u");
+  const pattern = longest && new RegExp(longest.join("|").replace(/[σς]/g, "[σς]") || "(?!)", "u");
   return (text) => pattern?.test(text.toLowerCase()) ?? true;
 }
 

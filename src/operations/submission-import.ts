@@ -1,11 +1,11 @@
 import { now, secondsBetween } from "../core/time.js";
+import { mayHaveErased } from "../ingest/forget/retention.js";
 import { failureOf } from "../ingest/import-trace.js";
 import { folderInbox } from "../ingest/inbox/folder.js";
 import { type Inbox, inboxOf } from "../ingest/inbox/inbox.js";
 import type { Manifest } from "../sources/traces/submissions.js";
 import { wholeStore } from "../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../store/jobs.js";
-import { latestTombstone } from "../store/tombstones.js";
 import type { Context } from "./operation.js";
 import type { ImportResult } from "./trace-import.js";
 
@@ -106,7 +106,7 @@ export async function attemptImport(
   });
   // A store that cannot be opened has failed the import, and the payload waits for its retry.
   const store = await context.store().catch(() => undefined);
-  if (store && (await latestTombstone(store)) > 0)
+  if (store && (await mayHaveErased(store, context.config)))
     await (await import("../ingest/forget/sweep.js")).sweepSubmission(wholeStore(store), inbox, ended);
   return { ...result, ...receipt(ended) };
 }

@@ -3,6 +3,7 @@ import { erased } from "../../core/session.js";
 import { addSeconds, now } from "../../core/time.js";
 import { rewriteTurns, sessionsWithTextBefore } from "../../store/erasure.js";
 import type { Store } from "../../store/store.js";
+import { latestTombstone } from "../../store/tombstones.js";
 import { readTurns } from "../../store/turns.js";
 
 const DAY_SECONDS = 86_400;
@@ -21,4 +22,9 @@ export async function expireConversations(store: Store, { dataDir, settings }: C
     await sweepFiles(writing, dataDir, { touched: { sessions } });
   });
   await store.compact();
+}
+
+/** Whether a submission that arrives now may bring back text that was forgotten or has expired. No later sweep looks for it. */
+export async function mayHaveErased(store: Store, { settings }: Config): Promise<boolean> {
+  return settings.retention.conversation_days > 0 || (await latestTombstone(store)) > 0;
 }

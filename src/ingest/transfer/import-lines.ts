@@ -11,6 +11,7 @@ import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
 import { findTombstones, latestTombstone, listTombstones, markAllPending, saveTombstones } from "../../store/tombstones.js";
 import { purge } from "../forget/purge.js";
+import { mayHaveErased } from "../forget/retention.js";
 import { sweepSubmission } from "../forget/sweep.js";
 import { inboxOf } from "../inbox/inbox.js";
 
@@ -151,7 +152,7 @@ async function takeSubmission({ store, config, added }: Run, line: ExportLine<"s
   const profile = attempt("", [], () => findProfile(String(line.manifest.source_profile), config)) ?? {};
   const manifest = await underProfile(profile, () => inbox.restore(line.path, line.manifest, line.payload));
   if (!manifest) return "its manifest is damaged";
-  if ((await latestTombstone(store)) > 0) await sweepSubmission(store, inbox, manifest);
+  if (await mayHaveErased(store, config)) await sweepSubmission(store, inbox, manifest);
   added.submissions += Number((await inbox.find(line.path)) !== undefined);
   return undefined;
 }
