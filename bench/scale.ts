@@ -6,6 +6,7 @@ import { readQuestion } from "../src/recall/question.js";
 import { searchRecords } from "../src/recall/search.js";
 import { setVectorModel } from "../src/store/indexes.js";
 import { openPostgresStore } from "../src/store/postgres.js";
+import { listRecords } from "../src/store/records.js";
 import { saveScope } from "../src/store/scopes.js";
 import { openSqliteStore } from "../src/store/sqlite.js";
 import type { Store } from "../src/store/store.js";
@@ -27,8 +28,8 @@ export async function* measureScale(
   million: boolean,
 ): AsyncGenerator<Row> {
   const store = await openSqliteStore(join(scratch, "scale.db"));
-  const { hybrid, plain } = searches(embedder, vocabulary);
   await addRecords(store, embedder.model, vocabulary, 0, 100_000);
+  const { hybrid, plain } = await searches(embedder, store);
   await hybrid(store);
   const small = await hybrid(store);
   yield compared("Warm hybrid search, 100,000 records", small, "plain FTS5", await plain(store), 1 / 8);
@@ -51,7 +52,7 @@ export async function* measureEngines(
   // All in one batch, so that the HNSW index is built once, as after an import.
   for (const store of [file, database]) await addRecords(store, embedder.model, vocabulary, 0, 100_000, 100_000);
   await queryOn(url, "vacuum analyze");
-  const { hybrid } = searches(embedder, vocabulary);
+  const { hybrid } = await searches(embedder, file);
   for (const scopes of [undefined, SCOPES.slice(0, 1).map(({ scope_id }) => scope_id)]) {
     const rounds: [Timing, Timing][] = [];
     for (let round = 0; round < 4; round++) rounds.push([await hybrid(database, scopes), await hybrid(file, scopes)]);
@@ -68,10 +69,10 @@ export async function* measureEngines(
 
 type Median = (store: Store, scopes?: string[]) => Promise<Timing>;
 
-/** Each gives the median time of the same queries. */
-function searches(embedder: Embedder, vocabulary: string[]): { hybrid: Median; plain: Median } {
-  const random = seededRandom(2);
-  const queries = Array.from({ length: QUERIES }, () => zipfText(vocabulary, random, 10));
+/** Each gives the median time of the same queries. A query is ten words of a record in the first scope, so that it has an answer. */
+async function searches(embedder: Embedder, source: Store): Promise<{ hybrid: Median; plain: Median }> {
+  const keys = Array.from({ length: QUERIES }, (_, at) => 1 + at * (BATCH / QUERIES));
+  const queries = (await listRecords(source, { keys }, { limit: QUERIES })).map(({ body }) => body.split(" ", 10).join(" "));
   const p50 = async (search: (query: string) => Promise<unknown>): Promise<Timing> => {
     const timings: Timing[] = [];
     for (const query of queries) timings.push(await timedHere(() => search(query)));
@@ -81,7 +82,9 @@ function searches(embedder: Embedder, vocabulary: string[]): { hybrid: Median; p
     hybrid: (store, scopes) =>
       p50(async (query) => {
         const question = await readQuestion(store, query, { embedder });
-        return [await searchRecords(store, question, { scopes }, 8), await searchExcerpts(store, question, { scopes }, 8)];
+        const rows = await searchRecords(store, question, { scopes }, 8);
+        if (!rows.some(({ body }) => body.startsWith(query))) throw new Error(`The search missed its record: ${query}`);
+        return searchExcerpts(store, question, { scopes }, 8);
       }),
     plain: (store) => p50((query) => store.keywords.match("records", { terms: query.split(" "), limit: 50 })),
   };
