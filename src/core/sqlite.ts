@@ -1,12 +1,12 @@
-import { existsSync } from "node:fs";
+/// <reference path="./node-gyp-build.d.ts" />
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import type * as Driver from "@photostructure/sqlite";
+import loadNative from "node-gyp-build";
 
 export type Database = Driver.DatabaseSyncInstance;
 type Binding = Pick<typeof Driver, "DatabaseSync" | "backup">;
 
-const DRIVER = "@photostructure/sqlite";
 let binding: Binding | undefined;
 
 /** Opens a SQLite file. This is the only place that names the driver, whose native library loads on first use. */
@@ -25,23 +25,8 @@ export async function copyDatabase(from: string, to: string): Promise<void> {
   }
 }
 
+/** The driver's own entry point takes several times as long to load as its native library, and adds nothing that is used here. */
 function driver(): Binding {
-  const require = createRequire(import.meta.url);
-  binding ??= prebuilt(require) ?? (require(DRIVER) as Binding);
+  binding ??= loadNative(dirname(createRequire(import.meta.url).resolve("@photostructure/sqlite/package.json"))) as Binding;
   return binding;
-}
-
-/**
- * The package's own loader takes ten times as long as the library that it finds, and adds nothing to the two things used here.
- * It is left with what is unusual: a build from source, or a package manager that has no such folders.
- */
-function prebuilt(require: NodeJS.Require): Binding | undefined {
-  const libc = process.env.LIBC || (existsSync("/etc/alpine-release") ? "musl" : "glibc");
-  const folder = require.resolve.paths(DRIVER)?.find((modules) => existsSync(join(modules, DRIVER)));
-  const file = `prebuilds/${process.platform}-${process.arch}/@photostructure+sqlite.${libc}.node`;
-  try {
-    return folder && !existsSync(join(folder, DRIVER, "build")) ? require(join(folder, DRIVER, file)) : undefined;
-  } catch {
-    return undefined;
-  }
 }
