@@ -60,13 +60,20 @@ export function machine(home = scratchFolder(), vars: Record<string, string> = {
   /** Every byte under Lerim's folder and in its database, for checks that some text is nowhere in it. */
   function storedBytes() {
     const folder = join(home, ".lerim");
-    const entries =
-      existsSync(folder) || !env.LERIM_DATABASE_URL ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
-    const files = entries
-      .filter((entry) => entry.isFile())
-      .map((file) => file.name + readFileSync(join(file.parentPath, file.name), "latin1"));
+    const files = existsSync(folder) || !env.LERIM_DATABASE_URL ? filesIn(folder) : [];
     return [...files, env.LERIM_DATABASE_URL ? dumpOf(env.LERIM_DATABASE_URL) : ""].join("\n");
   }
 
   return { home, env, run, json, mcp, records, storedBytes };
+}
+
+/** Each file's name and bytes. A running server may rename or remove one meanwhile, and then all are read again. */
+function filesIn(folder: string): string[] {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  try {
+    return files.map((file) => file.name + readFileSync(join(file.parentPath, file.name), "latin1"));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return filesIn(folder);
+    throw error;
+  }
 }
