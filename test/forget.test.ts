@@ -265,7 +265,7 @@ it("expires old conversations, and keeps their evidence and their turn numbers",
   expect(lerim.run(["why", record.record_id]).stdout).toContain(RULE);
 });
 
-it("keeps no payload of an expired conversation that is submitted or imported again", async () => {
+it("keeps no copy of an expired conversation that is submitted or imported again", async () => {
   const [lerim, other] = [quietMachine(), quietMachine()];
   const trace_text = jsonLines([
     { role: "user", content: "Hello.", timestamp: "2020-03-01T10:00:00Z" },
@@ -273,8 +273,8 @@ it("keeps no payload of an expired conversation that is submitted or imported ag
     { role: "user", content: "Thanks.", timestamp: "2020-03-01T10:00:02Z" },
     { role: "assistant", content: "Goodbye.", timestamp: "2020-03-01T10:00:03Z" },
   ]);
-  const submit = async (to) => {
-    const request = { name: "lerim_trace_submit", arguments: { trace_text, scope: "domain:desk" } };
+  const submit = async (to, force = false) => {
+    const request = { name: "lerim_trace_submit", arguments: { trace_text, scope: "domain:desk", force } };
     return (await (await to.mcp()).callTool(request)).structuredContent.status;
   };
   expect([await submit(lerim), await submit(other)]).toEqual(["imported", "imported"]);
@@ -282,6 +282,8 @@ it("keeps no payload of an expired conversation that is submitted or imported ag
   lerim.json(["ingest"]);
   expect(lerim.storedBytes()).not.toContain("numbatol");
   expect(await submit(lerim)).toBe("duplicate_skipped");
+  expect(lerim.storedBytes()).not.toContain("numbatol");
+  await submit(lerim, true);
   expect(lerim.storedBytes()).not.toContain("numbatol");
   lerim.json(["import", "-"], { input: other.run(["export"]).stdout });
   expect(lerim.storedBytes()).not.toContain("numbatol");
