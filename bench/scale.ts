@@ -33,10 +33,13 @@ export async function* measureScale(
   await hybrid(store);
   const small = await hybrid(store);
   yield compared("Warm hybrid search, 100,000 records", small, "plain FTS5", await plain(store), 1 / 8);
+  yield foundRow(small);
   if (million) {
     await addRecords(store, embedder.model, vocabulary, 100_000, 1_000_000);
     await hybrid(store);
-    yield compared("Warm hybrid search, 1,000,000 records", await hybrid(store), "at 100,000", small, 6);
+    const large = await hybrid(store);
+    yield compared("Warm hybrid search, 1,000,000 records", large, "at 100,000", small, 6);
+    yield foundRow(large);
   }
   await store.close();
 }
@@ -67,10 +70,20 @@ export async function* measureEngines(
   await file.close();
 }
 
-type Median = (store: Store, scopes?: string[]) => Promise<Timing>;
+type Searched = Timing & { found: number };
+
+interface Searches {
+  hybrid(store: Store, scopes?: string[]): Promise<Searched>;
+  plain(store: Store): Promise<Timing>;
+}
+
+function foundRow({ found }: Searched): Row {
+  const lerim = `${found} of ${QUERIES}`;
+  return { path: "Queries that found their record", lerim, reference: "", ratio: Number.NaN, target: Number.NaN };
+}
 
 /** Each gives the median time of the same queries. A query is ten words of a record in the first scope, so that it has an answer. */
-async function searches(embedder: Embedder, source: Store): Promise<{ hybrid: Median; plain: Median }> {
+async function searches(embedder: Embedder, source: Store): Promise<Searches> {
   const keys = Array.from({ length: QUERIES }, (_, at) => 1 + at * (BATCH / QUERIES));
   const queries = (await listRecords(source, { keys }, { limit: QUERIES })).map(({ body }) => body.split(" ", 10).join(" "));
   const p50 = async (search: (query: string) => Promise<unknown>): Promise<Timing> => {
@@ -79,13 +92,16 @@ async function searches(embedder: Embedder, source: Store): Promise<{ hybrid: Me
     return medianOf(timings);
   };
   return {
-    hybrid: (store, scopes) =>
-      p50(async (query) => {
+    async hybrid(store, scopes) {
+      let found = 0;
+      const timing = await p50(async (query) => {
         const question = await readQuestion(store, query, { embedder });
         const rows = await searchRecords(store, question, { scopes }, 8);
-        if (!rows.some(({ body }) => body.startsWith(query))) throw new Error(`The search missed its record: ${query}`);
+        found += Number(rows.some(({ body }) => body.startsWith(query)));
         return searchExcerpts(store, question, { scopes }, 8);
-      }),
+      });
+      return { ...timing, found };
+    },
     plain: (store) => p50((query) => store.keywords.match("records", { terms: query.split(" "), limit: 50 })),
   };
 }

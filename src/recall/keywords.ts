@@ -50,9 +50,14 @@ export async function lookUp(
     terms.push({ ...term, ids, common, weight });
     for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + weight);
   }
-  if (terms.length > 1 && terms.length <= FEW_TERMS && terms.some(({ common }) => common)) {
-    const holdingAll = await store.keywords.holding(index, { terms: terms.map(({ text }) => text), scopes, limit });
-    for (const id of holdingAll) weights.set(id, totalWeight(terms));
+  // An old entry is past the end of a common term's list, and is reached only by asking for several terms together.
+  const held = terms.filter(({ ids }) => ids.length > 0);
+  const rarest = held.sort((a, b) => b.weight - a.weight).slice(0, FEW_TERMS);
+  // Of a longer query, the whole lists of two terms single it out well enough.
+  const deciding = held.length > FEW_TERMS ? rarest.slice(0, 2) : rarest;
+  if (rarest.length > 1 && deciding.some(({ common }) => common)) {
+    const holdingAll = await store.keywords.holding(index, { terms: rarest.map(({ text }) => text), scopes, limit });
+    for (const id of holdingAll) weights.set(id, Math.max(weights.get(id) ?? 0, totalWeight(rarest)));
   }
   return { terms, weights };
 }
