@@ -1,4 +1,4 @@
-import type { Indexed, Store } from "../store/store.js";
+import { batches, type Indexed, type Store } from "../store/store.js";
 import type { Overlap } from "./floor.js";
 import { counterOf, type Term } from "./terms.js";
 
@@ -7,6 +7,8 @@ const LENGTH_EFFECT = 0.6;
 /** Rarity is judged as if the store also held this many texts on other matters, which steadies it in a small one. */
 const UNSEEN_TEXTS = 20;
 const FEW_TERMS = 4;
+/** A database server looks these up side by side, each on a connection of its own. */
+const TERMS_AT_ONCE = 4;
 
 export interface WeighedTerm extends Term {
   /** The entries that hold it: only the latest, if it is common. */
@@ -40,8 +42,11 @@ export async function lookUp(
   const limit = Math.max(2000, Math.round(6 * Math.sqrt(size)));
   const terms: WeighedTerm[] = [];
   const weights = new Map<number, number>();
-  for (const term of asked) {
-    const ids = await holdingAnyForm(store, index, term, scopes, limit);
+  const lists: number[][] = [];
+  for (const some of batches(asked, TERMS_AT_ONCE))
+    lists.push(...(await Promise.all(some.map((term) => holdingAnyForm(store, index, term, scopes, limit)))));
+  for (const [at, term] of asked.entries()) {
+    const ids = lists[at] as number[];
     const common = ids.length === limit;
     const [newest = 1, oldest = 0] = [ids[0], ids.at(-1)];
     // The list of a common term stops short, and how far back it got tells how many there are.
