@@ -215,6 +215,21 @@ describe("the catch-up", () => {
     expect(existsSync(runner)).toBe(false);
   });
 
+  it("leaves the request and the claim to another runner that the claim names", () => {
+    const { home, run, say, bodies } = workplace();
+    const other = spawn(process.execPath, ["-e", "process.stdin.resume()"]);
+    onTestFinished(() => void other.kill());
+    say(MIGRATIONS);
+    const request = writeFile(join(home, ".lerim", "catch-up.request"), "claude\n");
+    const claim = writeFile(join(home, ".lerim", "catch-up.runner"), `${other.pid}@${hostname()}`);
+    expect(run(["catch-up"]).status).toBe(0);
+    const left = [existsSync(request), existsSync(claim), bodies()];
+    rmSync(claim, { force: true });
+    expect(left).toEqual([true, true, ""]);
+    run(["catch-up"]);
+    expect(bodies()).toContain("Fridays");
+  });
+
   it("is started by MCP servers, which end when their stdin does", async () => {
     const { home, env, say, settled, bodies } = workplace();
     say(MIGRATIONS);

@@ -28,21 +28,32 @@ export function requestCatchUp(env: Environment, endedTurnOf?: string): void {
     windowsHide: true,
   });
   runner.on("error", (error) => noteFault(env, "catch-up", error)).unref();
-  if (runner.pid) writeFileSync(claimFile(env), thisProcess().replace(/^\d+/, String(runner.pid)));
+  if (runner.pid) writeFileSync(claimFile(env), named(runner.pid));
 }
 
 /** Serves requests until none is left. `ingest` is told the agents whose turns have ended. */
 export async function runCatchUp(env: Environment, ingest: (agents: string[]) => Promise<unknown>): Promise<void> {
   do {
     await sleep(SETTLE_MS);
+    // Hooks that race to replace a dead runner can each start one. Only the one that the claim names goes on.
+    if (isAnothers(env)) return;
     if (existsSync(requestFile(env))) {
       renameSync(requestFile(env), takenFile(env));
       await ingest(readFileSync(takenFile(env), "utf8").split("\n")).catch((error) => noteFault(env, "catch-up", error));
       rmSync(takenFile(env), { force: true });
     }
-    // Letting go before looking again leaves no moment at which a request has neither this runner nor a new one.
-    rmSync(claimFile(env), { force: true });
-  } while (existsSync(requestFile(env)) && claim(env));
+  } while (goesOn(env));
+}
+
+/** Letting go before the last look leaves no moment at which a request has neither this runner nor a new one. */
+function goesOn(env: Environment): boolean {
+  if (isAnothers(env)) return false;
+  if (existsSync(requestFile(env))) {
+    writeFileSync(claimFile(env), thisProcess(), { mode: 0o600 });
+    return true;
+  }
+  rmSync(claimFile(env), { force: true });
+  return existsSync(requestFile(env)) && claim(env);
 }
 
 /** Resolves once no catch-up is running. */
@@ -58,12 +69,29 @@ export async function awaitEndedTurns(env: Environment, milliseconds: number): P
 }
 
 function isCatchingUp(env: Environment): boolean {
+  return liveHolder(env) !== undefined;
+}
+
+/** The hook that starts a runner holds the claim until it has written the runner's name there. */
+function isAnothers(env: Environment): boolean {
+  const holder = liveHolder(env);
+  return Boolean(holder) && ![thisProcess(), named(process.ppid)].includes(holder ?? "");
+}
+
+function liveHolder(env: Environment): string | undefined {
   try {
     const file = claimFile(env);
-    return Date.now() - statSync(file).mtimeMs < CLAIM_MS && !hasEnded(readFileSync(file, "utf8"));
+    const holder = readFileSync(file, "utf8");
+    if (Date.now() - statSync(file).mtimeMs < CLAIM_MS && !hasEnded(holder)) return holder;
+    // It may have passed the claim on just before it ended.
+    return readFileSync(file, "utf8") === holder ? undefined : liveHolder(env);
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+function named(pid: number): string {
+  return thisProcess().replace(/^\d+/, String(pid));
 }
 
 function claim(env: Environment): boolean {
