@@ -8,6 +8,7 @@ const ON_BOTH_ENGINES = [
   "capture",
   "forget",
   "handoff",
+  "improve",
   "learn",
   "odd-values",
   "project-merge",

@@ -117,6 +117,43 @@ describe("instruction updates", () => {
     expect(refresh(".").proposals).toEqual([]);
   });
 
+  it("takes a contradiction said once, or a record that was only used, for too little", () => {
+    const { lerim, cwd, json, session, refresh } = shop();
+    writeFile(join(cwd, "AGENTS.md"), "Use npm for installs.\n");
+    session(corrected("Always use pnpm instead of npm for installs."));
+    json("ingest");
+    const [{ record_id }] = lerim.records();
+    for (let times = 0; times < 3; times++) json("feedback", record_id, "used");
+    expect(refresh(".")).toMatchObject({ proposals: [], records_unconfirmed: 1 });
+    json("feedback", record_id, "confirm");
+    expect(refresh(".").proposals).toMatchObject([{ summary: "Confirmed. AGENTS.md says otherwise." }]);
+  });
+
+  it("takes one applied change back, keeps the others and later edits, and does not make it again", () => {
+    const { lerim, cwd, json, vouch, refresh } = shop();
+    const path = writeFile(join(cwd, "AGENTS.md"), "Use Jest for unit tests, and keep coverage above 90%.\n");
+    const { target_id } = refresh(".");
+    json("skill", "target", "auto-apply", target_id, "--enable", "--risk", "medium");
+    for (const body of ["Use Vitest instead of Jest for unit tests.", RULE]) vouch(body);
+    const { applied } = refresh(".");
+    const [swap, addition] = ["Vitest", "generated"].map((word) => applied.find(({ title }) => title.includes(word)).proposal_id);
+    const section = `\n## Learnt from past sessions\n\n- ${RULE}\n`;
+    expect(read(path)).toBe(`Use Vitest for unit tests, and keep coverage above 90%.\n${section}`);
+
+    writeFile(path, `# Shop\n\n${read(path).replace("90%", "95%")}`);
+    expect(json("skill", "proposal", "revert", swap).proposal.status).toBe("reverted");
+    const mine = "# Shop\n\nUse Jest for unit tests, and keep coverage above 95%.\n";
+    expect(read(path)).toBe(mine + section);
+    expect(lerim.run(["skill", "proposal", "revert", swap]).stderr).toContain("already taken back");
+
+    writeFile(path, mine + section.replace("by hand", "at all"));
+    expect(lerim.run(["skill", "proposal", "revert", addition]).stderr).toContain("nothing was written");
+    writeFile(path, mine + section);
+    json("forget", "--record", vouch("Deploy on Mondays."), "--yes");
+    json("skill", "proposal", "revert", addition);
+    expect([refresh(".").applied, read(path)]).toEqual([[], mine]);
+  });
+
   it("applies unasked only when told to, and only up to the risk allowed", () => {
     const { cwd, json, vouch, refresh } = shop();
     const path = writeFile(join(cwd, "AGENTS.md"), "## Learnt from past sessions\n\n- Old line.\n\n## Other\n");

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
-import type { Finding, Pattern } from "../../src/improve/clinic.js";
+import type { Finding, Pattern } from "../../src/improve/clinic/diagnose.js";
 import { useOperation, useScope } from "../api.js";
 import { date, number } from "../format.js";
 import { useAccess } from "../parts/access.js";

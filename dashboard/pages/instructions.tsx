@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { plural } from "../../src/core/text.js";
 import type { Proposal } from "../../src/operations/improve/instruction-proposals.js";
-import { act, call, type Result, useOperation } from "../api.js";
+import { act, call, type Result, useOperation, useScope } from "../api.js";
 import { capitalised, date } from "../format.js";
 import { Button } from "../parts/controls.js";
 import { Badge, Card, Empty, Heading, Loaded } from "../parts/frame.js";
@@ -10,55 +10,106 @@ import { Words } from "../parts/words.js";
 import { link } from "../route.js";
 
 const RISK_TONES = { low: "good", medium: "warn", high: "bad" } as const;
-const SHOWN_DECISIONS = 20;
+const VERDICTS: Partial<Record<Proposal["status"], string>> = {
+  applied: "Applied",
+  rejected: "Rejected",
+  reverted: "Taken back",
+};
 
 export function Instructions(): VNode {
-  const proposals = useOperation("skillProposalList", {}).data?.proposals ?? [];
-  const decided = proposals.filter(({ status }) => status === "applied" || status === "rejected");
+  const within = useScope();
   return (
     <div class="page">
       <Heading
         title="Instructions"
         lead="Small changes to your instruction files, from records that you repeated or confirmed."
       />
-      <Loaded from={useOperation("skillTargetList", {})}>
+      <Loaded from={useOperation("skillTargetList", within)}>
         {({ targets }) => (
           <Card title="Files">
             {targets.map((target) => (
               <TargetRow key={target.target_id} target={target} />
             ))}
             {targets.length === 0 && (
-              <Empty icon="file" title="No file is registered">
+              <Empty
+                icon="file"
+                title={within.scope === "all" ? "No file is registered" : "No file is registered for this project"}
+              >
                 In a project, run <code>lerim skill target add AGENTS.md</code>. Lerim changes no other file.
               </Empty>
             )}
           </Card>
         )}
       </Loaded>
-      {proposals
+      <Loaded from={useOperation("skillProposalList", within)}>{({ proposals }) => <Proposals all={proposals} />}</Loaded>
+    </div>
+  );
+}
+
+function Proposals({ all }: { all: Proposal[] }): VNode {
+  const decided = all
+    .filter(({ status }) => status in VERDICTS)
+    .sort((a, b) => (b.decided_at ?? "").localeCompare(a.decided_at ?? ""));
+  return (
+    <>
+      {all
         .filter(({ status }) => status === "pending_review")
         .map((proposal) => (
           <Pending key={proposal.proposal_id} proposal={proposal} />
         ))}
       {decided.length > 0 && (
         <Card title="Decided">
-          {decided.slice(0, SHOWN_DECISIONS).map(({ proposal_id, title, status, target_name, decided_at, snapshot_path }) => (
-            <div class="row spread" key={proposal_id}>
-              <span>
-                <span>
-                  <Words text={title} />
-                </span>
-                <span class="facts">
-                  <span>{target_name}</span>
-                  <span>{date(decided_at)}</span>
-                  {snapshot_path && <span>Snapshot: {snapshot_path}</span>}
-                </span>
-              </span>
-              <Badge tone={status === "applied" ? "good" : "plain"}>{capitalised(status)}</Badge>
-            </div>
+          {decided.map((proposal) => (
+            <Decided key={proposal.proposal_id} proposal={proposal} />
           ))}
         </Card>
       )}
+    </>
+  );
+}
+
+function Decided({ proposal: { proposal_id, record, status, target_name, decided_at, diff } }: { proposal: Proposal }): VNode {
+  return (
+    <div class="row spread">
+      <span>
+        {status === "applied" && diff ? (
+          <Diff patch={diff} changesOnly />
+        ) : (
+          <span class="clamp">
+            <Words text={record.body} />
+          </span>
+        )}
+        <span class="facts">
+          <Badge tone={status === "applied" ? "good" : "plain"}>{VERDICTS[status]}</Badge>
+          <span>{target_name}</span>
+          <span>{date(decided_at)}</span>
+        </span>
+      </span>
+      {status === "applied" && (
+        <Button
+          onPress={() => act(() => call("skillProposalRevert", { proposal_id }), "Taken back. Other edits are as they were.")}
+        >
+          Take back
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Diff({ patch, changesOnly }: { patch: string; changesOnly?: boolean }): VNode {
+  const lines = patch
+    .trimEnd()
+    .split("\n")
+    .slice(2)
+    .filter((line) => (changesOnly ? /^[+-]./ : /^[ +-]/).test(line));
+  return (
+    <div class="diff">
+      {lines.map((line, at) => (
+        <div key={at} class={line[0] === "+" ? "added" : line[0] === "-" ? "removed" : ""}>
+          <i>{line[0]}</i>
+          {line.slice(1)}
+        </div>
+      ))}
     </div>
   );
 }
@@ -92,38 +143,25 @@ function TargetRow({ target }: { target: Result<"skillTargetList">["targets"][nu
 }
 
 function Pending({ proposal: { proposal_id, target_name, summary, risk_level, diff, record } }: { proposal: Proposal }): VNode {
-  const lines = diff
-    .trimEnd()
-    .split("\n")
-    .slice(2)
-    .filter((line) => !/^(?:@@|\\)/.test(line));
+  const apply = (): Promise<boolean> =>
+    act(
+      () => call("skillProposalApply", { proposal_id }),
+      "Applied.",
+      () => call("skillProposalRevert", { proposal_id }),
+    );
   return (
     <Card title={target_name} aside={risk_level && <Badge tone={RISK_TONES[risk_level]}>{capitalised(risk_level)} risk</Badge>}>
       <div class="inset stack">
         <p>
           {summary} <a href={link("records", record.record_id)}>Open record</a>
         </p>
-        {diff && (
-          <div class="diff">
-            {lines.map((line, at) => (
-              <div key={at} class={line[0] === "+" ? "added" : line[0] === "-" ? "removed" : ""}>
-                <i>{line[0]}</i>
-                {line.slice(1)}
-              </div>
-            ))}
-          </div>
-        )}
+        {diff && <Diff patch={diff} />}
         {record.evidence.slice(0, 2).map((item) => (
           <Citation key={`${item.session_key} ${item.turn}`} item={item} />
         ))}
         <div class="actions">
           {diff && (
-            <Button
-              tone="primary"
-              onPress={() =>
-                act(() => call("skillProposalApply", { proposal_id }), "Applied. A snapshot keeps the file as it was.")
-              }
-            >
+            <Button tone="primary" onPress={apply}>
               Apply
             </Button>
           )}

@@ -23,6 +23,7 @@ export const PERSON_ONLY: OperationName[] = [
   "settingsChange",
   "skillProposalApply",
   "skillProposalReject",
+  "skillProposalRevert",
   "skillRefresh",
   "tokenCreate",
 ];

@@ -13,9 +13,9 @@ export async function alreadyInstructed({ focus, reader }: Selection): Promise<(
   const texts = names.map((name) => textOf(join(focus.name, name)));
   if (texts.some((text) => /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(text))) texts.push(textOf(join(focus.name, "AGENTS.md")));
   if (!texts.some(Boolean)) return undefined;
-  const { standingIn } = await import("../curate/instructed.js");
-  const files = [...new Set(texts)].filter(Boolean).map(standingIn);
-  return (statement) => files.some((standingOf) => standingOf(statement).type === "says");
+  const { saysIn } = await import("../curate/instructed.js");
+  const files = [...new Set(texts)].filter(Boolean).map(saysIn);
+  return (statement) => files.some((says) => says(statement));
 }
 
 // A file that cannot be read must not stop a brief.

@@ -133,7 +133,7 @@ it("reviews with one key each, applies a proposal and changes a setting", async 
     .locator(".card", { has: page.locator(".diff", { hasText: RULE }) })
     .getByRole("button", { name: "Apply" })
     .click();
-  await see(page, "Snapshot:");
+  await see(page, "Take back");
   expect(readFileSync(file, "utf8")).toBe(`# Shop\n\n## Learnt from past sessions\n\n- ${RULE}\n`);
 
   await visit(page, "Settings");

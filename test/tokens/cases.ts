@@ -46,6 +46,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   settingsShow: WHOLE_ADMIN,
   skillProposalApply: WHOLE_ADMIN,
   skillProposalReject: WHOLE_ADMIN,
+  skillProposalRevert: WHOLE_ADMIN,
   skillRefresh: WHOLE_ADMIN,
   spendList: WHOLE_ADMIN,
   tokenCreate: WHOLE_ADMIN,

@@ -68,6 +68,9 @@ function bindProposals(group: Command): void {
   bind(group.command("list"), "", proposals.skillProposalList, { view: listView });
   bind(group.command("show"), "<proposal-id>", proposals.skillProposalShow, { view });
   bind(group.command("apply"), "<proposal-id>", proposals.skillProposalApply, { view });
+  bind(group.command("revert"), "<proposal-id>", proposals.skillProposalRevert, {
+    view: ({ proposal }) => `${proposal.summary} Other edits are as they were.`,
+  });
   bind(group.command("reject"), "<proposal-id>", proposals.skillProposalReject, {
     view: ({ proposal }) => `Rejected ${proposal.proposal_id}.`,
   });
@@ -86,5 +89,6 @@ function proposalView({ proposal_id, status, risk_level, summary, diff, record, 
     ...record.evidence.slice(0, 3).map(({ quote, at }) => dim(`  ${day(at)} "${cell(quote)}"`)),
     diff.trimEnd().replace(/^[+-].*/gm, (line) => (line.startsWith("+") ? green(line) : red(line))),
     snapshot_path && `The file as it was: ${snapshot_path}`,
+    status === "applied" && dim(`To take it back: lerim skill proposal revert ${proposal_id}`),
   );
 }

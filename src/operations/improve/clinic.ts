@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { plural } from "../../core/text.js";
 import { now } from "../../core/time.js";
-import { type Diagnosis, diagnose, type Pattern } from "../../improve/clinic.js";
+import { type Diagnosis, diagnose, type Pattern } from "../../improve/clinic/diagnose.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { inert } from "../../recall/serve.js";
 import { writePrivate } from "../../runtime/private-files.js";

@@ -1,20 +1,16 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import * as z from "zod";
-import { readConfig } from "../../connect/config-file.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
-import { LIMITS, megabytes } from "../../core/limits.js";
 import { now } from "../../core/time.js";
-import { findTarget, MODES, RISKS, readTargets, saveTarget, type Target } from "../../improve/targets.js";
+import { fileMeant, isSkill, readInstructions } from "../../improve/instructions/target-file.js";
+import { findTarget, MODES, RISKS, readTargets, saveTarget, type Target, targetsIn } from "../../improve/instructions/targets.js";
 import { currentProject, selectExactly } from "../../recall/selection.js";
 import { removeInstructionProposals } from "../../store/records/instruction-proposals.js";
 import { choice, flag, scopeInputs } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
-
-const USUAL_FILES = ["SKILL.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
-const INSTRUCTION_FILE = /\.(?:mdc?|markdown)$|[\\/]\.\w*rules$/i;
+import { type Context, operation, placeOf } from "../framework/operation.js";
 
 export const targetName = z.string().min(1).describe("The target's id or name");
 
@@ -59,10 +55,10 @@ export const skillTargetAdd = operation({
 export const skillTargetList = operation({
   summary: "List the registered instruction files and skills.",
   access: "read",
-  input: z.object({}),
-  run: async (_input, { env }) => ({
+  input: z.object(scopeInputs),
+  run: async (asked, context) => ({
     error: false,
-    targets: readTargets(env).map((one) => ({ ...one, exists: existsSync(one.path) })),
+    targets: (await selectTargets(asked, context)).map((one) => ({ ...one, exists: existsSync(one.path) })),
   }),
 });
 
@@ -96,28 +92,8 @@ export const skillTargetRemove = operation({
   },
 });
 
-export function isSkill(path: string): boolean {
-  return basename(path) === "SKILL.md";
-}
-
-export function readInstructions(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new LerimError("not_found", `${path} is not a file. Create it, even empty, then try again.`);
-  if (stats.size > LIMITS.instructionBytes)
-    throw new LerimError(
-      "limit_exceeded",
-      `${path} is larger than ${megabytes(LIMITS.instructionBytes)}. Register a smaller file.`,
-    );
-  const text = readConfig(path) ?? "";
-  if (text.includes("\0"))
-    throw new LerimError("input_invalid", `${path} is not UTF-8 text, so it was left untouched. Save it as UTF-8.`);
-  return text;
-}
-
-function fileMeant(path: string): string {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  const file = isFolder ? USUAL_FILES.map((name) => join(path, name)).find(existsSync) : path;
-  if (!file) throw new LerimError("not_found", `${path} holds none of ${USUAL_FILES.join(", ")}. Give the file itself.`);
-  if (INSTRUCTION_FILE.test(file)) return file;
-  throw new LerimError("usage", `${file} is no instruction file. Give a Markdown file, a rules file or a skill's folder.`);
+/** The targets that draw on the scope that was asked for; with none, all. */
+export async function selectTargets(asked: { scope?: string; project?: string }, context: Context): Promise<Target[]> {
+  const place = await placeOf(context);
+  return targetsIn(place.store, context.env, (await selectExactly(place, asked)).scopes);
 }

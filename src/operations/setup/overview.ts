@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { DURABLE_KINDS } from "../../core/record.js";
 import { addSeconds, now } from "../../core/time.js";
+import { countWaiting } from "../../improve/instructions/targets.js";
 import { selectExactly } from "../../recall/selection.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { tallyJobs } from "../../store/queue/jobs.js";
 import { listRuns } from "../../store/queue/runs.js";
 import { latestInjections } from "../../store/records/injections.js";
-import { listInstructionProposals } from "../../store/records/instruction-proposals.js";
 import { listRecords, tallyRecords, withoutKey } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { type DayTally, tallyByDay } from "../../store/sessions/activity.js";
@@ -57,7 +57,7 @@ export const overview = operation({
         conflicts: conflicts.length,
         disputed: disputed.length,
         stale: stale.length,
-        proposals: isLimited(context) ? 0 : (await listInstructionProposals(store, { status: "pending_review" })).length,
+        proposals: isLimited(context) ? 0 : await countWaiting(store, context.env, scopes),
         failures:
           jobs.failed + jobs.dead_letter + (await traceSubmissions.run({ status: "failed", limit: MOST_COUNTED }, context)).count,
       },

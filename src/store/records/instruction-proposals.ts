@@ -1,6 +1,6 @@
 import type { Store } from "../store.js";
 
-export const PROPOSAL_STATUSES = ["pending_review", "applied", "rejected", "superseded"] as const;
+export const PROPOSAL_STATUSES = ["pending_review", "applied", "rejected", "superseded", "reverted"] as const;
 
 /** It holds no text: its diff is made from the record and the file when it is asked for. */
 export interface InstructionProposal {

@@ -1,9 +1,9 @@
-import { LIMITS } from "../core/limits.js";
-import type { MemoryRecord } from "../core/record.js";
-import { relationOf } from "../curate/relation.js";
-import type { Injection } from "../store/records/injections.js";
-import type { PlacedTurn } from "../store/sessions/symptoms.js";
-import { type Stance, stanceOf } from "../text/stance.js";
+import { LIMITS } from "../../core/limits.js";
+import type { MemoryRecord } from "../../core/record.js";
+import { relationOf } from "../../curate/relation.js";
+import type { Injection } from "../../store/records/injections.js";
+import type { PlacedTurn } from "../../store/sessions/symptoms.js";
+import { type Stance, stanceOf } from "../../text/stance.js";
 
 const CORRECTS =
   /^\W*(?:no[,.!]|nope\b|again\b|stop \w+ing\b|(?:please,? )?(?:don['’]?t|do not|never|always)\b)|\b(?:i (?:already |just )?(?:told|asked) you|(?:as|like) i (?:said|told)|i (?:already )?said|you keep|how many times|instead of|[,;] (?:not|never))\b|不要|别再|ないで/i;

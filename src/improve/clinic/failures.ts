@@ -1,5 +1,5 @@
-import type { FailedCall, PlacedTurn } from "../store/sessions/symptoms.js";
-import { causeIn } from "../text/error-output.js";
+import type { FailedCall, PlacedTurn } from "../../store/sessions/symptoms.js";
+import { causeIn } from "../../text/error-output.js";
 
 const SHELL_CALL = /^\S*(?:bash|shell|exec|terminal|command)\S* (.+)/i;
 const SETUP = /^(?:(?:\S*\/)?(?:ba|z)?sh -l?c ["']?|(?:cd|source|export) [^;&]+(?:&&|;) *|\w+=\S* +|timeout \S+ |sudo )+/;

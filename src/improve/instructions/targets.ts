@@ -1,10 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { type Environment, lerimHome } from "../core/environment.js";
-import { LerimError } from "../core/errors.js";
-import { tryJson } from "../core/json.js";
-import { writePrivate } from "../runtime/private-files.js";
+import { type Environment, lerimHome } from "../../core/environment.js";
+import { LerimError } from "../../core/errors.js";
+import { tryJson } from "../../core/json.js";
+import { personalScope } from "../../core/scope.js";
+import { writePrivate } from "../../runtime/private-files.js";
+import { presentId } from "../../store/projects/clues.js";
+import { listInstructionProposals } from "../../store/records/instruction-proposals.js";
+import type { Store } from "../../store/store.js";
 
 export const MODES = ["review", "auto_apply", "paused"] as const;
 export const RISKS = ["low", "medium", "high"] as const;
@@ -40,6 +44,24 @@ export function findTarget(env: Environment, wanted: string): Target {
   const found = readTargets(env).find(({ target_id, name }) => target_id === wanted || name === wanted);
   if (found) return found;
   throw new LerimError("not_found", `There is no target "${wanted}". See: lerim skill target list`);
+}
+
+/** The scope that it draws on, which may have been merged into another since. */
+export async function scopeOfTarget(store: Store, { scope_id }: Target): Promise<string> {
+  return scope_id ? presentId(store, scope_id) : personalScope().scope_id;
+}
+
+export async function targetsIn(store: Store, env: Environment, scopes: string[] | undefined): Promise<Target[]> {
+  const found: Target[] = [];
+  for (const target of readTargets(env)) if (!scopes || scopes.includes(await scopeOfTarget(store, target))) found.push(target);
+  return found;
+}
+
+/** How many proposals for these scopes' targets wait for review. */
+export async function countWaiting(store: Store, env: Environment, scopes: string[] | undefined): Promise<number> {
+  const waiting = await listInstructionProposals(store, { status: "pending_review" });
+  const targets = waiting.length > 0 ? await targetsIn(store, env, scopes) : [];
+  return waiting.filter((row) => targets.some(({ target_id }) => target_id === row.target_id)).length;
 }
 
 /** Replaces the target of that id, or with none removes it. */

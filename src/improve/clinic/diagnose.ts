@@ -1,13 +1,13 @@
-import { isRule, KINDS, type Kind } from "../core/record.js";
-import type { Speaker } from "../core/session.js";
-import { plural } from "../core/text.js";
-import { addSeconds, now } from "../core/time.js";
-import { type Injection, injectionsInto } from "../store/records/injections.js";
-import { listRecords } from "../store/records/records.js";
-import { listScopes } from "../store/scopes.js";
-import { listSessions } from "../store/sessions/sessions.js";
-import { type PlacedTurn, readFailedCalls, readReplies } from "../store/sessions/symptoms.js";
-import type { Store } from "../store/store.js";
+import { isRule, KINDS, type Kind } from "../../core/record.js";
+import type { Speaker } from "../../core/session.js";
+import { plural } from "../../core/text.js";
+import { addSeconds, now } from "../../core/time.js";
+import { type Injection, injectionsInto } from "../../store/records/injections.js";
+import { listRecords } from "../../store/records/records.js";
+import { listScopes } from "../../store/scopes.js";
+import { listSessions } from "../../store/sessions/sessions.js";
+import { type PlacedTurn, readFailedCalls, readReplies } from "../../store/sessions/symptoms.js";
+import type { Store } from "../../store/store.js";
 import { groupFailures } from "./failures.js";
 import { groupRepeats, wasServed } from "./repeats.js";
 

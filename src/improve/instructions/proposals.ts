@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { basename } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import type { Config } from "../../core/config/config.js";
+import type { Environment } from "../../core/environment.js";
+import { LerimError } from "../../core/errors.js";
+import type { MemoryRecord } from "../../core/record.js";
+import { oneLine, shorten } from "../../core/text.js";
+import {
+  type InstructionProposal,
+  listInstructionProposals,
+  type ProposalFilter,
+} from "../../store/records/instruction-proposals.js";
+import { findRecords, withoutKey } from "../../store/records/records.js";
+import type { Store } from "../../store/store.js";
+import { type Edit, editorOf, withSplice } from "./edits.js";
+import type { Applied } from "./revert.js";
+import { readSnapshot, snapshotPath } from "./snapshots.js";
+import { supportOf } from "./support.js";
+import { readInstructions } from "./target-file.js";
+import { RISKS, type Risk, readTargets, type Target } from "./targets.js";
+
+/** Proposals are rows of the store, and their targets and snapshots are files of the home. */
+export interface Home {
+  store: Store;
+  config: Config;
+  env: Environment;
+}
+
+export interface Proposal extends Omit<InstructionProposal, "basis"> {
+  target_name: string;
+  title: string;
+  summary: string;
+  risk_level: Risk | null;
+  /** Unified. Empty once it no longer fits the file. */
+  diff: string;
+  auto_apply_eligible: boolean;
+  snapshot_path: string | null;
+  record: MemoryRecord;
+}
+
+/** Latest first, each with its diff against the file as it is, or for one that was applied, as it was. */
+export async function listProposals(home: Home, filter: ProposalFilter, targets = readTargets(home.env)): Promise<Proposal[]> {
+  const rows = await listInstructionProposals(home.store, filter);
+  const found = await findRecords(
+    home.store,
+    rows.map(({ record_id }) => record_id),
+  );
+  const records = new Map(found.map((record) => [record.record_id, withoutKey(record)]));
+  const files = new Map<Target, OpenFile>();
+  const proposals: Proposal[] = [];
+  for (const row of rows) {
+    const [target, record] = [targets.find(({ target_id }) => target_id === row.target_id), records.get(row.record_id)];
+    if (!target || !record) continue;
+    const file = files.get(target) ?? openFile(target);
+    files.set(target, file);
+    const { basis: _basis, ...shown } = row;
+    const described =
+      row.status === "applied" || row.status === "reverted"
+        ? describeMade(row, target, home)
+        : await describeOpen(row, target, file, record, home.store);
+    proposals.push({ ...shown, target_name: target.name, title: record.title, ...NO_CHANGE, ...described, record });
+  }
+  return proposals;
+}
+
+export async function requireProposal(home: Home, proposal_id: string): Promise<Proposal> {
+  return (await listProposals(home, { proposal_id }))[0] ?? noProposal(proposal_id);
+}
+
+export function noProposal(id: string): never {
+  throw new LerimError("not_found", `There is no proposal ${id}. See: lerim skill proposal list`);
+}
+
+const NO_CHANGE = { risk_level: null, diff: "", auto_apply_eligible: false, snapshot_path: null };
+
+type Described = Pick<Proposal, "summary"> & Partial<Proposal>;
+type OpenFile = { text: string; editFor: ReturnType<typeof editorOf> } | { problem: string };
+
+function openFile({ path }: Target): OpenFile {
+  try {
+    const text = readInstructions(path);
+    return { text, editFor: editorOf(text) };
+  } catch (error) {
+    if (error instanceof LerimError) return { problem: error.message };
+    throw error;
+  }
+}
+
+async function describeOpen(
+  row: InstructionProposal,
+  target: Target,
+  file: OpenFile,
+  record: MemoryRecord,
+  store: Store,
+): Promise<Described> {
+  if ("problem" in file) return { summary: file.problem };
+  const [edit, support, name] = [file.editFor(record), await supportOf(store, record), basename(target.path)];
+  if (edit?.basis !== row.basis || !support) return { summary: "The file or the record has changed since." };
+  return {
+    summary: `${support} ${name} ${standingOf(edit)}`,
+    risk_level: edit.risk,
+    diff: diffOf(name, { ...edit.splice, before: file.text }),
+    auto_apply_eligible: RISKS.indexOf(edit.risk) <= RISKS.indexOf(target.max_risk),
+  };
+}
+
+function describeMade({ proposal_id, status }: InstructionProposal, target: Target, { config }: Home): Described {
+  const [path, name] = [snapshotPath(config.dataDir, target, proposal_id), basename(target.path)];
+  const change = readSnapshot(path);
+  return {
+    summary: status === "applied" ? `Written to ${name}.` : `Taken back out of ${name}.`,
+    diff: change ? diffOf(name, change) : "",
+    snapshot_path: status === "applied" && existsSync(path) ? path : null,
+  };
+}
+
+function standingOf({ splice, clash }: Edit): string {
+  if (splice.removed) return "says otherwise.";
+  return clash ? `keeps a sentence that may clash with it: "${shorten(oneLine(clash), 200)}"` : "lacks it.";
+}
+
+function diffOf(name: string, change: Applied): string {
+  const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+  const after = withSplice(change.before, change);
+  return createTwoFilesPatch(name, name, change.before, after, undefined, undefined, options).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,26 @@
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import * as z from "zod";
+import { tryJson } from "../../core/json.js";
+import { writePrivate } from "../../runtime/private-files.js";
+import type { Applied } from "./revert.js";
+import type { Target } from "./targets.js";
+
+const spliceSchema = z.object({ start: z.int().min(0), removed: z.string(), added: z.string() });
+
+/** Where the file is kept as it was before a proposal. `forget` sweeps this folder. */
+export function snapshotPath(dataDir: string, { path, scope_id }: Target, proposalId: string): string {
+  return join(dataDir, "workspace", "snapshots", scope_id ?? "all", `${proposalId}-${basename(path)}`);
+}
+
+/** Keeps the text before a change, and beside it the change. */
+export function saveSnapshot(path: string, { before, ...splice }: Applied): void {
+  writePrivate(path, before);
+  writePrivate(`${path}.change.json`, JSON.stringify(splice));
+}
+
+export function readSnapshot(path: string): Applied | undefined {
+  if (!existsSync(path) || !existsSync(`${path}.change.json`)) return undefined;
+  const { data } = spliceSchema.safeParse(tryJson(readFileSync(`${path}.change.json`, "utf8")));
+  return data && { ...data, before: readFileSync(path, "utf8") };
+}

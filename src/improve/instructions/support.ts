@@ -1,0 +1,20 @@
+import { isCurrent, type MemoryRecord, STARTING_CONFIDENCE } from "../../core/record.js";
+import { plural } from "../../core/text.js";
+import { listFeedback } from "../../store/records/feedback.js";
+import type { Store } from "../../store/store.js";
+
+/** Why a record may go into an instruction file, in words. Undefined unless a person said it in two sessions or it was confirmed. */
+export async function supportOf(store: Store, record: MemoryRecord): Promise<string | undefined> {
+  if (!isCurrent(record) || record.stale || record.conflicts_with.length > 0 || record.confidence < STARTING_CONFIDENCE)
+    return undefined;
+  const said = sessionsSaying(record);
+  if (said > 1) return `Said in ${plural(said, "session")}.`;
+  if (record.reviewed_at !== null) return "Confirmed.";
+  // Being used raises confidence too, and confirms nothing.
+  const signals = record.confidence > STARTING_CONFIDENCE ? await listFeedback(store, record.record_id) : [];
+  return signals.some(({ signal }) => signal === "confirm" || signal === "correct") ? "Confirmed." : undefined;
+}
+
+export function sessionsSaying({ evidence }: MemoryRecord): number {
+  return new Set(evidence.filter(({ speaker }) => speaker === "user").map(({ session_key }) => session_key)).size;
+}
