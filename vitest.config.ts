@@ -6,6 +6,7 @@ const REAL_CLIENTS = "test/external/real-clients*.test.ts";
 const ON_BOTH_ENGINES = [
   "credentials",
   "capture",
+  "corrections",
   "forget",
   "handoff",
   "improve",

@@ -14,11 +14,13 @@ import { Sessions } from "./pages/sessions.js";
 import { Settings } from "./pages/settings.js";
 import { SignIn } from "./pages/sign-in.js";
 import { AccessContext, accessOf, mayOpen } from "./parts/access.js";
+import { Consent } from "./parts/correct.js";
 import { Empty, Failed } from "./parts/frame.js";
 import { Icon, type IconName } from "./parts/icon.js";
 import { Toast } from "./parts/toast.js";
 import { link, useRoute } from "./route.js";
 import { scope, session, useShared } from "./state.js";
+import { useSummary, watchSummary } from "./summary.js";
 
 const PAGES: [
   path: string,
@@ -46,7 +48,8 @@ export function App(): VNode {
 function Shell(): VNode {
   const { page } = useRoute();
   const within = useScope();
-  const summary = useOperation("overview", within);
+  const summary = useSummary();
+  useEffect(watchSummary, []);
   const whoami = useOperation("whoami", {});
   const caller = whoami.data;
   const access = accessOf(caller);
@@ -109,6 +112,7 @@ function Shell(): VNode {
           </Empty>
         )}
       </main>
+      <Consent />
       <Toast />
     </div>
   );

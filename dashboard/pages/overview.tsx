@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
-import { act, call, type Loading, type Result, useOperation, useScope } from "../api.js";
+import { act, call, type Loading } from "../api.js";
 import { agentName, moment, number, utcDay } from "../format.js";
 import { mayOpen, useAccess } from "../parts/access.js";
 import { Button, PeriodSelect } from "../parts/controls.js";
@@ -9,8 +9,7 @@ import { Card, Empty, Heading, Loaded, Meter, Stat } from "../parts/frame.js";
 import { Icon } from "../parts/icon.js";
 import { RecordRow } from "../parts/record.js";
 import { link } from "../route.js";
-
-type Summary = Result<"overview">;
+import { type Summary, useSummary } from "../summary.js";
 
 const SHOWN_SHARES = 5;
 const ATTENTION: [key: keyof Summary["attention"], noun: string, what: string, page: string][] = [
@@ -52,7 +51,7 @@ export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
 }
 
 function LongerPeriod({ days }: { days: number }): VNode {
-  return <Figures from={useOperation("overview", { ...useScope(), days })} />;
+  return <Figures from={useSummary(days)} />;
 }
 
 function Figures({ from }: { from: Loading<Summary> }): VNode {

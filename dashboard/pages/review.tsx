@@ -1,16 +1,19 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { MemoryRecord } from "../../src/core/record.js";
-import { act, call, type Input, type Loading, type Result, useOperation, useScope } from "../api.js";
+import { type Input, type Loading, type Result, useOperation, useScope } from "../api.js";
 import { number } from "../format.js";
 import { ForWriters } from "../parts/access.js";
 import { Button } from "../parts/controls.js";
+import { attempt, showFailure } from "../parts/correct.js";
 import { EditButton } from "../parts/edit.js";
 import { Evidence } from "../parts/evidence.js";
 import { Empty, Heading, Loaded } from "../parts/frame.js";
 import { RecordFacts } from "../parts/record.js";
 import { Words } from "../parts/words.js";
 import { link, useRoute } from "../route.js";
+import { reload, revision } from "../state.js";
+import { recountSoon, type Summary } from "../summary.js";
 
 const BATCH = 100;
 const QUEUES = {
@@ -20,76 +23,108 @@ const QUEUES = {
   stale: ["Stale", "The code has moved on. Does this still hold?"],
 } as const;
 type Queue = keyof typeof QUEUES;
+const NAMES = Object.keys(QUEUES) as Queue[];
 
-export function Review({ summary }: { summary: Loading<Result<"overview">> }): VNode {
-  const [passed, setPassed] = useState<string[]>([]);
-  const waiting = useOperation("reviewList", { ...useScope(), limit: BATCH * (1 + Math.floor(passed.length / (BATCH / 2))) });
+export function Review({ summary }: { summary: Loading<Summary> }): VNode {
+  // An answer takes its card off the list that is here, so that a verdict costs no new list.
+  const [answered, setAnswered] = useState<{ key: string; revision: number }[]>([]);
+  const [skipped, setSkipped] = useState<string[]>([]);
+  const waiting = useOperation("reviewList", { ...useScope(), limit: BATCH + BATCH * Math.ceil(skipped.length / BATCH) });
   const { show } = useRoute().query;
+  const listed = itemsOf(waiting.data);
+  const open = (name: Queue): MemoryRecord[][] =>
+    listed[name].filter((records) => !answered.some(({ key }) => key === keyOf(records)));
+  const queue = NAMES.find((name) => name === show) ?? NAMES.find((name) => open(name).length > 0) ?? "suggestions";
+  const item = open(queue).find((records) => !skipped.includes(keyOf(records)));
+  const countOf = (name: Queue): number => (waiting.data?.totals[name] ?? 0) - listed[name].length + open(name).length;
+  // The list is loaded again when it has run out before the queue has, or when the polled counts show that it is out of date.
+  const isCutShort = !item && countOf(queue) > open(queue).length;
+  useEffect(() => void (isCutShort && reload()), [isCutShort]);
+  const polled = NAMES.map((name) => summary.data?.attention[name]).join();
+  useEffect(() => {
+    if (waiting.data && summary.data && NAMES.some((name) => (summary.data?.attention[name] ?? 0) > countOf(name))) reload();
+  }, [polled]);
+  // A list that was asked for after an answer has the last word on it, as after an undo.
+  useEffect(() => setAnswered((all) => all.filter((one) => one.revision === revision.get())), [waiting.data]);
   return (
     <div class="page">
       <Heading title="Review" lead="What Lerim is not sure of waits here for your word." />
       <Loaded from={waiting}>
-        {({ conflicts, disputed, suggestions, stale }) => {
-          const items = {
-            conflicts: conflicts.map(({ records }) => records),
-            disputed: disputed.map((one) => [one]),
-            suggestions: suggestions.map((one) => [one]),
-            stale: stale.map((one) => [one]),
-          };
-          const names = Object.keys(QUEUES) as Queue[];
-          const queue = names.find((name) => name === show) ?? names.find((name) => items[name].length > 0) ?? "suggestions";
-          const keyOf = (records: MemoryRecord[]): string => records.map(({ record_id }) => record_id).join();
-          const item = items[queue].find((records) => !passed.includes(keyOf(records)));
-          return (
-            <>
-              <nav class="tabs" aria-label="Queues">
-                {names.map((name) => (
-                  <a key={name} href={link("review", "", { show: name })} aria-current={name === queue ? "true" : undefined}>
-                    {QUEUES[name][0]}
-                    <span class="count">{number(summary.data?.attention[name] ?? items[name].length)}</span>
-                  </a>
-                ))}
-              </nav>
-              {item ? (
-                <Question key={keyOf(item)} queue={queue} records={item} onSkip={() => setPassed([...passed, keyOf(item)])} />
-              ) : (
-                <div class="card">
-                  {items[queue].length > 0 ? (
-                    <Empty icon="check" title="You skipped the rest">
-                      <Button onPress={() => setPassed([])}>Go through them again</Button>
-                    </Empty>
-                  ) : (
-                    <Empty icon="check" title="Nothing to review here">
-                      New items appear as Lerim reads your sessions.
-                    </Empty>
-                  )}
-                </div>
-              )}
-            </>
-          );
-        }}
+        {() => (
+          <>
+            <nav class="tabs" aria-label="Queues">
+              {NAMES.map((name) => (
+                <a key={name} href={link("review", "", { show: name })} aria-current={name === queue ? "true" : undefined}>
+                  {QUEUES[name][0]}
+                  <span class="count">{number(countOf(name))}</span>
+                </a>
+              ))}
+            </nav>
+            {item ? (
+              <Question
+                key={keyOf(item)}
+                queue={queue}
+                records={item}
+                onAnswer={() => setAnswered((all) => [...all, { key: keyOf(item), revision: revision.get() }])}
+                onSkip={() => setSkipped([...skipped, keyOf(item)])}
+              />
+            ) : (
+              <div class="card">
+                {open(queue).length > 0 ? (
+                  <Empty icon="check" title="You skipped the rest">
+                    <Button onPress={() => setSkipped([])}>Go through them again</Button>
+                  </Empty>
+                ) : (
+                  <Empty icon="check" title="Nothing to review here">
+                    New items appear as Lerim reads your sessions.
+                  </Empty>
+                )}
+              </div>
+            )}
+          </>
+        )}
       </Loaded>
     </div>
   );
 }
 
-function Question({ queue, records, onSkip }: { queue: Queue; records: MemoryRecord[]; onSkip(): void }): VNode {
+function itemsOf(waiting: Result<"reviewList"> | undefined): Record<Queue, MemoryRecord[][]> {
+  const { conflicts = [], disputed = [], suggestions = [], stale = [] } = waiting ?? {};
+  return {
+    conflicts: conflicts.map(({ records }) => records),
+    disputed: disputed.map((one) => [one]),
+    suggestions: suggestions.map((one) => [one]),
+    stale: stale.map((one) => [one]),
+  };
+}
+
+function keyOf(records: MemoryRecord[]): string {
+  return records.map(({ record_id }) => record_id).join();
+}
+
+interface Asking {
+  queue: Queue;
+  records: MemoryRecord[];
+  onAnswer(): void;
+  onSkip(): void;
+}
+
+function Question({ queue, records, onAnswer, onSkip }: Asking): VNode {
   const [first, second] = records as [MemoryRecord, MemoryRecord?];
-  const [answered, setAnswered] = useState<MemoryRecord[]>();
-  const judge = async (
-    verdict: Input<"review">["verdict"],
-    { record_id }: MemoryRecord,
-    said: string,
-    changed?: MemoryRecord,
-  ): Promise<void> => {
-    // A second key, pressed before the next question shows, must not answer this one again.
-    if (answered?.[0] === first) return;
-    setAnswered(records);
-    await act(
-      () => call("review", { verdict, record_id }),
-      said,
-      changed && (() => call("undo", { record_id: changed.record_id })),
-    );
+  // A second key, pressed before the next question shows, must not answer this one again.
+  const answering = useRef(false);
+  const judge = async (verdict: Input<"review">["verdict"], record: MemoryRecord, said: string): Promise<void> => {
+    if (answering.current) return;
+    answering.current = true;
+    const other_id = records.find((one) => one !== record)?.record_id;
+    const options = { said, shown: other_id ? [other_id] : [] };
+    const made = await attempt("review", { verdict, record_id: record.record_id, other_id }, options).catch(showFailure);
+    answering.current = made !== undefined;
+    if (made) onAnswer();
+    // Other cards are out of date only if they hold a record that this one has changed.
+    const touchesOthers = records.some(({ conflicts_with }) => conflicts_with.length > records.length - 1);
+    if (!made || touchesOthers || made.effects.some(({ record_id }) => record_id !== other_id)) reload();
+    else recountSoon();
   };
   return (
     <section class="card question">
@@ -99,10 +134,10 @@ function Question({ queue, records, onSkip }: { queue: Queue; records: MemoryRec
           <ForWriters>
             {second ? (
               <>
-                <Button hotkey="1" onPress={() => judge("prefer", first, "Kept the earlier one.", second)}>
+                <Button hotkey="1" onPress={() => judge("prefer", first, "Kept the earlier one.")}>
                   The earlier
                 </Button>
-                <Button hotkey="2" onPress={() => judge("prefer", second, "Kept the later one.", first)}>
+                <Button hotkey="2" onPress={() => judge("prefer", second, "Kept the later one.")}>
                   The later
                 </Button>
                 <Button hotkey="b" onPress={() => judge("both", first, "Kept both.")}>
@@ -111,10 +146,10 @@ function Question({ queue, records, onSkip }: { queue: Queue; records: MemoryRec
               </>
             ) : (
               <>
-                <Button tone="primary" hotkey="a" onPress={() => judge("accept", first, "Accepted.", first)}>
+                <Button tone="primary" hotkey="a" onPress={() => judge("accept", first, "Accepted.")}>
                   {queue === "suggestions" ? "Accept" : "It holds"}
                 </Button>
-                <Button hotkey="r" onPress={() => judge("reject", first, "Rejected.", first)}>
+                <Button hotkey="r" onPress={() => judge("reject", first, "Rejected.")}>
                   Reject
                 </Button>
                 <EditButton record={first} />

@@ -1,18 +1,27 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { LIMITS } from "../../src/core/limits.js";
 import { DURABLE_KINDS, type DurableKind, type MemoryRecord } from "../../src/core/record.js";
-import { act, call } from "../api.js";
 import { capitalised } from "../format.js";
+import { reload } from "../state.js";
 import { AppliesFields, conditionsOf } from "./applies.js";
 import { Button, Dialog, Select } from "./controls.js";
+import { attempt } from "./correct.js";
 
-export function EditButton({ record }: { record: MemoryRecord }): VNode {
+export function EditButton({
+  record,
+  label = "Edit",
+  hotkey = "e",
+}: {
+  record: MemoryRecord;
+  label?: string;
+  hotkey?: string;
+}): VNode {
   const [editing, setEditing] = useState(false);
   return (
     <>
-      <Button hotkey="e" onPress={() => setEditing(true)}>
-        Edit
+      <Button hotkey={hotkey} onPress={() => setEditing(true)}>
+        {label}
       </Button>
       {editing && <Editor record={record} onClose={() => setEditing(false)} />}
     </>
@@ -25,24 +34,27 @@ function Editor({ record, onClose }: { record: MemoryRecord; onClose(): void }):
   const [kind, setKind] = useState<string>(record.kind);
   const [applies, setApplies] = useState(record.applies);
   const [error, setError] = useState("");
+  // A ref, since the second click of a double click comes before the next render.
+  const saving = useRef(false);
   const save = async (event: Event): Promise<void> => {
     event.preventDefault();
+    if (saving.current) return;
     const changes = {
       ...(body !== record.body && { body }),
       ...(kind !== record.kind && { kind: kind as DurableKind }),
       ...(applies !== record.applies && conditionsOf(applies)),
     };
     if (Object.keys(changes).length === 0) return onClose();
-    const saving = call("edit", { record_id, ...changes });
-    await saving.then(
-      () =>
-        act(
-          () => saving,
-          "Saved.",
-          () => call("undo", { record_id }),
-        ).then(onClose),
-      (failure: Error) => setError(failure.message),
-    );
+    saving.current = true;
+    try {
+      if (!(await attempt("edit", { record_id, ...changes }, { said: "Saved." }))) return;
+      onClose();
+      reload();
+    } catch (failure) {
+      setError((failure as Error).message);
+    } finally {
+      saving.current = false;
+    }
   };
   return (
     <Dialog title="Edit record" onClose={onClose}>

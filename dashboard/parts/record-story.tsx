@@ -1,11 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
 import { describeApplies } from "../../src/core/applies.js";
 import { isCurrent, type MemoryRecord } from "../../src/core/record.js";
-import { act, call, type Result, useOperation } from "../api.js";
+import { type Result, useOperation } from "../api.js";
 import { date } from "../format.js";
 import { link } from "../route.js";
 import { ForWriters } from "./access.js";
 import { Button } from "./controls.js";
+import { correct } from "./correct.js";
 import { EditButton } from "./edit.js";
 import { Evidence } from "./evidence.js";
 import { ForgetButton } from "./forget.js";
@@ -14,9 +15,8 @@ import { RecordFacts } from "./record.js";
 import { Words } from "./words.js";
 
 export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: string }): VNode {
-  const undo = (): Promise<unknown> => call("undo", { record_id });
-  const judge = (verdict: "accept" | "reject", said: string): Promise<boolean> =>
-    act(() => call("review", { verdict, record_id }), said, undo);
+  const judge = (verdict: "accept" | "reject", said: string): Promise<unknown> =>
+    correct("review", { verdict, record_id }, { said });
   return (
     <Loaded from={useOperation("recordStory", { record_id })}>
       {(story) => {
@@ -64,7 +64,9 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
                     Mark wrong
                   </Button>
                 )}
-                {undoable && <Button onPress={() => act(undo, "Undone.")}>Undo last change</Button>}
+                {undoable && (
+                  <Button onPress={() => correct("undo", { record_id }, { said: "Undone." })}>Undo last change</Button>
+                )}
                 <ForgetButton noun="record" what={{ record: record_id }} leaveTo={leaveTo} />
               </div>
             </ForWriters>

@@ -22,5 +22,9 @@ export const appliesSchema = z.object({
   errors: conditions,
 });
 
-/** The stored form, as it comes in an export or from a team. */
-export const storedApplies = z.string().transform(tryJson).pipe(appliesSchema).transform(appliesJson);
+/** The stored form, as it comes in an export or from a team. Only a person pins, so a reader's schema lacks that. */
+export const storedApplies = z
+  .string()
+  .transform(tryJson)
+  .pipe(appliesSchema.extend({ pinned: z.boolean().optional() }))
+  .transform(appliesJson);

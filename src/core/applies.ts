@@ -2,6 +2,8 @@
 export interface Applies {
   /** At the start of every conversation. */
   always?: boolean;
+  /** A person has put it ahead of all others in the brief. It then applies always. */
+  pinned?: boolean;
   /** Globs, relative to the project. */
   files?: string[];
   /** Prefixes of commands. */
@@ -11,27 +13,31 @@ export interface Applies {
 }
 
 /** The files, commands and errors of a served record, or of a guard, without the record's text. */
-export interface Trigger extends Omit<Applies, "always"> {
+export interface Trigger extends Omit<Applies, "always" | "pinned"> {
   id: string;
   scope: string;
   /** These commands, and edits of these files, are to be refused. The record's own conditions are another trigger. */
   guard?: boolean;
 }
 
-/** As a record stores it. Equal conditions give equal text, and `always` comes first, where the brief's query looks for it. */
-export function appliesJson({ always, files, commands, errors }: Applies): string {
+/** As a record stores it. Equal conditions give equal text, and `always` and `pinned` come first, where queries look for them. */
+export function appliesJson({ always, pinned, files, commands, errors }: Applies): string {
   const listed = (items: string[] = []): string[] | undefined => (items.length > 0 ? [...new Set(items)] : undefined);
   return JSON.stringify({
     always: always || undefined,
+    pinned: (always && pinned) || undefined,
     files: listed(files),
     commands: listed(commands),
     errors: listed(errors),
   });
 }
 
-export function describeApplies({ always, files = [], commands = [], errors = [] }: Applies): string {
+export function describeApplies({ always, pinned, files = [], commands = [], errors = [] }: Applies): string {
   const conditions = Object.entries({ files, commands, errors }).filter(([, items]) => items.length > 0);
   return (
-    [...(always ? ["always"] : []), ...conditions.map(([name, items]) => `${name} ${items.join(", ")}`)].join("; ") || "by topic"
+    [
+      ...(always ? [pinned ? "always, pinned" : "always"] : []),
+      ...conditions.map(([name, items]) => `${name} ${items.join(", ")}`),
+    ].join("; ") || "by topic"
   );
 }

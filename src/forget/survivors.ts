@@ -101,6 +101,6 @@ async function wasWordedBy(store: Store, record: MemoryRecord, lost: StoredEvide
 function wordingOf({ quote }: StoredEvidence, { kind, applies }: MemoryRecord): Partial<RecordState> {
   const body = oneLine(quote);
   const cleared = Object.fromEntries(WORDING.map((key) => [key, null]));
-  if (applies) Object.assign(cleared, { applies: appliesJson({ always: applies.always }) });
+  if (applies) Object.assign(cleared, { applies: appliesJson({ always: applies.always, pinned: applies.pinned }) });
   return { ...cleared, body, title: shorten(body, LIMITS.titleCharacters), decision: kind === "decision" ? body : null };
 }

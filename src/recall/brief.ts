@@ -11,6 +11,7 @@ import { DOUBTED, inert, recordLine, type Served } from "./serve.js";
 const KINDS: Kind[] = [...DURABLE_KINDS, "reference"];
 /** The order in which records get room, whatever their age. A possibly stale one waits until all others have had their turn. */
 const TIERS: { kinds: Kind[]; applies: RecordFilter["applies"]; notes?: true }[] = [
+  { kinds: KINDS, applies: "pinned" },
   { kinds: ["constraint", "preference"], applies: "always" },
   { kinds: ["decision"], applies: "always" },
   { kinds: ["constraint", "preference"], applies: "unsaid" },
@@ -55,7 +56,7 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   const take = async (record: MemoryRecord): Promise<void> => {
     const length = briefLine(record, selection).length + 1;
     if (length > room) return;
-    if (record.origin === "note") {
+    if (record.origin === "note" && !record.applies?.pinned) {
       if (length > roomForNotes || (await yieldsToRule(store, selection, record))) return;
       roomForNotes -= length;
     }
@@ -64,15 +65,19 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   };
 
   const stale: MemoryRecord[] = [];
-  for (const { kinds, applies, notes = false } of TIERS) {
+  // The later tiers meet the pinned records again, and pass over them.
+  let pinned = 0;
+  for (const { kinds, applies, notes = applies === "pinned" ? undefined : false } of TIERS) {
     if (room < SHORT_LINE || !kinds.some((kind) => served.has(kind))) continue;
-    const limit = Math.min(MOST_WEIGHED, Math.ceil(room / SHORT_LINE) + 5 + (isInstructed ? ROOM_FOR_INSTRUCTED : 0));
+    const limit = Math.min(MOST_WEIGHED, Math.ceil(room / SHORT_LINE) + 5 + (isInstructed ? ROOM_FOR_INSTRUCTED : 0)) + pinned;
     const keys = await worthiestKeys(store, { scopes, reader, kinds, applies, notes }, DOUBTED, limit);
     if (keys.length === 0) continue;
+    if (applies === "pinned") pinned = keys.length;
     const records = await listRecords(store, { keys, status: "all" }, { limit });
     for (const record of records.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key))) {
+      if (record.applies?.pinned && applies !== "pinned") continue;
       if (isInstructed?.(record.body)) instructed.push(record);
-      else if (record.stale) stale.push(record);
+      else if (record.stale && applies !== "pinned") stale.push(record);
       else await take(record);
     }
   }

@@ -26,6 +26,7 @@ export const TABLE_FATES = {
       "spend",
       "injections",
       "guards",
+      "corrections",
       "record_names",
       "code_checks",
       "instruction_proposals",

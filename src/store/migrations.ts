@@ -175,6 +175,9 @@ export const MIGRATIONS: Migration[] = [
     update evidence set at = (select captured_at from sessions where key = session_key) where at > '${addSeconds(now(), 300)}';
     update records set said_at = updated_at, valid_from = case when valid_from > updated_at then updated_at else valid_from end
       where said_at > '${addSeconds(now(), 300)}' and origin in ('local', 'model')`,
+  () => `
+    create table corrections (change_set text primary key, record_id text not null, states text not null);
+    create index corrections_by_record on corrections (record_id)`,
 ];
 
 /** Brings the schema up to date, whole or not at all. A store that has an older one is backed up first. */

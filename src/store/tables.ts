@@ -108,6 +108,8 @@ export interface Tables {
   };
   /** Pairs of records, the lesser id first. A settled pair is never flagged, merged or superseded again. */
   conflicts: { record_id: string; other_id: string; reason: string; created_at: string; settled_at: string | null };
+  /** A person's correction of a record. `states` is JSON, without text: what its versions do not capture, before and after. */
+  corrections: { change_set: string; record_id: string; states: string };
   /** What an agent asked to have remembered, until its quote turns up in a captured turn. */
   proposals: { record_id: string; scope_id: string; quote: string };
   instruction_proposals: InstructionProposal;

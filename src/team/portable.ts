@@ -57,9 +57,9 @@ export async function portable(store: Store, record: MemoryRecord, scrub: Scrub 
   };
 }
 
-function scrubbed({ always, files, commands, errors }: Applies, scrub: Scrub): Applies {
+function scrubbed({ always, pinned, files, commands, errors }: Applies, scrub: Scrub): Applies {
   const clean = (items?: string[]): string[] | undefined => items?.map((item) => scrub(item)).filter(Boolean);
-  return { always, files: clean(files), commands: clean(commands), errors: clean(errors) };
+  return { always, pinned, files: clean(files), commands: clean(commands), errors: clean(errors) };
 }
 
 /** The best quotes, and the latest, which say when it was last said. */

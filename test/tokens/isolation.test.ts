@@ -45,7 +45,7 @@ function comparable(answers: Answer[]) {
   return answers.map((answer) => ({
     ...answer,
     text: answer.text
-      .replace(/\b(rec|ver|fb|feed|page|read)_[\da-f]{12}\b/g, "$1")
+      .replace(/\b(rec|ver|fb|feed|page|read|fix|undo)_[\da-f]{12}\b/g, "$1")
       .replace(/(?!2026-03)\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z?/g, "now")
       .replace(/("(?:session_key|key|characters|\w*age_seconds)":)\d+/g, "$10")
       .replace(/("\w*(?:trace|manifest)_path":)"[^"]*"/g, "$1null")

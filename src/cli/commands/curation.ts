@@ -1,16 +1,20 @@
+import { CORRECTION_PREFIX } from "../../core/effect.js";
 import { isCurrent } from "../../core/record.js";
 import { plural } from "../../core/text.js";
 import type { ResultOf } from "../../operations/framework/operation.js";
 import { curate } from "../../operations/records/curate.js";
+import { edit } from "../../operations/records/edit.js";
 import { guard, unguard } from "../../operations/records/guards.js";
-import { edit, remember } from "../../operations/records/remember.js";
+import { remember } from "../../operations/records/remember.js";
 import { review, reviewList } from "../../operations/records/review.js";
 import { reviewTrust } from "../../operations/records/trust.js";
 import { undo } from "../../operations/records/undo.js";
 import { bind, run } from "../bind.js";
-import { print, wantsJson } from "../output.js";
-import { reviewView, stepThrough } from "../review.js";
+import { exitCodeOf, isInteractive, withConsent } from "../correct.js";
+import { print } from "../output.js";
+import { reviewView, reviewWaiting } from "../review.js";
 import { cell, dim, lines } from "../style.js";
+import { correctionView, effectsView } from "../views/effects.js";
 import { undoneView } from "../views/learn.js";
 import { recordView } from "../views/records.js";
 import type { Commands } from "./index.js";
@@ -26,22 +30,24 @@ const CONDITION_FLAGS = { files: ["file"], commands: ["command"], errors: ["erro
 
 export const commands: Commands = {
   remember: (command) => bind(command, "<body...>", remember, { view: rememberView, names: CONDITION_FLAGS }),
-  edit: (command) => bind(command, "<record-id>", edit, { view: ({ record }) => recordView(record), names: CONDITION_FLAGS }),
+  edit: (command) =>
+    bind(command, "<record-id>", edit, {
+      view: correctionView,
+      exitCode: exitCodeOf,
+      prepare: (input) => withConsent(edit, input),
+      names: CONDITION_FLAGS,
+    }),
   guard: (command) => bind(command, "[record-id]", guard, { view: guardsView, names: CONDITION_FLAGS }),
   unguard: (command) => bind(command, "<record-id>", unguard, { view: () => "Lifted. The record itself is unchanged." }),
   curate: (command) => bind(command, "", curate, { view: curateView }),
-  undo: (command) =>
-    bind(command, "[record-id]", undo, {
-      view: ({ undone, record, change_set }) =>
-        change_set ? undoneView(change_set) : lines(`Undid: ${cell(undone.change_reason)}`, recordView(record)),
-    }),
+  undo: (command) => bind(command, "[record-id]", undo, { view: undoView, exitCode: exitCodeOf }),
   review(command) {
     const step = command.command("step", { isDefault: true });
     bind(step, "", reviewList).description("Go through them one key at a time; without a terminal, list them.");
     step.action(async ({ in: within, scope = within, project, limit }: Record<string, string | undefined>) => {
-      const waiting = await run(reviewList, { scope, project, limit: limit && Number(limit), nearby: true });
-      if (process.stdin.isTTY && process.stdout.isTTY && !wantsJson()) await stepThrough(waiting);
-      else print(waiting, reviewView);
+      const request = { scope, project, limit: limit && Number(limit), nearby: true };
+      if (isInteractive()) await reviewWaiting(request);
+      else print(await run(reviewList, request), reviewView);
     });
     bind(command.command("list"), "", reviewList, { view: reviewView });
     bind(command.command("trust"), "<agent>", reviewTrust, {
@@ -49,18 +55,34 @@ export const commands: Commands = {
     });
     for (const [verdict, summary] of Object.entries(VERDICTS)) {
       const given = command.command(verdict).description(summary).argument("<record-id>", "The record's id");
-      given.action(async (record_id: string) =>
-        print(await run(review, { verdict, record_id }), ({ record }) => recordView(record)),
-      );
+      if (verdict === "prefer" || verdict === "both")
+        given.argument("[other-id]", "The other record, where it conflicts with several");
+      given.option("--dry-run", "Show what else it would change, and change nothing").action(async () => {
+        const [record_id, other_id] = given.processedArgs;
+        const input = await withConsent(review, { verdict, record_id, other_id, dry_run: given.opts().dryRun });
+        if (!input) return;
+        const made = await run(review, input);
+        print(made, correctionView);
+        process.exitCode = exitCodeOf(made);
+      });
     }
   },
 };
 
-function rememberView({ message, record, replaced }: ResultOf<typeof remember>): string {
+function undoView({ undone, record, change_set, effects, applied }: ResultOf<typeof undo>): string {
+  const others = effects.length > 0 && effectsView(effects, applied);
+  if (change_set && !change_set.id.startsWith(CORRECTION_PREFIX))
+    return applied ? undoneView(change_set) : `Would undo the changes to ${plural(change_set.restored.length, "record")}.`;
+  return lines(`${applied ? "Undid" : "Would undo"}: ${cell(undone.change_reason)}`, recordView(record), others);
+}
+
+function rememberView({ message, record, replaced, effects }: ResultOf<typeof remember>): string {
+  const others = effects.filter(({ effect }) => effect === "merged");
   return lines(
     message,
     recordView(record),
     ...replaced.map(({ record_id, body }) => `It replaces: ${cell(body)}\n${dim(`  To keep both: lerim undo ${record_id}`)}`),
+    others.length > 0 && effectsView(others),
   );
 }
 

@@ -38,5 +38,11 @@ export async function merged(record: MemoryRecord, into: MemoryRecord, history: 
 
 function eitherOf(a: Applies, b: Applies): Applies {
   const both = (key: "files" | "commands" | "errors"): string[] => [...new Set([...(b[key] ?? []), ...(a[key] ?? [])])];
-  return { always: a.always || b.always, files: both("files"), commands: both("commands"), errors: both("errors") };
+  return {
+    always: a.always || b.always,
+    pinned: a.pinned || b.pinned,
+    files: both("files"),
+    commands: both("commands"),
+    errors: both("errors"),
+  };
 }

@@ -4,10 +4,10 @@ import { LerimError } from "../../core/errors.js";
 import { isCurrent, type MemoryRecord } from "../../core/record.js";
 import { now } from "../../core/time.js";
 import { listGuards, removeGuard, saveGuard } from "../../store/records/guards.js";
-import { applyChanges } from "../../store/records/record-changes.js";
 import type { Store } from "../../store/store.js";
 import { type Context, operation } from "../framework/operation.js";
 import { appliesAsked, appliesInputs, fromRoot } from "./applies-inputs.js";
+import { correct } from "./correction.js";
 import { recordId, requireRecord } from "./records.js";
 
 export const MADE_A_GUARD = "Made a guard.";
@@ -34,7 +34,7 @@ export const guard = operation({
       throw new LerimError("usage", "Name the rule: lerim guard ID --command …");
     if (!id) return { guards: await guardsOf(store) };
     requirePerson(context);
-    return store.transaction(async (writing) => {
+    await correct(store, id, {}, async (writing, apply) => {
       const record = await requireRecord(writing, id);
       if (!isCurrent(record))
         throw new LerimError("wrong_state", `${id} is not served. If it holds, run: lerim review accept ${id}`);
@@ -48,10 +48,10 @@ export const guard = operation({
         );
       // Once reviewed, it is not a reader's to change.
       const set = { reviewed_at: now(), ...(asked && { applies: asked }) };
-      await applyChanges(writing, [{ type: "update", id, set, reason: MADE_A_GUARD }]);
+      await apply([{ type: "update", id, set, reason: MADE_A_GUARD }]);
       await saveGuard(writing, id, { files, commands });
-      return { guards: await guardsOf(writing, [id]) };
     });
+    return { guards: await guardsOf(store, [id]) };
   },
 });
 
@@ -76,7 +76,7 @@ export async function checkGuarded(store: Store, id: string, context: Context): 
   return found;
 }
 
-function requirePerson({ atTerminal }: Context): void {
+export function requirePerson({ atTerminal }: Context): void {
   if (!atTerminal)
     throw new LerimError("forbidden", "Only a person sets, changes or lifts a guard. Run this in a terminal of your own.");
 }

@@ -6,19 +6,18 @@ import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Project } from "../../core/project.js";
-import { DURABLE_KINDS, type MemoryRecord, type NewRecord, ROLES } from "../../core/record.js";
+import { DURABLE_KINDS, type MemoryRecord, type NewRecord } from "../../core/record.js";
 import { givesCredential } from "../../core/redaction/credential.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import type { Scope } from "../../core/scope.js";
 import { oneLine, shorten } from "../../core/text.js";
 import { now } from "../../core/time.js";
 import { confirmProposals } from "../../learn/proposals.js";
-import { consequencesOf, needsApproval, similarClaims } from "../../learn/similar.js";
+import { needsApproval, similarClaims } from "../../learn/similar.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../../recall/selection.js";
 import { settleProject } from "../../store/projects/settle.js";
-import { endDispute } from "../../store/records/feedback.js";
-import { moveGuard, removeGuard } from "../../store/records/guards.js";
+import { moveGuard } from "../../store/records/guards.js";
 import { saveProposal } from "../../store/records/proposals.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { listRecords } from "../../store/records/records.js";
@@ -28,16 +27,19 @@ import { readSession } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { withAbsoluteDates } from "../../text/dates.js";
 import { keywords } from "../../text/words.js";
-import { choice, flag, scopeInputs } from "../framework/inputs.js";
+import { choice, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { appliesAsked, appliesInputs, fromRoot } from "./applies-inputs.js";
+import { type Correction, correct, meetNeighbours } from "./correction.js";
 import { checkGuarded } from "./guards.js";
-import { recordId, requireRecord } from "./records.js";
+import { requireRecord } from "./records.js";
 
 const SESSIONS_SEARCHED = 5;
 const REPLACED_SHOWN = 20;
 
-function wording(most: number): z.ZodString {
+type Remembered = Pick<Correction, "record" | "effects" | "change_set">;
+
+export function wording(most: number): z.ZodString {
   return z
     .string()
     .overwrite((text) => oneLine(cleanText(text)))
@@ -72,21 +74,27 @@ export const remember = operation({
         "usage",
         "That gives a credential, so it was not remembered. Say where the credential is kept instead.",
       );
-    const record = await place.store.transaction(async (store) => {
+    const { record, effects, change_set } = await place.store.transaction(async (store): Promise<Remembered> => {
       const scope = await targetScope({ ...place, store }, input);
       const twin = (await similarClaims(store, body, [scope.scope_id])).find(
         (one) => one.body === body && one.status !== "archived" && !one.valid_until,
       );
       if (twin?.status === "active" && applies && atTerminal) {
-        const guard = await checkGuarded(store, twin.record_id, context);
-        // Saying a rule again for other occasions lifts nothing.
-        if (guard) await moveGuard(store, guard, guard, { ...guard, ...JSON.parse(applies) });
-        const set = { applies, reviewed_at: now() };
-        await applyChanges(store, [
-          { type: "update", id: twin.record_id, set, reason: "Said again by hand, with when it applies." },
-        ]);
+        const id = twin.record_id;
+        return correct(store, id, {}, async (writing, apply) => {
+          const guard = await checkGuarded(writing, id, context);
+          // Saying a rule again for other occasions lifts nothing.
+          if (guard) await moveGuard(writing, guard, guard, { ...guard, ...JSON.parse(applies) });
+          const set = { applies, reviewed_at: now() };
+          await apply([{ type: "update", id, set, reason: "Said again by hand, with when it applies." }]);
+        });
       }
-      if (twin && (twin.status === "active" || !atTerminal)) return requireRecord(store, twin.record_id);
+      const asStored = async (id: string): Promise<Remembered> => ({
+        record: await requireRecord(store, id),
+        effects: [],
+        change_set: null,
+      });
+      if (twin && (twin.status === "active" || !atTerminal)) return asStored(twin.record_id);
       const added: NewRecord = {
         ...{
           record_id: randomId("rec"),
@@ -104,12 +112,14 @@ export const remember = operation({
           reviewed_at: atTerminal ? now() : null,
         },
       };
-      await applyChanges(store, [
-        { type: "create", record: added, reason: atTerminal ? "Added by hand." : "Proposed without a terminal." },
-      ]);
-      if (atTerminal) return settle(store, added.record_id);
+      if (atTerminal)
+        return correct(store, added.record_id, {}, async (writing, apply) => {
+          await apply([{ type: "create", record: added, reason: "Added by hand." }]);
+          await meetNeighbours(writing, added.record_id, apply);
+        });
+      await applyChanges(store, [{ type: "create", record: added, reason: "Proposed without a terminal." }]);
       if (quote && !(await needsApproval(store, scope.scope_id, config))) await propose(store, added, quote, config);
-      return requireRecord(store, added.record_id);
+      return asStored(added.record_id);
     });
     const waiting = quote
       ? "It turns active once the quote is found in a captured turn that says as much."
@@ -117,73 +127,12 @@ export const remember = operation({
     const message = record.status === "active" ? "Remembered." : `Suggested. ${waiting}`;
     const gone = await listRecords(place.store, { supersededBy: record.record_id, status: "all" }, { limit: REPLACED_SHOWN });
     const replaced = gone.filter(({ status }) => status === "active").map(({ record_id, body }) => ({ record_id, body }));
-    return { error: false, record_id: record.record_id, status: record.status, message, record, replaced };
+    return { error: false, record_id: record.record_id, status: record.status, message, record, replaced, effects, change_set };
   },
 });
-
-export const edit = operation({
-  summary: "Correct, move or archive a record.",
-  access: "write",
-  scopeSafe: true,
-  input: z.object({
-    record_id: recordId,
-    body: wording(LIMITS.bodyCharacters).optional().describe("Its new text"),
-    title: wording(LIMITS.titleCharacters).optional().describe("Its new title"),
-    kind: choice(DURABLE_KINDS).optional().describe("Its new kind"),
-    record_role: choice(ROLES).optional().describe("Its new role"),
-    scope: z.string().optional().describe("Move it to this scope, as TYPE:NAME; user:me is your own"),
-    project: z.string().optional().describe("Move it to this project"),
-    archive: flag("Stop serving it"),
-    ...appliesInputs,
-  }),
-  async run({ record_id: id, archive, scope, project, always, files, commands, errors, by_topic, ...fields }, context) {
-    const conditions = { always, files: fromRoot(files, context.env), commands, errors, by_topic };
-    const place = await placeOf(context);
-    const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
-    if (!archive && !scope && !project && Object.keys(given).length === 0 && !appliesAsked(conditions, null)) {
-      throw new LerimError(
-        "usage",
-        "Say what to change: --body, --title, --kind, --role, --in, --project, --archive, or when it applies.",
-      );
-    }
-    return place.store.transaction(async (store) => {
-      const before = await requireRecord(store, id);
-      const guard = await checkGuarded(store, id, context);
-      const applies = appliesAsked(conditions, before.applies);
-      if (archive) await removeGuard(store, id);
-      else if (guard && applies) await moveGuard(store, guard, before.applies, JSON.parse(applies));
-      await endDispute(store, id);
-      const target = await targetScope({ ...place, store }, scope || project ? { scope, project } : before);
-      const { body = before.body, kind = before.kind } = fields;
-      const derived = fields.body ? { title: shorten(body, LIMITS.titleCharacters), why: null } : {};
-      const placed = { scope_id: target.scope_id, anchors: anchorsOf(body, target), decision: kind === "decision" ? body : null };
-      const set = {
-        ...derived,
-        ...given,
-        ...placed,
-        ...(applies && { applies }),
-        reviewed_at: now(),
-        ...(archive && ({ status: "archived", valid_until: now() } as const)),
-      };
-      await applyChanges(store, [
-        { type: archive ? "archive" : "update", id, set, reason: archive ? "Archived by hand." : "Edited by hand." },
-      ]);
-      return { error: false, record: await settle(store, id) };
-    });
-  },
-});
-
-/** Applies what follows from a record as it now stands, and gives it. */
-export async function settle(store: Store, id: string): Promise<MemoryRecord> {
-  const record = await requireRecord(store, id);
-  if (record.status === "active" && record.valid_until === null && record.kind !== "episode") {
-    await applyChanges(store, await consequencesOf(store, record));
-  }
-  return requireRecord(store, id);
-}
 
 /** The one scope that is meant, registered if it is new. */
-async function targetScope(place: Place, request: ScopeRequest | MemoryRecord): Promise<Scope> {
+export async function targetScope(place: Place, request: ScopeRequest | MemoryRecord): Promise<Scope> {
   const focus =
     "record_id" in request ? await findScope(place.store, request.scope_id) : (await selectForRecall(place, request)).focus;
   if (!focus)

@@ -1,24 +1,24 @@
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
-import type { MemoryRecord } from "../../core/record.js";
+import type { Change, MemoryRecord } from "../../core/record.js";
 import { now } from "../../core/time.js";
 import { supersede } from "../../curate/curate.js";
 import { reinstatements } from "../../learn/similar.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { selectExactly } from "../../recall/selection.js";
 import { waiveGoneNames } from "../../store/records/code-names.js";
-import { openConflicts, settleConflict } from "../../store/records/conflicts.js";
+import { openConflicts, reopenConflict, settleConflict } from "../../store/records/conflicts.js";
 import { endDispute } from "../../store/records/feedback.js";
 import { removeGuard } from "../../store/records/guards.js";
-import { applyChanges } from "../../store/records/record-changes.js";
-import { listRecords, withoutKey } from "../../store/records/records.js";
+import { countRecords, findRecords, listRecords, withoutKey } from "../../store/records/records.js";
 import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
 import { choice, limit, nearby, scopeInputs } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { type Context, operation, placeOf } from "../framework/operation.js";
+import { type Apply, correct, meetNeighbours, previewInputs } from "./correction.js";
+import { archival } from "./edit.js";
 import { checkGuarded } from "./guards.js";
 import { recordId, requireRecord } from "./records.js";
-import { settle } from "./remember.js";
 
 export const reviewList = operation({
   summary: "List what waits for a person: conflicts, rules that an agent called wrong, suggestions and stale records.",
@@ -29,71 +29,133 @@ export const reviewList = operation({
     const place = await placeOf(context);
     const { store } = place;
     const { scopes } = await selectExactly(place, input);
-    const conflicts: { reason: string; records: MemoryRecord[] }[] = [];
-    for (const { record_id, other_id, reason } of await openConflicts(store)) {
-      const pair = await listRecords(
-        store,
-        { ids: [record_id, other_id], scopes, status: "all" },
-        { limit: 2, order: "said_at" },
-      );
-      if (pair.length === 2 && conflicts.length < input.limit)
-        conflicts.push({ reason, records: pair.reverse().map(withoutKey) });
-    }
+    const open = await openConflicts(store, undefined, scopes);
+    const shown = open.slice(0, input.limit);
+    const opposed = await findRecords(
+      store,
+      shown.flatMap(({ record_id, other_id }) => [record_id, other_id]),
+    );
+    const conflicts = shown.map(({ record_id, other_id, reason }) => {
+      const pair = opposed.filter((one) => one.record_id === record_id || one.record_id === other_id);
+      return { reason, records: pair.sort((a, b) => a.said_at.localeCompare(b.said_at) || a.key - b.key).map(withoutKey) };
+    });
     const suggestions = await listRecords(store, { scopes, status: "suggested" }, { limit: input.limit, order: "said_at" });
+    const stale = await staleRecords(store, scopes);
     return {
       error: false,
+      totals: await countQueues(store, scopes, stale),
       conflicts,
       disputed: (await listRecords(store, { scopes, disputed: true }, { limit: input.limit })).map(withoutKey),
       suggestions: suggestions.map(withoutKey),
-      stale: (await staleRecords(store, scopes)).slice(0, input.limit),
+      stale: stale.slice(0, input.limit),
     };
   },
 });
 
 export const review = operation({
-  summary: "Give a verdict on a record: accept it, reject it, prefer it to those it conflicts with, or keep both.",
+  summary: "Give a verdict on a record: accept it, reject it, prefer it to one that it conflicts with, or keep both.",
   access: "write",
   scopeSafe: true,
   input: z.object({
     verdict: choice(["accept", "reject", "prefer", "both"]).describe("accept, reject, prefer or both"),
     record_id: recordId,
+    other_id: recordId.optional().describe("The other record of the conflict. Needed where there are several"),
+    ...previewInputs,
   }),
-  async run({ verdict, record_id: id }, context) {
-    return (await context.store()).transaction(async (store) => {
+  async run({ verdict, record_id: id, other_id, ...preview }, context) {
+    if (other_id && (verdict === "accept" || verdict === "reject"))
+      throw new LerimError("usage", `${verdict} takes one record. To settle a conflict, use prefer or both.`);
+    const made = await correct(await context.store(), id, preview, async (store, apply) => {
       const record = await requireRecord(store, id);
-      if (record.conflicts_with.length === 0 && (verdict === "prefer" || verdict === "both")) {
-        throw new LerimError("wrong_state", `${id} is in no conflict. See: lerim review list`);
-      }
-      if (verdict === "reject" && (await checkGuarded(store, id, context))) await removeGuard(store, id);
-      await endDispute(store, id);
-      if (verdict === "reject") {
-        const set = { status: "archived", valid_until: now(), reviewed_at: now() } as const;
-        await applyChanges(store, [
-          { type: "archive", id, set, reason: "Rejected in review." },
-          ...(await reinstatements(store, id)),
-        ]);
-        return { error: false, verdict, record: await requireRecord(store, id) };
-      }
-      const scope = await findScope(store, record.scope_id);
-      const revived = record.status === "archived" ? { valid_until: null, superseded_by_record_id: null } : {};
-      // Accepting a stale record says that it holds for the working tree as it is now.
-      const set = {
-        ...revived,
-        status: "active",
-        reviewed_at: now(),
-        anchors: scope ? anchorsOf(record.body, scope) : null,
-      } as const;
-      await applyChanges(store, [{ type: "update", id, set, reason: "Accepted in review." }]);
-      await waiveGoneNames(store, id);
-      for (const other of verdict === "accept" ? [] : record.conflicts_with) {
-        if (verdict === "prefer")
-          await applyChanges(store, [supersede(await requireRecord(store, other), record, `${id} was preferred in review.`)]);
-        await settleConflict(store, id, other);
-      }
-      return { error: false, verdict, record: await settle(store, id) };
+      if (verdict === "accept") await accept(store, record, apply);
+      else if (verdict === "reject") await reject(store, record, apply, context);
+      else await settle(store, record, await requireRecord(store, rivalOf(record, other_id, verdict)), verdict, apply);
     });
+    return { ...made, verdict };
   },
 });
+
+async function accept(store: Store, record: MemoryRecord, apply: Apply): Promise<void> {
+  const { record_id: id, status } = record;
+  if (status === "active" && record.reviewed_at && !record.stale && record.disputed === 0) return;
+  const scope = await findScope(store, record.scope_id);
+  const revived = status === "archived" ? { valid_until: null, superseded_by_record_id: null } : {};
+  // Accepting a stale record says that it holds for the working tree as it is now.
+  const set = {
+    ...revived,
+    status: "active",
+    reviewed_at: now(),
+    anchors: scope ? anchorsOf(record.body, scope) : null,
+  } as const;
+  await endDispute(store, id);
+  await apply([{ type: "update", id, set, reason: "Accepted in review." }]);
+  await waiveGoneNames(store, id);
+  if (status !== "active") await meetNeighbours(store, id, apply);
+}
+
+async function reject(store: Store, record: MemoryRecord, apply: Apply, context: Context): Promise<void> {
+  const id = record.record_id;
+  const guard = await checkGuarded(store, id, context);
+  if (record.status === "archived" && record.reviewed_at && !guard) return;
+  await removeGuard(store, id);
+  await endDispute(store, id);
+  // Where it has itself been replaced, what it replaced would be served beside its successor.
+  const back = record.superseded_by_record_id ? [] : await reinstatements(store, id);
+  await apply([
+    { type: "archive", id, set: { ...archival(record), reviewed_at: now() }, reason: "Rejected in review." },
+    ...back,
+  ]);
+  for (const change of back) if (change.type === "update") await reopenConflict(store, id, change.id);
+}
+
+async function settle(
+  store: Store,
+  record: MemoryRecord,
+  other: MemoryRecord,
+  verdict: "prefer" | "both",
+  apply: Apply,
+): Promise<void> {
+  const held = ({ record_id: id }: MemoryRecord, reason: string): Change => ({
+    type: "update",
+    id,
+    set: { reviewed_at: now() },
+    reason,
+  });
+  await apply(
+    verdict === "prefer"
+      ? [
+          held(record, `Preferred to ${other.record_id} in review.`),
+          supersede(other, record, `${record.record_id} was preferred in review.`),
+        ]
+      : [held(record, `Holds beside ${other.record_id}.`), held(other, `Holds beside ${record.record_id}.`)],
+  );
+  await settleConflict(store, record.record_id, other.record_id);
+}
+
+function rivalOf({ record_id: id, conflicts_with: rivals }: MemoryRecord, named: string | undefined, verdict: string): string {
+  const rival = named ?? rivals[0];
+  if (!rival || !rivals.includes(rival))
+    throw new LerimError("wrong_state", `${id} is in no conflict${named ? ` with ${named}` : ""}. See: lerim review list`);
+  if (named || rivals.length === 1) return rival;
+  throw new LerimError(
+    "ambiguous",
+    `${id} conflicts with ${rivals.join(" and ")}. Name one: lerim review ${verdict} ${id} ${rival}`,
+  );
+}
+
+/** How much waits in each of the queues. `stale` saves looking for those records again. */
+export async function countQueues(
+  store: Store,
+  scopes: string[] | undefined,
+  stale?: MemoryRecord[],
+): Promise<Record<"conflicts" | "disputed" | "suggestions" | "stale", number>> {
+  return {
+    conflicts: (await openConflicts(store, undefined, scopes)).length,
+    disputed: await countRecords(store, { scopes, disputed: true }),
+    suggestions: await countRecords(store, { scopes, status: "suggested" }),
+    stale: (stale ?? (await staleRecords(store, scopes))).length,
+  };
+}
 
 export async function staleRecords(store: Store, scopes: string[] | undefined): Promise<MemoryRecord[]> {
   return (await listRecords(store, { scopes, anchored: true }, { limit: 100_000 })).filter(({ stale }) => stale).map(withoutKey);

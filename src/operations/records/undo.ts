@@ -1,112 +1,195 @@
 import * as z from "zod";
+import { CORRECTION_PREFIX } from "../../core/effect.js";
 import { LerimError } from "../../core/errors.js";
-import { type Change, DURABLE_KINDS, type MemoryRecord, type RecordState } from "../../core/record.js";
+import { randomId } from "../../core/hash.js";
+import { DURABLE_KINDS, isCurrent, type MemoryRecord } from "../../core/record.js";
 import { now } from "../../core/time.js";
 import { undoReading } from "../../learn/reading/undo.js";
 import { reinstatements } from "../../learn/similar.js";
+import { wholeStore } from "../../store/acting.js";
 import { MERGE_PREFIX } from "../../store/projects/merges.js";
 import { listReadings } from "../../store/readings.js";
-import { type UndoneSet, undoChangeSet } from "../../store/records/change-sets.js";
+import {
+  changedBy,
+  effectsOf,
+  type History,
+  historiesOf,
+  type UndoneSet,
+  undoChangeSet,
+  undoing,
+  versionBefore,
+} from "../../store/records/change-sets.js";
 import { settleConflict } from "../../store/records/conflicts.js";
+import { findCorrection, restoreUnversioned } from "../../store/records/corrections.js";
 import { moveGuard, removeGuard } from "../../store/records/guards.js";
-import { applyChanges } from "../../store/records/record-changes.js";
-import { listVersions, standingVersions, stateOf, type Version } from "../../store/records/versions.js";
+import { applyChanges, type Cause } from "../../store/records/record-changes.js";
+import { countVersions, listVersions, standingVersions, type Version } from "../../store/records/versions.js";
+import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { isFromTeam } from "../../team/arrival.js";
-import { operation } from "../framework/operation.js";
-import { checkGuarded, MADE_A_GUARD } from "./guards.js";
+import { type Context, operation } from "../framework/operation.js";
+import { type Outcome, previewInputs, sideEffects, unlessUnseen } from "./correction.js";
+import { checkGuarded, MADE_A_GUARD, requirePerson } from "./guards.js";
 import { recordId, requireRecord } from "./records.js";
 
-const CHANGE_SET = /^(?:read|set)_/;
+const CHANGE_SET = new RegExp(`^(?:read|set|${CORRECTION_PREFIX})_`);
+/** A later change of one of these would be lost, or made nonsense of, if an earlier correction were undone beneath it. */
+const STANDING_FIELDS = ["status", "valid_until", "superseded_by_record_id", "reviewed_at", "scope_id", "body"];
 
-export interface Undone {
+export interface Undone extends Outcome {
   error: false;
   undone: Pick<Version, "version_id" | "version_no" | "change_kind" | "change_reason">;
   record: MemoryRecord;
-  /** Where several changes were undone as one. */
+  /** Where a change set was undone. */
   change_set?: UndoneSet & { id: string };
 }
 
+/** A version to take back, by itself or with the rest of its change set. */
+interface Target {
+  version: Version;
+  changeSet?: string | null;
+}
+
 export const undo = operation({
-  summary: "Take back the last change, or the last to a record. Each further undo goes one step further back.",
+  summary:
+    "Take back the last change, or the last to a record, with all that followed from it. Each further undo goes one step back.",
   access: "write",
   scopeSafe: true,
   input: z.object({
     record_id: recordId
       .optional()
       .describe("The id of a record, a version, a reading or a change set. Default: what changed last"),
+    ...previewInputs,
   }),
-  async run({ record_id }, context): Promise<Undone> {
-    return (await context.store()).transaction(async (store) => {
-      if (record_id && CHANGE_SET.test(record_id)) return undoSet(store, record_id);
-      const { id, changeSet } = await recordMeant(store, record_id);
-      if (changeSet) return undoSet(store, changeSet);
-      const standing = standingVersions(await listVersions(store, { ids: [id] }, { limit: 100_000 }));
-      const [last, before] = standing;
-      if (!last)
-        throw new LerimError("wrong_state", `Every change to ${id} has been undone. To bring it back: lerim review accept ${id}`);
-      if (record_id?.startsWith("ver_") && last.version_id !== record_id) {
-        throw new LerimError(
-          "wrong_state",
-          `${id} has changed since ${record_id}. Undo its later changes first: lerim undo ${id}`,
-        );
-      }
-      if (!before && last.version_no > 1)
-        throw new LerimError(
-          "forbidden",
-          `${id} was moved here from a scope that this token does not cover, so it cannot go back.`,
-        );
-      const guard = await checkGuarded(store, id, context);
-      if (last.change_reason === MADE_A_GUARD) await removeGuard(store, id);
-      else if (guard) await moveGuard(store, guard, JSON.parse(last.applies ?? "{}"), JSON.parse(before?.applies ?? "{}"));
-      const state: Partial<RecordState> = before ? stateOf(before) : { status: "archived", valid_until: now() };
-      const taken = {
-        id,
-        set: { ...state, reviewed_at: now() },
-        undoes: last.version_no,
-        reason: `Undid version ${last.version_no}.`,
-      };
-      const changes: Change[] = before
-        ? [{ type: "update", ...taken }]
-        : [{ type: "archive", ...taken }, ...(await reinstatements(store, id))];
-      await applyChanges(store, changes);
-      // Otherwise the next curation would do it again.
-      const successor = last.superseded_by_record_id;
-      if (successor && successor !== before?.superseded_by_record_id) await settleConflict(store, id, successor);
-      return resultOf(store, last);
+  async run({ record_id: named, ...preview }, context): Promise<Undone> {
+    return unlessUnseen(await context.store(), preview, async (store) => {
+      const { version, changeSet } = await targetOf(store, named);
+      const cause = { changeSet: randomId("undo") };
+      const change_set = changeSet ? { id: changeSet, ...(await undoSet(store, changeSet, cause, context)) } : undefined;
+      if (!changeSet) await undoVersion(store, version, cause, context);
+      const { record_id, version_id, version_no, change_kind, change_reason } = version;
+      const effects = sideEffects(await effectsOf(store, cause.changeSet), record_id);
+      const undone = { version_id, version_no, change_kind, change_reason };
+      return { error: false as const, undone, record: await requireRecord(store, record_id), effects, change_set };
     });
   },
 });
 
-/** The result has the shape of one record's, for the set's last change, and lists the rest. */
-async function undoSet(store: Store, changeSet: string): Promise<Undone> {
-  const [last] = await listVersions(store, { changeSet }, { limit: 1 });
-  if (!last) throw new LerimError("not_found", `No change belongs to ${changeSet}. See: lerim learn status`);
+async function targetOf(store: Store, named: string | undefined): Promise<Target> {
+  if (named && CHANGE_SET.test(named)) return { version: await leadingVersion(store, named), changeSet: named };
+  const isVersion = named?.startsWith("ver_");
+  const [latest] = isVersion
+    ? await listVersions(store, { versionId: named }, { limit: 1 })
+    : named
+      ? [await requireRecord(store, named)]
+      : ownLastChanges(standingVersions(await listVersions(store, { kinds: DURABLE_KINDS }, { limit: 1000 })));
+  if (!latest)
+    throw new LerimError(
+      "not_found",
+      `There is ${named ? `no version ${named}` : "nothing to undo"}. See: lerim query versions list`,
+    );
+  const id = latest.record_id;
+  const history = await historyOf(store, id);
+  const [version] = standingVersions(history);
+  if (!version)
+    throw new LerimError("wrong_state", `Every change to ${id} has been undone. To bring it back: lerim review accept ${id}`);
+  if (isVersion && version.version_id !== named)
+    throw new LerimError("wrong_state", `${id} has changed since ${named}. Undo its later changes first: lerim undo ${id}`);
+  const { change_set } = version;
+  if (!named && change_set) return { version: await leadingVersion(store, change_set), changeSet: change_set };
+  // Naming a record that a correction displaced asks to keep both.
+  return { version, changeSet: isCorrection(change_set) && !newSuccessor(version, history) ? change_set : null };
+}
+
+/** The version that a set is reported by: a correction's change of its own record, or any other set's last. */
+async function leadingVersion(store: Store, changeSet: string): Promise<Version> {
+  const versions = await listVersions(store, { changeSet }, isCorrection(changeSet) ? EVERY_ROW : { limit: 1 });
+  const { record_id } = (await findCorrection(store, changeSet)) ?? {};
+  const version = versions.findLast((one) => one.record_id === record_id) ?? versions[0];
+  if (version) return version;
+  throw new LerimError("not_found", `No change belongs to ${changeSet}. See: lerim query versions list`);
+}
+
+async function undoSet(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
   const isReading = (await listReadings(store, { id: changeSet }, 1)).length > 0;
-  const { restored, kept } = await (isReading ? undoReading(store, changeSet) : undoChangeSet(store, changeSet));
+  const { restored, kept } = await (isCorrection(changeSet)
+    ? undoCorrection(store, changeSet, cause, context)
+    : isReading
+      ? undoReading(store, changeSet)
+      : undoChangeSet(store, changeSet, cause));
   if (restored.length + kept.length === 0) throw new LerimError("wrong_state", `${changeSet} has been undone already.`);
-  return { ...(await resultOf(store, last)), change_set: { id: changeSet, restored, kept } };
+  return { restored, kept };
 }
 
-async function resultOf(
-  store: Store,
-  { record_id, version_id, version_no, change_kind, change_reason }: Version,
-): Promise<Undone> {
-  return {
-    error: false,
-    undone: { version_id, version_no, change_kind, change_reason },
-    record: await requireRecord(store, record_id),
-  };
+/** Whole or not at all. */
+async function undoCorrection(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
+  if ((await countVersions(store, { changeSet })) < (await countVersions(wholeStore(store), { changeSet })))
+    throw new LerimError("forbidden", "That change also reached a scope that this token does not cover, so it cannot go back.");
+  for (const [id, history] of await historiesOf(store, changeSet)) {
+    const standing = standingVersions(history);
+    const own = standing.filter(({ change_set }) => change_set === changeSet);
+    if (!own[0]) continue;
+    for (const version of own) checkVisible(version, history);
+    const fields = new Set([...STANDING_FIELDS, ...own.flatMap((version) => Object.keys(changedBy(version, history)))]);
+    const later = standing.slice(0, standing.indexOf(own[0]));
+    if (later.some((version) => Object.keys(changedBy(version, history)).some((field) => fields.has(field))))
+      throw new LerimError("wrong_state", `${id} has changed since, so nothing was undone. Undo that first: lerim undo ${id}`);
+  }
+  const log = await findCorrection(store, changeSet);
+  if (log && (log.before.guard || (await checkGuarded(store, log.record_id, context)))) requirePerson(context);
+  const undone = await undoChangeSet(store, changeSet, cause);
+  if (log && undone.restored.length > 0) await restoreUnversioned(store, log);
+  for (const id of undone.restored) await reinstateIfWithdrawn(store, id, cause);
+  return undone;
 }
 
-/** With no id, the last change is meant, and with it the rest of its change set. */
-async function recordMeant(store: Store, id: string | undefined): Promise<{ id: string; changeSet?: string | null }> {
-  if (id && !id.startsWith("ver_")) return { id: (await requireRecord(store, id)).record_id };
-  const [version] = id
-    ? await listVersions(store, { versionId: id }, { limit: 1 })
-    : ownLastChanges(standingVersions(await listVersions(store, { kinds: DURABLE_KINDS }, { limit: 1000 })));
-  if (version) return { id: version.record_id, changeSet: id ? null : version.change_set };
-  throw new LerimError("not_found", `There is ${id ? `no version ${id}` : "nothing to undo"}. See: lerim query versions list`);
+/** For a change that no person made, or for one record's part in a correction. The record then counts as reviewed. */
+async function undoVersion(store: Store, version: Version, cause: Cause, context: Context): Promise<void> {
+  const id = version.record_id;
+  const history = await historyOf(store, id);
+  checkVisible(version, history);
+  const guard = await checkGuarded(store, id, context);
+  const [from, to] = [version, versionBefore(version, history)].map((one) => JSON.parse(one?.applies ?? "{}"));
+  if (version.change_reason === MADE_A_GUARD) await removeGuard(store, id);
+  else if (guard) await moveGuard(store, guard, from, to);
+  const change = await undoing(store, version, history);
+  await applyChanges(store, [{ ...change, set: { ...change.set, reviewed_at: now() } }], cause);
+  await reinstateIfWithdrawn(store, id, cause);
+  // Otherwise the next curation would do it again.
+  const successor = newSuccessor(version, history);
+  if (successor) await settleConflict(store, id, successor);
+}
+
+/** A record that an undo has just withdrawn no longer replaces any, so those supersessions are undone with it. */
+async function reinstateIfWithdrawn(store: Store, id: string, cause: Cause): Promise<void> {
+  const history = await historyOf(store, id);
+  const [after, before] = [history[0], history.find(({ change_set }) => change_set !== cause.changeSet)];
+  if (!before || !after || !isCurrent(before) || after.status === "active" || after.superseded_by_record_id) return;
+  for (const change of await reinstatements(store, id)) {
+    if (change.type !== "update") continue;
+    const own = await historyOf(store, change.id);
+    const supersession = standingVersions(own).find((version) => newSuccessor(version, own) === id);
+    await applyChanges(store, [{ ...change, undoes: supersession?.version_no }], cause);
+  }
+}
+
+function checkVisible(version: Version, history: History): void {
+  if (version.version_no === 1 || versionBefore(version, history)) return;
+  const fault = `${version.record_id} was moved here from a scope that this token does not cover, so it cannot go back.`;
+  throw new LerimError("forbidden", fault);
+}
+
+async function historyOf(store: Store, id: string): Promise<History> {
+  return (await listVersions(store, { ids: [id] }, EVERY_ROW)).sort((a, b) => b.version_no - a.version_no);
+}
+
+/** The record that this version made its own give way to, if it did. */
+function newSuccessor(version: Version, history: History): string | null {
+  return "superseded_by_record_id" in changedBy(version, history) ? version.superseded_by_record_id : null;
+}
+
+function isCorrection(changeSet: string | null): boolean {
+  return changeSet?.startsWith(`${CORRECTION_PREFIX}_`) ?? false;
 }
 
 /** Undoing travels, so a teammate's change is taken back only when its record is named. So is a merge's. */

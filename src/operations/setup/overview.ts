@@ -16,7 +16,7 @@ import { countByStatus } from "../capture/queue.js";
 import { count, limit, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { isLimited } from "../framework/permit.js";
-import { reviewList } from "../records/review.js";
+import { countQueues } from "../records/review.js";
 import { traceSubmissions } from "../traces/submissions.js";
 
 const LATEST_RECORDS = 6;
@@ -39,7 +39,6 @@ export const overview = operation({
     const labels = new Map((await listScopes(store)).map(({ scope_id, label }) => [scope_id, label]));
     const byDay = sums(tallies, "day");
     const counts = recordCounts(await tallyRecords(store, filter));
-    const { conflicts, disputed, stale } = await reviewList.run({ ...asked, nearby: false, limit: MOST_COUNTED }, context);
     const jobs = countByStatus(await tallyJobs(store, scopes));
     return {
       ...counts,
@@ -53,10 +52,7 @@ export const overview = operation({
       })),
       by_agent: [...sums(tallies, "agent")].map(([agent, count]) => ({ agent, count })),
       attention: {
-        suggestions: counts.suggested_record_count,
-        conflicts: conflicts.length,
-        disputed: disputed.length,
-        stale: stale.length,
+        ...(await countQueues(store, scopes)),
         proposals: isLimited(context) ? 0 : await countWaiting(store, context.env, scopes),
         failures:
           jobs.failed + jobs.dead_letter + (await traceSubmissions.run({ status: "failed", limit: MOST_COUNTED }, context)).count,

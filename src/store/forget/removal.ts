@@ -42,7 +42,7 @@ export async function removeRecords(store: Store, ids: string[], removed: Remove
   for (const batch of batches(ids)) {
     for (const table of RECORD_PARTS)
       count(removed, table, (await db.deleteFrom(table).where("record_id", "in", batch).returning("record_id").execute()).length);
-    for (const table of ["feed_entries", "team_records", "guards", "record_names"] as const)
+    for (const table of ["feed_entries", "team_records", "guards", "record_names", "corrections"] as const)
       await db.deleteFrom(table).where("record_id", "in", batch).execute();
     await db.deleteFrom("conflicts").where("other_id", "in", batch).execute();
     const rows = await db.deleteFrom("records").where("record_id", "in", batch).returning("key").execute();

@@ -1,8 +1,11 @@
-import type { Change, RecordState } from "../../core/record.js";
+import type { Effect, EffectKind } from "../../core/effect.js";
+import { isCurrent, type RecordState, type Revision } from "../../core/record.js";
 import { now } from "../../core/time.js";
+import { wholeStore } from "../acting.js";
 import { EVERY_ROW } from "../sessions/sessions.js";
-import type { Store } from "../store.js";
-import { applyChanges } from "./record-changes.js";
+import { batches, type Store } from "../store.js";
+import { applyChanges, type Cause } from "./record-changes.js";
+import { countRecords, findRecords } from "./records.js";
 import { listVersions, standingVersions, stateOf, type Version } from "./versions.js";
 
 export interface UndoneSet {
@@ -12,21 +15,43 @@ export interface UndoneSet {
   kept: string[];
 }
 
+/** All versions of one record, latest first. */
+export type History = Version[];
+
+/** The history of each record that a change set touched, in the order in which it first did. */
+export async function historiesOf(store: Store, changeSet: string): Promise<Map<string, History>> {
+  const touched = (await listVersions(store, { changeSet }, EVERY_ROW)).reverse();
+  const histories = new Map(touched.map(({ record_id }): [string, History] => [record_id, []]));
+  for (const ids of batches([...histories.keys()]))
+    for (const version of await listVersions(store, { ids }, EVERY_ROW)) histories.get(version.record_id)?.push(version);
+  for (const history of histories.values()) history.sort((a, b) => b.version_no - a.version_no);
+  return histories;
+}
+
+export function versionBefore({ version_no }: Version, history: History): Version | undefined {
+  return history.find((one) => one.version_no === version_no - 1);
+}
+
+/** The fields that a version changed, with the values that they had before it. */
+export function changedBy(version: Version, history: History): Partial<RecordState> {
+  const before = versionBefore(version, history);
+  const after = stateOf(version);
+  const fields = Object.entries(before ? stateOf(before) : {});
+  return Object.fromEntries(fields.filter(([key, value]) => after[key as keyof RecordState] !== value));
+}
+
 /** Takes back every version of a change set, latest first. A record that the set created is archived. */
-export function undoChangeSet(given: Store, changeSet: string): Promise<UndoneSet> {
+export function undoChangeSet(given: Store, changeSet: string, cause: Cause = {}): Promise<UndoneSet> {
   return given.transaction(async (store) => {
     const undone: UndoneSet = { restored: [], kept: [] };
-    const ids = new Set((await listVersions(store, { changeSet }, EVERY_ROW)).map(({ record_id }) => record_id));
-    for (const id of ids) {
-      const standing = standingVersions(await listVersions(store, { ids: [id] }, EVERY_ROW));
-      const last = standing.find(({ change_set }) => change_set === changeSet);
-      if (!last) continue;
-      if (standing[0]?.reviewed_at !== last.reviewed_at) undone.kept.push(id);
+    for (const [id, history] of await historiesOf(store, changeSet)) {
+      const standing = standingVersions(history);
+      const own = standing.filter(({ change_set }) => change_set === changeSet);
+      if (!own[0]) continue;
+      const reviewedSince = standing.slice(0, standing.indexOf(own[0])).some((one) => "reviewed_at" in changedBy(one, history));
+      if (reviewedSince) undone.kept.push(id);
       else {
-        const changes = standing.flatMap((version, at) =>
-          version.change_set === changeSet ? undoing(version, standing[at + 1]) : [],
-        );
-        await applyChanges(store, changes);
+        for (const version of own) await applyChanges(store, [await undoing(store, version, history)], cause);
         undone.restored.push(id);
       }
     }
@@ -35,9 +60,45 @@ export function undoChangeSet(given: Store, changeSet: string): Promise<UndoneSe
 }
 
 /** Only the fields that the version changed go back, so that what happened to the record since is kept. */
-function undoing(version: Version, before: Version | undefined): Change {
+export async function undoing(store: Store, version: Version, history: History): Promise<Exclude<Revision, { type: "create" }>> {
   const taken = { id: version.record_id, undoes: version.version_no, reason: `Undid version ${version.version_no}.` };
-  if (!before) return { type: "archive", ...taken, set: { status: "archived", valid_until: now() } };
-  const changed = Object.entries(stateOf(before)).filter(([key, value]) => version[key as keyof RecordState] !== value);
-  return { type: "update", ...taken, set: Object.fromEntries(changed) };
+  if (!versionBefore(version, history)) return { type: "archive", ...taken, set: { status: "archived", valid_until: now() } };
+  const set = changedBy(version, history);
+  const { superseded_by_record_id: successor, valid_until: _until, status: _status, ...wording } = set;
+  // A record cannot give way again to one that has been forgotten since.
+  const isForgotten = successor && (await countRecords(wholeStore(store), { ids: [successor], status: "all" })) === 0;
+  return { type: "update", ...taken, set: isForgotten ? wording : set };
+}
+
+/** What a change set did to each record, from the record's state before its first version to that after its last. */
+export async function effectsOf(store: Store, changeSet: string): Promise<Effect[]> {
+  const spans = [...(await historiesOf(store, changeSet)).values()].map((history) => {
+    const own = history.filter(({ change_set }) => change_set === changeSet);
+    return { before: versionBefore(own.at(-1) as Version, history), after: own[0] as Version };
+  });
+  const successors = await findRecords(
+    store,
+    spans.flatMap(({ after }) => after.superseded_by_record_id ?? []),
+  );
+  return spans.map(({ before, after }) => {
+    const { record_id, body } = after;
+    const effect = effectBetween(before, after);
+    const by = successors.find((one) => one.record_id === after.superseded_by_record_id);
+    return {
+      ...{ effect, record_id, body },
+      ...(before && before.body !== body && { was: before.body }),
+      ...(by && (effect === "replaced" || effect === "merged") && { by: { record_id: by.record_id, body: by.body } }),
+    };
+  });
+}
+
+function effectBetween(before: Version | undefined, after: Version): EffectKind {
+  const successor = after.superseded_by_record_id;
+  if (successor && successor !== before?.superseded_by_record_id) return after.status === "archived" ? "merged" : "replaced";
+  if (after.status === "suggested" && (before?.status !== "suggested" || (before.superseded_by_record_id && !successor)))
+    return "suggested";
+  if (!before) return after.status === "archived" ? "retired" : "added";
+  if (isCurrent(after) && !isCurrent(before)) return before.status === "suggested" ? "accepted" : "restored";
+  if (!isCurrent(after) && (isCurrent(before) || before.status !== after.status)) return "retired";
+  return before.body === after.body ? "confirmed" : "reworded";
 }

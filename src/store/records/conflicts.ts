@@ -23,6 +23,15 @@ export async function settleConflict({ db }: Store, a: string, b: string): Promi
     .execute();
 }
 
+/** Withdraws the verdict on a pair, so that it is a conflict again whenever both are served. */
+export async function reopenConflict({ db }: Store, a: string, b: string): Promise<void> {
+  await db
+    .updateTable("conflicts")
+    .set({ settled_at: null })
+    .where((eb) => eb.and(pair(a, b)))
+    .execute();
+}
+
 /** The records that this one was flagged against or was ruled to stand beside. */
 export async function pairedWith({ db }: Store, id: string): Promise<Conflict[]> {
   return db
@@ -33,7 +42,7 @@ export async function pairedWith({ db }: Store, id: string): Promise<Conflict[]>
 }
 
 /** Unsettled conflicts in which both records are still served: all of them, or those that touch some records. */
-export async function openConflicts(store: Store, ids?: string[]): Promise<Conflict[]> {
+export async function openConflicts(store: Store, ids?: string[], scopes?: string[]): Promise<Conflict[]> {
   const unsettled = store.db
     .selectFrom("conflicts")
     .innerJoin("records as one", "one.record_id", "conflicts.record_id")
@@ -41,8 +50,9 @@ export async function openConflicts(store: Store, ids?: string[]): Promise<Confl
     .selectAll("conflicts")
     .where((eb) => eb.and({ settled_at: null, "one.valid_until": null, "other.valid_until": null }))
     .where((eb) => eb.and({ "one.status": "active", "other.status": "active" }));
-  const open = confined(store, "one.scope_id", confined(store, "other.scope_id", unsettled));
-  if (!ids) return open.orderBy("conflicts.created_at").execute();
+  const within = scopes ? unsettled.where("one.scope_id", "in", scopes).where("other.scope_id", "in", scopes) : unsettled;
+  const open = confined(store, "one.scope_id", confined(store, "other.scope_id", within));
+  if (!ids) return open.orderBy("conflicts.created_at").orderBy("conflicts.record_id").orderBy("other_id").execute();
   const found = new Map<string, Conflict>();
   for (const batch of batches(ids)) {
     const rows = await open.where((eb) => eb("conflicts.record_id", "in", batch).or("other_id", "in", batch)).execute();

@@ -75,9 +75,7 @@ export function applyChanges(store: Store, changes: Change[], { session, changeS
         throw new LerimError("forbidden", "The change reaches a scope that this token does not cover, so it was not made.");
       const [version_no, position] = change.type === "create" ? [1, 0] : await nextNumbers(writing, record_id);
       // A record that is taken back whole keeps its evidence, as every archived record does.
-      if (undoes && undoes > 1)
-        await writing.db.deleteFrom("evidence").where("record_id", "=", record_id).where("version_no", "=", undoes).execute();
-      if (undoes && undoes > 1) await restoreSaidAt(writing, row);
+      if (undoes && undoes > 1) await removeEvidence(writing, row, undoes);
       const state = JSON.stringify(Object.fromEntries(STATE_KEYS.map((key) => [key, row[key]])));
       await writing.insertMany(
         "evidence",
@@ -153,8 +151,10 @@ function update(store: Store, { id, set, evidence = [] }: Exclude<Revision, { ty
     .executeTakeFirstOrThrow();
 }
 
-/** A record that loses evidence was last said when the rest of it was. */
-async function restoreSaidAt({ db }: Store, { record_id, valid_from }: Row): Promise<void> {
+/** Deletes the evidence that a version added. A record that loses some was last said when the rest of it was. */
+async function removeEvidence({ db }: Store, { record_id, valid_from }: Row, version: number): Promise<void> {
+  const added = db.deleteFrom("evidence").where("record_id", "=", record_id).where("version_no", "=", version);
+  if ((await added.returning("position").execute()).length === 0) return;
   const latest = db
     .selectFrom("evidence")
     .select(({ fn }) => fn.max("at").as("at"))

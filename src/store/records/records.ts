@@ -26,7 +26,7 @@ export interface RecordFilter {
   /** Records that are served, or were until they were replaced. */
   served?: boolean;
   /** `always`: those that are said to apply always. `unsaid`: those of which nobody has said when they apply. */
-  applies?: "always" | "unsaid";
+  applies?: "pinned" | "always" | "unsaid";
   /** Only the agents' notes, or none of them. */
   notes?: boolean;
   /** The agent that is to read them, which has its own notes already. */
@@ -142,6 +142,7 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
   if (filter.agent) query = query.where("source_name", "=", filter.agent);
   if (filter.supersededBy) query = query.where("superseded_by_record_id", "=", filter.supersededBy);
   if (filter.served) query = query.where("status", "=", "active");
+  if (filter.applies === "pinned") query = query.where("applies", "like", '{"always":true,"pinned":true%');
   if (filter.applies === "always") query = query.where("applies", "like", '{"always":true%');
   if (filter.applies === "unsaid") query = query.where("applies", "is", null);
   if (filter.notes !== undefined) query = query.where("origin", filter.notes ? "=" : "!=", "note");

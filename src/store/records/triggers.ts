@@ -14,7 +14,7 @@ export async function listTriggers(store: Store, filter: RecordFilter = {}): Pro
     .orderBy("records.record_id")
     .execute();
   return rows.map(({ id, scope, applies }) => {
-    const { always: _always, ...triggers }: Applies = JSON.parse(applies ?? "{}");
+    const { always: _always, pinned: _pinned, ...triggers }: Applies = JSON.parse(applies ?? "{}");
     return { id, scope, ...triggers };
   });
 }

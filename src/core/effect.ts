@@ -1,0 +1,38 @@
+/** The change sets of people's corrections have ids that start so. */
+export const CORRECTION_PREFIX = "fix";
+
+/** What a change set came to for one record. `flagged` is a conflict with another, for a person to settle. */
+export type EffectKind =
+  "added" | "suggested" | "accepted" | "restored" | "reworded" | "confirmed" | "replaced" | "merged" | "retired" | "flagged";
+
+export interface Effect {
+  effect: EffectKind;
+  record_id: string;
+  body: string;
+  /** Its wording before, if that changed. */
+  was?: string;
+  /** The record that replaced it or took it in. */
+  by?: { record_id: string; body: string };
+}
+
+const LABELS: Record<EffectKind, [done: string, planned: string]> = {
+  added: ["Added", "Would be added"],
+  suggested: ["Waits for review", "Would wait for review"],
+  accepted: ["Now served", "Would be served"],
+  restored: ["Served again", "Would be served again"],
+  reworded: ["Reworded", "Would be reworded"],
+  confirmed: ["Confirmed", "Would be confirmed"],
+  replaced: ["Replaced", "Would be replaced"],
+  merged: ["Merged as a repeat", "Would be merged as a repeat"],
+  retired: ["Retired", "Would be retired"],
+  flagged: ["May conflict", "May conflict"],
+};
+
+export function effectLabel(effect: EffectKind, done = true): string {
+  return LABELS[effect][done ? 0 : 1];
+}
+
+/** Whether a record starts or stops being served, or leaves the review queue. */
+export function changesStanding({ effect }: Effect): boolean {
+  return effect !== "flagged" && effect !== "confirmed" && effect !== "reworded";
+}
