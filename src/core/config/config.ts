@@ -34,10 +34,14 @@ export interface Config {
 }
 
 /** `config.toml` in the home, then the file in `LERIM_CONFIG` over it. Neither has to exist. */
+export function configFiles(env: Environment): [string, ...string[]] {
+  const override = pathVariable(env, "LERIM_CONFIG");
+  return [join(lerimHome(env), "config.toml"), ...(override ? [override] : [])];
+}
+
 export function loadConfig(env: Environment): Config {
   const home = lerimHome(env);
-  const override = pathVariable(env, "LERIM_CONFIG");
-  const files = [join(home, "config.toml"), ...(override ? [override] : [])];
+  const files = configFiles(env);
   const settings: Settings = files.some(existsSync) ? readSettings(files) : JSON.parse(JSON.stringify(DEFAULT_SETTINGS));
   const folder = (path: string): string => canonicalFolder(/^[a-z]:[\\/]/i.test(path) ? path : resolvePath(env, path));
   if (settings.data.context_db_path) settings.data.context_db_path = resolvePath(env, settings.data.context_db_path);
@@ -47,7 +51,7 @@ export function loadConfig(env: Environment): Config {
     if (below && !existsSync(path) && existsSync(join(home, below))) settings.profiles[id] = join(home, below);
   }
   return {
-    file: override ?? join(home, "config.toml"),
+    file: files[1] ?? files[0],
     dataDir: settings.data.dir ? resolvePath(env, settings.data.dir) : home,
     databaseUrl: databaseUrl(env),
     projects: Object.entries(settings.projects).map(([name, path]) => ({

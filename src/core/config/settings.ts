@@ -9,7 +9,7 @@ const texts = z._default(z.array(z.string()), []);
 const table = <Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniPrefault<z.ZodMiniObject<Shape>> =>
   z.prefault(z.object(shape), {} as never);
 
-// Keys that are not listed are ignored, so that Python Lerim's file and a later release's both load.
+// Keys that are not listed are ignored, so that Python Lerim's file and a later release's both load. `mistakes.ts` reports them.
 const settingsSchema = z.object({
   data: table({ dir: z.optional(z.string()), context_db_path: z.optional(z.string()) }),
   projects: names,
@@ -64,7 +64,14 @@ export function readSettings(files: string[]): Settings {
   return check(files.map(readLayer).reduce(merge, {}), files.join(" or "));
 }
 
-function readLayer(file: string): JsonObject {
+/** The dotted path of each setting. A table whose keys the user chooses counts as one. */
+export function settingKeys(schema: z.core.$ZodType = settingsSchema, path: string[] = []): string[] {
+  const inner = schema instanceof z.ZodMiniPrefault ? schema.def.innerType : schema;
+  if (!(inner instanceof z.ZodMiniObject)) return [path.join(".")];
+  return Object.entries(inner.shape).flatMap(([name, field]) => settingKeys(field, [...path, name]));
+}
+
+export function readLayer(file: string): JsonObject {
   if (!existsSync(file)) return {};
   try {
     return parse(new TextDecoder().decode(readFileSync(file)));

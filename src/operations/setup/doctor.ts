@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { clientFindings, type Finding } from "../../connect/findings.js";
-import type { Config } from "../../core/config/config.js";
+import { type Config, configFiles } from "../../core/config/config.js";
+import { mistakesIn } from "../../core/config/mistakes.js";
 import { findProfile } from "../../core/config/profile.js";
 import type { Environment } from "../../core/environment.js";
 import { LerimError, messageOf } from "../../core/errors.js";
@@ -57,6 +58,9 @@ async function examine(context: Context): Promise<Finding[]> {
   return [
     ...clientFindings(requestFor(env)),
     ...capture,
+    ...configFiles(env)
+      .flatMap(mistakesIn)
+      .map((mistake): Finding => ({ code: "setting_ignored", severity: "problem", ...mistake })),
     ...profileFindings(config),
     ...faultFindings(env),
     ...pauseFindings(env),

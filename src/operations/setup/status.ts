@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { howToLearn } from "../../connect/connect.js";
 import { clientFindings } from "../../connect/findings.js";
+import { configFiles } from "../../core/config/config.js";
+import { mistakesIn } from "../../core/config/mistakes.js";
 import type { Environment } from "../../core/environment.js";
 import { now } from "../../core/time.js";
 import { HOW_TO_LEARN } from "../../core/unread.js";
@@ -76,7 +78,7 @@ export const status = operation({
           (text) => `${one.name}: ${text}`,
         ),
       ),
-      ...(limited ? [] : launcherProblems(context.env)),
+      ...(limited ? [] : setupProblems(context.env)),
       ...failed.slice(-3).map(({ run_id, error }) => `Session ${run_id} failed: ${error}`),
       ...(await teamFindings(context)).map(({ message }) => message),
       ...(queue_health.degraded ? [queue_health.advice] : []),
@@ -122,10 +124,10 @@ export interface ScopeFigures extends ReturnType<typeof recordCounts> {
   last_error: string | null;
 }
 
-/** When Node or Lerim has moved, the clients' entries start nothing, so no hook can report it. */
-function launcherProblems(env: Environment): string[] {
+function setupProblems(env: Environment): string[] {
+  // When Node or Lerim has moved, the clients' entries start nothing, so no hook can report it.
   const gone = clientFindings(requestFor(env)).filter(({ code }) => code === "launcher_gone");
-  return gone.map(({ message, remedy }) => `${message} ${remedy}`);
+  return [...gone, ...configFiles(env).flatMap(mistakesIn)].map(({ message, remedy }) => `${message} ${remedy}`);
 }
 
 function scheduleOf(minutes: number | undefined): { interval_minutes: number } | null {
