@@ -158,7 +158,8 @@ describe("lerim connect", () => {
 
     writeFile(config_path, "[a");
     expect(run(["connect", "codex", "--mode", "mcp"]).status).toBe(1);
-    expect(json(["connect", "doctor", "codex"]).parse_error).toContain("line 1");
+    const examined = run(["connect", "doctor", "codex", "--json"]);
+    expect([examined.status, JSON.parse(examined.stdout).parse_error]).toEqual([1, expect.stringContaining("line 1")]);
   });
 });
 

@@ -26,7 +26,8 @@ describe("lerim verify", () => {
   it("passes levels 1 to 6 with no client, and claims nothing above them", () => {
     const { home, folder, status, report, statuses } = verify(["--include-stdio-trace-submit-extraction", "--scripted-model"]);
     expect(report.failures).toEqual([]);
-    expect([status, report.overall_status]).toEqual([0, "pass"]);
+    expect([status, report.overall_status]).toEqual([0, "partial"]);
+    expect(new Set(report.skipped.map(({ level }) => level))).toEqual(new Set([7, 8, 9]));
     expect([4, 5, 6].flatMap(statuses)).toEqual(["pass", "pass", "pass", "pass"]);
     expect(new Set([7, 8, 9].flatMap(statuses))).toEqual(new Set(["skip"]));
     expect(supportTable(report, [])).not.toMatch(/scripted|live/);
@@ -37,6 +38,13 @@ describe("lerim verify", () => {
         .map((line) => JSON.parse(line)),
     ).toEqual(report.details);
     expect(existsSync(join(home, ".lerim"))).toBe(false);
+  });
+
+  it("passes a level that one installed client has passed, unless a client that was named is missing", () => {
+    const codex = { codex: "echo 'enabled: true'" };
+    expect(verify(["--include-installed-client-probes"], codex).report).toMatchObject({ overall_status: "pass", skipped: [] });
+    const flags = [...NO_SERVER, "--include-installed-client-probes", "--installed-client-targets", "codex,pi"];
+    expect(verify(flags, codex).report.skipped).toMatchObject([{ level: 7 }]);
   });
 
   it("makes no live call without the flag", () => {

@@ -66,6 +66,8 @@ export function requiring(conditions: Record<string, boolean>, more: Pick<Verdic
     : { status: "pass", message: "", ...(more.facts && { facts: more.facts }) };
 }
 
+export const NOT_ASKED_FOR = "Not asked for.";
+
 export function skip(message: string): Verdict {
   return { status: "skip", message };
 }

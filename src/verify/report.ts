@@ -2,7 +2,7 @@ import { CLIENTS } from "../connect/clients.js";
 import type { JsonObject } from "../core/json.js";
 import { now } from "../core/time.js";
 import { VERSION } from "../core/version.js";
-import { PROBES, type Probe, type ProbeStatus, type Row, type Subject } from "./probe.js";
+import { NOT_ASKED_FOR, PROBES, type Probe, type ProbeStatus, type Row, type Subject } from "./probe.js";
 
 export interface Detail extends JsonObject {
   probe: Probe;
@@ -29,6 +29,8 @@ export interface Report {
   limitations: string[];
   failures: JsonObject[];
   blockers: JsonObject[];
+  /** What was asked for and did not run. */
+  skipped: { level: number; probe: Probe; target: string; status: ProbeStatus; message: string }[];
   details: Detail[];
 }
 
@@ -49,8 +51,11 @@ const COUNTED: Partial<Record<Probe, { family: string; acceptance?: string }>> =
 const ANONYMOUS: Subject = { id: "<client>", name: "<client>", setting: "live" };
 const NEEDED_FOR_FULL: Probe[] = ["stdio_mcp_tools_list", "stdio_mcp_context_brief_call", "stdio_mcp_trace_submit_duplicate"];
 
-/** A report that can be published: it holds no path, no client's output and no list of what this machine has installed. */
-export function buildReport(rows: Row[], command: string): Report {
+/**
+ * A report that can be published: it holds no path, no client's output and no list of what this machine has installed.
+ * In the `chosen` probes the user has named the clients, so each one has to run.
+ */
+export function buildReport(rows: Row[], command: string, chosen: Probe[] = []): Report {
   const named = rows.filter((row) => !isInventory(row)).map(detailOf);
   // In the order of running, a row's position would name its client.
   const anonymous = rows.filter(isInventory).map((row) => detailOf({ ...row, subject: ANONYMOUS, milliseconds: 0 }));
@@ -60,6 +65,7 @@ export function buildReport(rows: Row[], command: string): Report {
       .filter((detail) => detail.status === status)
       .map(({ probe, target, message }) => ({ probe, target, status, message }));
   const [failures, blockers] = [having("fail"), having("blocked")];
+  const skipped = skippedIn(details, chosen);
   const full = NEEDED_FOR_FULL.every((probe) => details.some((detail) => detail.probe === probe && detail.status === "pass"));
   return {
     benchmark: "lerim_mcp_integration",
@@ -68,7 +74,7 @@ export function buildReport(rows: Row[], command: string): Report {
     mode: "local-integration",
     artifact_scope: `${full ? "full" : "partial"}_mcp_integration`,
     is_full_integration_run: full,
-    overall_status: failures.length > 0 ? "fail" : full && blockers.length === 0 ? "pass" : "partial",
+    overall_status: failures.length > 0 ? "fail" : full && blockers.length + skipped.length === 0 ? "pass" : "partial",
     environment: { lerim: VERSION, node: process.version, platform: process.platform },
     summary: summarise(details),
     levels: levelsOf(details),
@@ -80,12 +86,13 @@ export function buildReport(rows: Row[], command: string): Report {
     ],
     failures,
     blockers,
+    skipped,
     details,
   };
 }
 
 export function reportMarkdown(report: Report): string {
-  const problems = [...report.failures, ...report.blockers].map(
+  const problems = [...report.failures, ...report.blockers, ...report.skipped].map(
     (row) => `- ${row.status}: ${row.probe}, ${row.target}. ${row.message}`,
   );
   return [
@@ -101,6 +108,17 @@ export function reportMarkdown(report: Report): string {
     ...report.limitations.map((limit) => `- ${limit}`),
     "",
   ].join("\n");
+}
+
+/** A client that is not installed is no gap in a level that another has passed, unless it was named. */
+function skippedIn(details: Detail[], chosen: Probe[]): Report["skipped"] {
+  const hasRun = (probe: Probe): boolean => details.some((detail) => detail.probe === probe && detail.status !== "skip");
+  return details
+    .filter(
+      ({ probe, status, message }) =>
+        status === "skip" && message !== NOT_ASKED_FOR && (chosen.includes(probe) || !hasRun(probe)),
+    )
+    .map(({ level, probe, target, status, message }) => ({ level, probe, target, status, message }));
 }
 
 function isInventory({ probe, subject }: Row): boolean {

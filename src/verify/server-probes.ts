@@ -7,7 +7,7 @@ import { currentLauncher } from "../runtime/launcher.js";
 import { DISABLE_VARIABLE } from "../runtime/pause.js";
 import { PROBE_TOOL } from "./drivers.js";
 import type { VerifyOptions } from "./options.js";
-import { type Probe, type RunProbe, requiring, skip, type Verdict } from "./probe.js";
+import { NOT_ASKED_FOR, type Probe, type RunProbe, requiring, skip, type Verdict } from "./probe.js";
 import { syntheticTrace } from "./synthetic-trace.js";
 
 const EXPECTED_TOOLS = [PROBE_TOOL, "lerim_context_search", "lerim_records_list", "lerim_ingest_status", "lerim_trace_submit"];
@@ -27,7 +27,7 @@ export async function probeServer(scratch: Environment, real: Environment, optio
     wanted: boolean,
     check: () => Promise<Verdict>,
     subject: Parameters<RunProbe>[1] = SERVER,
-  ): Promise<unknown> => run(name, subject, () => (wanted ? check() : skip("Not asked for.")));
+  ): Promise<unknown> => run(name, subject, () => (wanted ? check() : skip(NOT_ASKED_FOR)));
 
   await probe("stdio_mcp_tools_list", !options.skip_stdio_tools_list, () => withServer(scratch, seconds, listsTools));
   const project = options.context_project;

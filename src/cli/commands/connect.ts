@@ -1,4 +1,5 @@
 import type { EventEmitter } from "node:events";
+import type { ResultOf } from "../../operations/framework/operation.js";
 import { clientDoctor, clientList, connectClient, disconnectClient, hasFailed } from "../../operations/setup/clients.js";
 import { bind, run } from "../bind.js";
 import { print } from "../output.js";
@@ -11,11 +12,12 @@ export const commands: Commands = {
   connect(command) {
     command.enablePositionalOptions();
     bind(command.command("list"), "", clientList, { view: clientListView });
+    const examining = {
+      view: clientReportView,
+      exitCode: ({ files }: ResultOf<typeof clientDoctor>) => Number(files.some((file) => file.parse_error)),
+    };
     // Python Lerim's scripts may give the mode here too.
-    bind(command.command("doctor"), "<agent>", clientDoctor, { view: clientReportView }).option(
-      "--mode <value>",
-      "Has no effect",
-    );
+    bind(command.command("doctor"), "<agent>", clientDoctor, examining).option("--mode <value>", "Has no effect");
     bind(command.command("remove"), "<agent>", disconnectClient, { view: disconnectView, exitCode });
     bind(command, "[agent]", connectClient, { view: connectView, exitCode });
     // Flags count before the action's name as well as after it.

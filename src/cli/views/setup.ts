@@ -82,7 +82,7 @@ export function doctorView({ healthy, findings, fixed }: ResultOf<typeof doctor>
   );
 }
 
-export function verifyView({ levels, diagnostics, overall_status, output_dir }: ResultOf<typeof verify>): string {
+export function verifyView({ levels, diagnostics, skipped, overall_status, output_dir }: ResultOf<typeof verify>): string {
   const rows = levels.map(({ level, pass, fail, blocked, skip, setting, shows }) => [
     level,
     pass,
@@ -97,6 +97,7 @@ export function verifyView({ levels, diagnostics, overall_status, output_dir }: 
     ...diagnostics.map(({ target, probe, message, output }) =>
       lines(`\n${red("✗")} ${target}, ${probe}: ${message}`, output !== "" && dim(paragraph(output.trim(), 2))),
     ),
+    ...new Set(skipped.map(({ level, message }) => yellow(`! Level ${level} was asked for, but skipped. ${message}`))),
     `\nResult: ${(overall_status === "pass" ? green : overall_status === "fail" ? red : yellow)(overall_status)}. The report is in ${output_dir}`,
   );
 }

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError, messageOf } from "../../core/errors.js";
 import { redact } from "../../core/redaction/redact.js";
-import type { Row } from "../../verify/probe.js";
+import type { Probe, Row } from "../../verify/probe.js";
 import { flag } from "../framework/inputs.js";
 import { operation } from "../framework/operation.js";
 
@@ -65,7 +65,10 @@ export const verify = operation({
     });
 
     const flags = Object.entries(asked).flatMap(([name, value]) => (value === true ? `--${name.replaceAll("_", "-")}` : []));
-    const report = buildReport(rows, ["lerim verify", ...flags].join(" "));
+    const chosen: Probe[] = [];
+    if (asked.installed_client_targets && !asked.scripted_model) chosen.push("real_installed_client_mcp_cli");
+    if (asked.tool_call_targets) chosen.push("real_installed_client_tool_call", "real_installed_client_native_capture");
+    const report = buildReport(rows, ["lerim verify", ...flags].join(" "), chosen);
     writeFileSync(join(output_dir, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
     writeFileSync(join(output_dir, "report.md"), reportMarkdown(report));
     writeFileSync(join(output_dir, "details.jsonl"), report.details.map((detail) => `${JSON.stringify(detail)}\n`).join(""));
