@@ -19,17 +19,20 @@ it("reads every shape at any depth, and one bad file does not stop the rest", as
     "same-id.json": JSON.stringify(chat("1", "Another ticket.")),
     "chat.md": "**Customer:** Hi\n\n**Agent:** Hello",
     "README.md": "Never put anything but traces in this folder.",
+    "tickets.CSV": "Ticket;Role;Message\n9;customer;Hi.",
+    "tickets.xlsx": "PK",
     "users.json": '[{"id": "U1"}]',
     "broken.json": '{"messages": [',
   });
-  expect(await ingest({ dry_run: true })).toMatchObject({ indexed_sessions: 5, extracted_sessions: 0 });
+  expect(await ingest({ dry_run: true })).toMatchObject({ indexed_sessions: 6, extracted_sessions: 0 });
   expect(await ingest()).toMatchObject({
     code: 3,
-    extracted_sessions: 5,
-    warning_count: 1,
+    extracted_sessions: 6,
+    warning_count: 3,
+    warnings: expect.arrayContaining([expect.objectContaining({ message: expect.stringContaining("tickets.xlsx was skipped") })]),
     failures: [{ error: expect.stringContaining("broken.json") }],
   });
-  expect((await lerim.sessionList({ project: "desk" })).total).toBe(5);
+  expect((await lerim.sessionList({ project: "desk" })).total).toBe(6);
   expect(await records({ project: "desk" })).toMatchObject([{ source_profile: "support" }]);
   expect(await ingest()).toMatchObject({ indexed_sessions: 0, warning_count: 0 });
 });

@@ -26,7 +26,14 @@ export class LerimError extends Error {
 
 /** Damage that a reader went past. The message never quotes the damaged text, which may hold a secret. */
 export interface Warning {
-  code: "invalid_json_line" | "line_too_long" | "unknown_layout" | "unreadable" | "ambiguous_time" | "unknown_role";
+  code:
+    | "invalid_json_line"
+    | "invalid_row"
+    | "line_too_long"
+    | "unknown_layout"
+    | "unreadable"
+    | "ambiguous_time"
+    | "unknown_role";
   message: string;
   path?: string;
   line?: number;

@@ -128,7 +128,7 @@ export const exportLine = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("submission"),
     /** Below the submissions' folder. */
-    path: z.string().regex(/^\d{4}\/\d\d\/\d\d\/[\p{L}\p{N}_][\p{L}\p{N}_-]{0,200}\.(?:jsonl?|txt)$/u),
+    path: z.string().regex(/^\d{4}\/\d\d\/\d\d\/[\p{L}\p{N}_][\p{L}\p{N}_-]{0,200}\.(?:jsonl?|csv|txt)$/u),
     manifest: z.record(z.string(), z.unknown()),
     payload: z.string(),
   }),

@@ -1,4 +1,5 @@
 import type { HonoRequest } from "hono";
+import { decodeText } from "../core/decode.js";
 import { LerimError } from "../core/errors.js";
 import { isObject, type JsonObject, tryJson } from "../core/json.js";
 import { Refusal } from "./errors.js";
@@ -19,7 +20,7 @@ export async function readArguments(request: HonoRequest, { properties }: Argume
 }
 
 export async function readBody(request: HonoRequest): Promise<JsonObject> {
-  const text = await request.text();
+  const text = decodeText(new Uint8Array(await request.arrayBuffer()), "The body");
   if (text === "") return {};
   if (!/^application\/json\b/i.test(request.header("content-type") ?? ""))
     throw new Refusal(415, "The body must be JSON. Send the header Content-Type: application/json");

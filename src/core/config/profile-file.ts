@@ -39,10 +39,14 @@ export function readProfileFile(path: string): Profile {
     outsiders: [...CUSTOMERS, ...outsiders.flatMap((actor) => (actor === "user" ? BARE_USERS : actor))],
     mask_personal: /^(?:true|yes)$/i.test(String(fields.mask_personal)),
     roles: Object.fromEntries(Object.entries(asObject(fields.roles)).map(([name, role]) => [name, String(role)])),
+    ...(isObject(fields.columns) && {
+      columns: Object.fromEntries(Object.entries(fields.columns).map(([field, heading]) => [field, String(heading)])),
+    }),
   };
   if (profile.id && !ID.test(profile.id)) faults.push("id may hold only letters, digits, - and _, and at most 64 of them");
   if (!/^(?:true|yes|false|no)$/i.test(String(fields.mask_personal ?? "no"))) faults.push("mask_personal must be true or false");
   if (fields.roles && !isObject(fields.roles)) faults.push("roles must be lines such as `tenant: customer`");
+  if (fields.columns && !isObject(fields.columns)) faults.push("columns must be lines such as `text: Message`");
   if (faults.length > 0) throw invalid(path, faults.join("; "));
   return profile;
 }

@@ -18,6 +18,8 @@ export interface Profile {
   mask_personal?: boolean;
   /** Who a trace's own roles are, as `--role-map` says it. */
   roles?: Record<string, string>;
+  /** The headings of a table's columns, as `--columns` says them. */
+  columns?: Record<string, string>;
 }
 
 export const DEFAULT_PROFILE = "coding";

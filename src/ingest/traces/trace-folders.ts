@@ -10,7 +10,7 @@ import { cleanText } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
 import type { Reading } from "../../sources/source.js";
 import { TRACE_FOLDERS, traceFolders } from "../../sources/traces/folders.js";
-import { roleMapOf } from "../../sources/traces/roles.js";
+import { optionsOf } from "../../sources/traces/read.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { enqueue } from "../../store/queue/jobs.js";
 import { saveSighting } from "../../store/sessions/connections.js";
@@ -27,8 +27,8 @@ import type { IngestReport } from "../report.js";
 /** The custom folders as one feed, if any was added. */
 export function traceFolderFeeds(config: Config): Feed[] {
   const roots = config.projects.filter(({ type }) => type === "custom").map(({ path }) => path);
-  const roleMapFor = (path: string) => roleMapOf(findProfile(folderOf(path, config)?.profile ?? DEFAULT_PROFILE, config));
-  return roots.length > 0 ? [{ source: traceFolders(roleMapFor, config.dataDir), roots }] : [];
+  const optionsFor = (path: string) => optionsOf(findProfile(folderOf(path, config)?.profile ?? DEFAULT_PROFILE, config));
+  return roots.length > 0 ? [{ source: traceFolders(optionsFor, config.dataDir), roots }] : [];
 }
 
 /** Stores and queues every session of one file, all or none. The folder is their project, wherever they ran. */

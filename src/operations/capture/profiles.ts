@@ -8,6 +8,7 @@ import { LerimError, messageOf } from "../../core/errors.js";
 import { KINDS } from "../../core/record.js";
 import { editConfig } from "../../runtime/config-edit.js";
 import { roleMapOf } from "../../sources/traces/roles.js";
+import { columnMapOf } from "../../sources/traces/table/columns.js";
 import { countRecords, listRecords, type RecordTally, tallyRecords, withoutKey } from "../../store/records/records.js";
 import { choice, flag, limit } from "../framework/inputs.js";
 import { operation } from "../framework/operation.js";
@@ -104,6 +105,7 @@ function fileRow(path: string): ProfileRow {
   if (isBundled(id))
     throw new LerimError("config_invalid", `${path} has the id ${id}, which a bundled profile has. Choose another.`);
   roleMapOf(profile);
+  columnMapOf(profile);
   return { source_profile: id, ...profile, source: "custom", path };
 }
 

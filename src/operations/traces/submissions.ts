@@ -17,6 +17,7 @@ import {
   readManifest,
   SUBMISSION_STATUSES,
 } from "../../sources/traces/submissions.js";
+import { columnMapOf } from "../../sources/traces/table/columns.js";
 import { LEASE_SECONDS } from "../../store/queue/jobs.js";
 import { choice, flag, idempotencyKey, limit } from "../framework/inputs.js";
 import { type Context, operation, perform } from "../framework/operation.js";
@@ -57,7 +58,8 @@ export const traceSubmit = operation({
       ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
     };
     const profile = attempt("", [], () => findProfile(target.source_profile, config));
-    const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, asked.idempotency_key));
+    const extras = { idempotencyKey: asked.idempotency_key, columns: columnMapOf(profile ?? {}, asked.columns) };
+    const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, extras));
     // What is bound to fail does so now, once the payload is safe, so that a sender who does not wait hears of it too.
     const waits = asked.wait || (await isBoundToFail(submission, context));
     const inbox = await openInbox(context);

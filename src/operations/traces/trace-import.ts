@@ -13,15 +13,14 @@ import { type ImportedSession, importSession } from "../../ingest/traces/import-
 import { readImported } from "../../ingest/traces/read-imported.js";
 import type { Learnt } from "../../learn/learnt.js";
 import { maySee } from "../../learn/model-access.js";
-import { readTraceFile, readTraceText, type Trace } from "../../sources/traces/read.js";
-import { roleMapOf } from "../../sources/traces/roles.js";
+import { optionsOf, readTraceFile, readTraceText, type Trace } from "../../sources/traces/read.js";
 import { storePath } from "../../store/open.js";
 import { withInputFile } from "../framework/input-file.js";
 import { type Context, operation } from "../framework/operation.js";
 import { modelRun } from "../learn/by-model.js";
 import { knownProject, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
 
-const UNNAMED_SHAPES = new Set(["messages", "lerim", "labelled-text", "plain-text"]);
+const UNNAMED_SHAPES = new Set(["messages", "lerim", "labelled-text", "table", "plain-text"]);
 
 export interface ImportRequest extends Target {
   /** What the result and its messages call the trace, where that is not the file's path. */
@@ -29,6 +28,7 @@ export interface ImportRequest extends Target {
   source_name?: string;
   session_id?: string | null;
   role_map?: string;
+  columns?: string;
   force: boolean;
   unvouched?: boolean;
   /** The trace, where it has been read already. */
@@ -154,7 +154,7 @@ export async function checkImport(
   context: Context,
 ): Promise<{ profile: Profile; trace: Trace }> {
   const profile = findProfile(request.source_profile, context.config);
-  const options = { name: request.name ?? path, roleMap: roleMapOf(profile, request.role_map) };
+  const options = { name: request.name ?? path, ...optionsOf(profile, request) };
   const trace = underProfile(profile, () =>
     request.text === undefined ? readTraceFile(path, options) : readTraceText(request.text, options),
   );

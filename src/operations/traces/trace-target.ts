@@ -26,6 +26,7 @@ export const targetInputs = {
   scope: name.describe("The scope's name. Default: this project"),
   scope_label: name.describe("How to show the scope"),
   session_id: name.describe("Default: the trace's own"),
+  columns: name.describe("A table's headings, as in session=Ticket,role=Who,text=Message,time=Sent,customer=Account"),
   force: flag("Extract even a duplicate"),
 };
 

@@ -1,6 +1,7 @@
 import { digest } from "../../core/hash.js";
 import type { JsonObject } from "../../core/json.js";
 import type { Turn } from "../../core/session.js";
+import { forCustomer } from "./help-desk.js";
 import { History } from "./replay.js";
 import type { Conversation } from "./shape.js";
 
@@ -11,6 +12,8 @@ export interface Call {
   /** Shared by the calls that served one request. */
   trace?: string;
   conversation?: string;
+  /** The customer whom it served. */
+  user?: string;
   id?: string;
   parent?: string;
   at: string | null;
@@ -23,27 +26,26 @@ export interface Call {
 export function conversationsOf(calls: Call[]): Conversation[] {
   const conversations: Conversation[] = [];
   // A conversation is known by its id or, where it has none, by all that has been said in it.
-  const open = new Map<string, History>();
+  const open = new Map<string, { history: History; conversation: Conversation }>();
   for (const trace of tracesOf(calls)) {
     const turns = traceTurns(trace);
     if (!turns.some(isProse)) continue;
     const id = trace.find((call) => call.conversation)?.conversation;
-    const names = id ? [id] : beginningsOf(turns);
+    const user = trace.find((call) => call.user)?.user;
+    const names = id ? [id] : beginningsOf(turns, user);
     const continued = names.findLast((name) => open.has(name)) ?? "";
-    const history = open.get(continued) ?? new History();
-    if (!continued)
-      conversations.push({
-        id: id ?? trace[0]?.trace,
-        metadata: trace.find((call) => call.metadata)?.metadata,
-        turns: history.turns,
-      });
+    const history = open.get(continued)?.history ?? new History();
+    const metadata = trace.find((call) => call.metadata)?.metadata;
+    const conversation = open.get(continued)?.conversation ?? { id: id ?? trace[0]?.trace, metadata, turns: history.turns };
+    if (user) conversation.metadata = forCustomer(user, conversation.metadata);
+    if (!continued) conversations.push(conversation);
 
     // Where the server holds the history, a request has only what is new, even if it was said before.
     if (id && continued && !replaysHistory(trace))
       for (const turn of turns.filter(({ speaker }) => speaker !== "system")) history.add(turn);
     else history.replay(turns);
     open.delete(continued);
-    open.set(names.at(-1) ?? "", history);
+    open.set(names.at(-1) ?? "", { history, conversation });
   }
   return conversations;
 }
@@ -86,8 +88,8 @@ function asAsked(input: Turn[], question: Turn): Turn[] {
 }
 
 /** A name for each beginning of a conversation, by which a later request that replays it is known. */
-function beginningsOf(turns: Turn[]): string[] {
-  let history = "";
+function beginningsOf(turns: Turn[], user = ""): string[] {
+  let history = user;
   return turns.filter(isProse).map(({ speaker, text }) => {
     history = digest(history, speaker, text);
     return history;
@@ -103,6 +105,6 @@ function isUser({ speaker }: Turn): boolean {
   return speaker === "user";
 }
 
-function isProse({ speaker }: Turn): boolean {
+export function isProse({ speaker }: Turn): boolean {
   return speaker === "user" || speaker === "assistant";
 }

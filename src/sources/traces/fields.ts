@@ -20,6 +20,9 @@ const RESERVED = new Set([
 ]);
 const PLUMBING = /^(?:usage|usage_metadata|response_metadata|additional_kwargs|providerMetadata|logprobs|tools|signature)$/;
 
+/** Where a trace names the customer whom it is with. */
+export const CUSTOMER_KEYS = ["customer_id", "customerId", "requester_id", "end_user_id", "user_id", "userId"];
+
 /** The first of these fields that holds something. */
 export function firstOf(object: JsonObject, keys: readonly string[]): unknown {
   return keys.map((key) => object[key]).find((value) => !isEmpty(value));

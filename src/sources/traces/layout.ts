@@ -1,9 +1,12 @@
+import { isUtf8 } from "node:buffer";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { decodeText, notText } from "../../core/decode.js";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { tryJson } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import { splitLines } from "../json-lines.js";
 import { nestsTooDeeply, valueEnds } from "./nesting.js";
-import { roleName, speakerOf } from "./roles.js";
+import { opensWithSpeaker } from "./roles.js";
 
 const SAMPLE_LINES = 40;
 const LONG_LINE_BYTES = 256 * 1024;
@@ -21,6 +24,19 @@ export interface TraceBytes {
 
 export type Layout = { type: "lines" } | { type: "document"; values: unknown[] } | { type: "text"; text: string };
 
+export function bytesOf(text: string, name: string): TraceBytes {
+  const bytes = Buffer.from(text);
+  return { name, size: bytes.length, chunks: () => [bytes], whole: () => bytes };
+}
+
+/** Lines are split as UTF-8 bytes, so a file that is marked as UTF-16 is decoded whole first. */
+export function asUtf8(bytes: TraceBytes): TraceBytes {
+  const [head = Buffer.alloc(0)] = bytes.chunks();
+  if ((getBOMEncoding(head) ?? "utf-8") === "utf-8") return bytes;
+  checkSize(bytes);
+  return bytesOf(decodeText(bytes.whole(), bytes.name), bytes.name);
+}
+
 /** Tells JSON lines, a JSON document and text apart by their content. Only the last two are loaded. */
 export function layoutOf(bytes: TraceBytes): Layout {
   const heads = firstLines(bytes);
@@ -30,14 +46,20 @@ export function layoutOf(bytes: TraceBytes): Layout {
     .join("\n")
     .trim();
   const records = heads.map(isRecord);
+  // A chat in which somebody pasted a JSON log is still a chat.
   const isMostlyRecords = records.filter(Boolean).length * 2 >= heads.length && !opensWithSpeaker(opening);
   if (heads.length > 1 && (records[0] || isMostlyRecords)) return { type: "lines" };
 
-  checkLoadable(bytes, opening);
+  checkSize(bytes);
   if (OPENS_JSON.test(opening)) return { type: "document", values: documentValues(bytes) };
-  const text = bytes.whole().toString().trim();
+  const text = decodeText(bytes.whole(), bytes.name).trimEnd();
+  if (text === "") throw new LerimError("not_found", `${bytes.name} is empty. Give a trace with at least one message.`);
+  if (/\0[^\0]*\0/.test(opening)) throw notText(bytes.name);
   // JSON copied from a chat or an editor comes in a code fence, or under a comment.
-  const inner = text.replace(/^(?:(?:```|\/\/).*\r?\n\s*){1,20}/, "").replace(/\n```$/, "");
+  const inner = text
+    .trim()
+    .replace(/^(?:(?:```|\/\/).*\r?\n\s*){1,20}/, "")
+    .replace(/\n```$/, "");
   const value = /^[[{]/.test(inner) && !nestsTooDeeply(inner) ? tryJson(inner) : undefined;
   return value === undefined ? { type: "text", text } : { type: "document", values: [value] };
 }
@@ -47,12 +69,14 @@ export function* lineValues(bytes: TraceBytes, warnings: Warning[]): Generator<u
   let skipped = 0;
   for (const { bytes: raw, line } of splitLines(bytes.chunks(), { warnings })) {
     const tooDeep = valueEnds([raw]) === null;
-    const text = tooDeep ? "?" : raw.toString().trim();
+    const isText = isUtf8(raw);
+    const text = tooDeep || !isText ? "?" : raw.toString().trim();
     const value = text === "" ? undefined : tryJson(text);
     if (value !== undefined) yield value;
     else if (text !== "" && ++skipped <= LISTED_LINES) {
-      const fault = tooDeep ? `nests deeper than ${LIMITS.nesting} levels` : "is not JSON";
-      warnings.push({ code: "invalid_json_line", message: `Line ${line} ${fault} and was skipped.`, line });
+      const fault = tooDeep ? `nests deeper than ${LIMITS.nesting} levels` : `is not ${isText ? "JSON" : "UTF-8"}`;
+      const remedy = isText ? "" : " Save the file as UTF-8.";
+      warnings.push({ code: "invalid_json_line", message: `Line ${line} ${fault} and was skipped.${remedy}`, line });
     }
   }
   if (skipped > LISTED_LINES) warnings.push({ code: "invalid_json_line", message: `${skipped} lines were skipped in all.` });
@@ -75,24 +99,11 @@ function firstLines(bytes: TraceBytes): Buffer[] {
   return heads;
 }
 
-function checkLoadable({ name, size }: TraceBytes, opening: string): void {
-  if (opening === "") throw new LerimError("not_found", `${name} is empty. Give a trace with at least one message.`);
-  if (/^\ufffd|\0[^\0]*\0/.test(opening)) {
-    throw new LerimError(
-      "input_invalid",
-      `${name} is not UTF-8 text: it is UTF-16, compressed or binary. Unpack it or save it as UTF-8.`,
-    );
-  }
+function checkSize({ name, size }: TraceBytes): void {
   if (size > LIMITS.documentBytes) {
     const sizes = `${megabytes(size)}, and the limit for one document is ${megabytes(LIMITS.documentBytes)}`;
-    throw new LerimError("limit_exceeded", `${name} is ${sizes}. Split it, or write it as JSONL, which has no limit.`);
+    throw new LerimError("limit_exceeded", `${name} is ${sizes}. Split it, or write it as JSONL in UTF-8, which has no limit.`);
   }
-}
-
-/** A chat in which somebody pasted a JSON log is still a chat. */
-function opensWithSpeaker(opening: string): boolean {
-  const label = /^[#*_ ]{0,6}([\p{L} ]{1,30})[:*\n]/u.exec(opening)?.[1];
-  return label !== undefined && speakerOf(roleName(label)) !== undefined;
 }
 
 function isRecord(head: Buffer): boolean {
@@ -110,7 +121,7 @@ function documentValues(bytes: TraceBytes): unknown[] {
   const whole = bytes.whole();
   // Tools such as jq print one indented value after another.
   return [0, ...ends.slice(0, -1)].map((start, index) => {
-    const text = whole.toString("utf8", start, index < ends.length - 1 ? ends[index] : undefined).replace(/^\ufeff/, "");
+    const text = decodeText(whole.subarray(start, index < ends.length - 1 ? ends[index] : undefined), bytes.name);
     try {
       return JSON.parse(text);
     } catch (error) {

@@ -19,6 +19,8 @@ describe("files as people save them", () => {
   it.each([
     ["a byte-order mark", `\ufeff${jsonLines(chat)}`],
     ["CRLF and blank lines", `\r\n${jsonLines(chat).replaceAll("\n", "\r\n \r\n")}`],
+    ["UTF-16", Buffer.from(`\ufeff${jsonLines(chat)}`, "utf16le")],
+    ["big-endian UTF-16", Buffer.from(`\ufeff${JSON.stringify(chat)}`, "utf16le").swap16()],
     ["no last line end", jsonLines(chat).trim()],
     ["an indented array with a mark", `\ufeff${JSON.stringify(chat, null, 2).replaceAll("\n", "\r\n")}`],
     ["an array with an item a line", `[\n${chat.map((line) => JSON.stringify(line)).join(",\n")}\n]`],
@@ -45,6 +47,14 @@ describe("files as people save them", () => {
     expect(warnings).toMatchObject([{ line: position + 1 }]);
   });
 
+  it("skips a line that is not UTF-8, and garbles none", () => {
+    const { sessions, warnings } = readTraceFile(
+      writeFile(join(scratchFolder(), "trace"), Buffer.from(jsonLines(chat), "latin1")),
+    );
+    expect(sessions[0].turns).toEqual(clean[0].turns.slice(1));
+    expect(warnings).toMatchObject([{ line: 1, message: expect.stringContaining("Save the file as UTF-8") }]);
+  });
+
   it("names an ambiguous date and does not guess it", () => {
     const { sessions, warnings } = read([{ ...chat[0], timestamp: "01/02/2026" }]);
     expect(sessions[0].turns[0].at).toBeNull();
@@ -53,7 +63,9 @@ describe("files as people save them", () => {
 
   it.each([
     [" \n", /empty/],
-    [Buffer.from(`\ufeff${jsonLines(chat)}`, "utf16le"), /UTF-8/],
+    [Buffer.from("User: Hi\nAgent: Hello", "utf16le"), /save it as UTF-8/],
+    [Buffer.from("User: Größe?\nAgent: 42.", "latin1"), /save it as UTF-8/],
+    [Buffer.from(JSON.stringify(chat), "latin1"), /save it as UTF-8/],
     [JSON.stringify(chat, null, 1).slice(0, -9), /ends early/],
     ['[\n {"role": "user"\n  "content": "hi"}\n]', /line 3/],
     ['{"name": "shop", "version": 3, "items": [{"price": 2}]}', /Keys seen: name, version, items/],
@@ -209,7 +221,7 @@ describe("speakers", () => {
     expect(ticket.map(({ actor, metadata }) => [actor, metadata?.person])).toEqual([
       ["requester", undefined],
       ["agent", true],
-      ["agent", undefined],
+      ["contact", undefined],
     ]);
     const authors = [{ type: "lead" }, { type: "admin" }, { type: "admin", from_ai_agent: true }];
     const parts = read({ conversation_parts: authors.map((author) => ({ author, body: "<p>A &amp; B</p>" })) }).sessions[0].turns;

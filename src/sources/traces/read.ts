@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import type { Profile } from "../../core/config/profile.js";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
 import { asObject, isObject } from "../../core/json.js";
@@ -8,19 +9,24 @@ import { printable, shorten, storable } from "../../core/text.js";
 import { append } from "../files.js";
 import { SOURCES } from "../index.js";
 import { fileChunks } from "../json-lines.js";
-import { layoutOf, lineValues, type TraceBytes } from "./layout.js";
+import { asUtf8, bytesOf, layoutOf, lineValues, type TraceBytes } from "./layout.js";
 import { createReader, type Reader } from "./reader.js";
 import { History } from "./replay.js";
-import type { RoleMap } from "./roles.js";
+import { type RoleMap, roleMapOf } from "./roles.js";
 import type { Conversation, JsonShape } from "./shape.js";
+import { agentsSdk } from "./shapes/agents-sdk.js";
 import { JSON_SHAPES, TEXT_SHAPES } from "./shapes/index.js";
 import { holdsPlainMessages, messages } from "./shapes/messages.js";
+import { type ColumnMap, columnMapOf } from "./table/columns.js";
+import { tableConversations } from "./table/conversations.js";
+import { tableIn } from "./table/table.js";
 
 const SAMPLE_VALUES = 20;
 const LISTED_KEYS = 20;
 
 export interface TraceOptions {
   roleMap?: RoleMap;
+  columns?: ColumnMap;
   /** What error messages call the trace. */
   name?: string;
   /** Names the nth session of the trace if it has no id of its own. By default its content does. */
@@ -40,12 +46,17 @@ interface Found {
   conversations: Conversation[];
 }
 
+/** The roles and columns that a profile names, and over them those that were typed. */
+export function optionsOf(profile: Profile, typed: { role_map?: string; columns?: string } = {}): TraceOptions {
+  return { roleMap: roleMapOf(profile, typed.role_map), columns: columnMapOf(profile, typed.columns) };
+}
+
 /** The sessions in a file of any known shape. Throws if there are none. */
 export function readTraceFile(path: string, options: TraceOptions = {}): Trace {
   try {
     const { size } = statSync(path);
     return readTrace(
-      { name: options.name ?? path, size, chunks: () => fileChunks(path), whole: () => readFileSync(path) },
+      asUtf8({ name: options.name ?? path, size, chunks: () => fileChunks(path), whole: () => readFileSync(path) }),
       options,
     );
   } catch (error) {
@@ -58,8 +69,7 @@ export function readTraceFile(path: string, options: TraceOptions = {}): Trace {
 }
 
 export function readTraceText(text: string, options: TraceOptions = {}): Trace {
-  const bytes = Buffer.from(text);
-  return readTrace({ name: options.name ?? "The trace", size: bytes.length, chunks: () => [bytes], whole: () => bytes }, options);
+  return readTrace(bytesOf(text, options.name ?? "The trace"), options);
 }
 
 /** A name that the same conversation has wherever and however it was saved. */
@@ -68,7 +78,7 @@ export function contentId({ turns }: Pick<Session, "turns">): string {
   return `trace_${digest(content.join("")).slice(0, 12)}`;
 }
 
-function readTrace(bytes: TraceBytes, { roleMap = new Map(), fallbackId }: TraceOptions): Trace {
+function readTrace(bytes: TraceBytes, { roleMap = new Map(), columns, fallbackId }: TraceOptions): Trace {
   const warnings: Warning[] = [];
   const reader = createReader(roleMap, warnings);
   const layout = layoutOf(bytes);
@@ -76,15 +86,33 @@ function readTrace(bytes: TraceBytes, { roleMap = new Map(), fallbackId }: Trace
   const skipped: Warning[] = [];
   const sample = layout.type === "text" ? [] : firstValues(values(skipped));
   const { shape, conversations } =
-    layout.type === "text" ? fromText(layout.text, reader) : fromJson(sample, () => values(warnings), reader);
+    layout.type === "text"
+      ? fromText(layout.text, bytes.name, columns, reader)
+      : fromJson(sample, () => values(warnings), reader);
 
   const sessions = sessionsOf(conversations, fallbackId);
+  if (sessions.length === 0 && shape === "table") {
+    const causes = warnings.slice(0, 3).map(({ message }) => ` ${message}`);
+    throw new LerimError(
+      "not_found",
+      `No row of ${bytes.name} has any text.${causes.join("")} Export the messages with their tickets.`,
+    );
+  }
+  if (sessions.length === 0 && shape === agentsSdk.id) {
+    const remedy = "Turn on trace_include_sensitive_data. With the Responses API, use Lerim's adapter: see docs/clients.md";
+    throw new LerimError("not_found", `The spans in ${bytes.name} hold no messages. ${remedy}`);
+  }
   if (sessions.length === 0) throw nothingFound(bytes.name, sample, skipped);
   return { shape, sessions, warnings };
 }
 
-function fromText(text: string, reader: Reader): Found {
-  const lines = text.split(/\r\n?|\n/).map(printable);
+function fromText(text: string, name: string, columns: ColumnMap | undefined, reader: Reader): Found {
+  const table = tableIn(text, name, columns);
+  if (table) return { shape: "table", conversations: tableConversations(table, reader) };
+  const lines = text
+    .trim()
+    .split(/\r\n?|\n/)
+    .map(printable);
   for (const shape of TEXT_SHAPES) {
     const conversations = shape.read(lines, reader);
     if (conversations.length > 0) return { shape: shape.id, conversations };

@@ -27,19 +27,25 @@ export interface Reader {
   say(speech: Speech): Turn[];
   /** The time in UTC. One that cannot be read is null, and earns a warning. */
   time(value: unknown): string | null;
+  /** Only the first few of each code are kept. */
+  warn(code: Warning["code"], message: string): void;
 }
 
 export function createReader(roleMap: RoleMap, warnings: Warning[]): Reader {
   const warned = new Map<Warning["code"], Set<string>>();
   const warn = (code: Warning["code"], message: string): void => {
     const messages = warned.get(code) ?? new Set();
-    if (messages.size >= WARNINGS_OF_A_KIND || messages.has(message)) return;
+    if (messages.size > WARNINGS_OF_A_KIND || messages.has(message)) return;
     warned.set(code, messages.add(message));
-    warnings.push({ code, message });
+    warnings.push({
+      code,
+      message: messages.size > WARNINGS_OF_A_KIND ? `${message} Any more like it are not listed.` : message,
+    });
   };
 
   return {
     roleMap,
+    warn,
     say({ role, text, at = null, speaker: known, metadata }) {
       if (text.trim() === "") return [];
       const name = roleName(excerpt(role, 80, 0)) || "assistant";
@@ -47,7 +53,8 @@ export function createReader(roleMap: RoleMap, warnings: Warning[]): Reader {
       const speaker = mapped ? speakerOf(mapped) : (known ?? speakerOf(name));
       if (!speaker)
         warn("unknown_role", `The role "${name}" was read as the agent. If it is a person, pass --role-map ${name}=user`);
-      if (speaker === "user" && text.includes("\ufffd")) warn("unreadable", "Some characters are not UTF-8 and were replaced.");
+      if (speaker === "user" && text.includes("\ufffd"))
+        warn("unreadable", "Some characters were lost before the trace was saved.");
       const actor = speaker === "user" ? personRole(name, mapped) : name;
       const fields = { ...metadata, ...(actor !== name && { source_role: name }) };
       const turn: Turn = { speaker: speaker ?? "assistant", actor, text: bounded(text.trim(), speaker), at };

@@ -50,6 +50,12 @@ export function speakerOf(name: string): Speaker | undefined {
   return exactSpeaker(named) ?? exactSpeaker(named.split("_").at(-1) ?? "") ?? program;
 }
 
+/** Whether text starts with the label of a known role, as a chat does. */
+export function opensWithSpeaker(text: string): boolean {
+  const label = /^[#*_ ]{0,6}([\p{L} ]{1,30})[:*\n]/u.exec(text)?.[1];
+  return label !== undefined && speakerOf(roleName(label)) !== undefined;
+}
+
 /** The plain role behind a compound name such as `premium_customer`, which a profile's outsiders would not list. */
 export function outsiderRole(name: string): "customer" | "user" | undefined {
   if (CUSTOMERS.includes(name) || BARE_USERS.includes(name)) return undefined;

@@ -10,6 +10,7 @@ import { SCOPE_TYPES, scopeOf } from "../../core/scope.js";
 import { now } from "../../core/time.js";
 import { attempt, findFiles } from "../files.js";
 import { type Payload, redactPayload } from "./redact-payload.js";
+import type { ColumnMap } from "./table/columns.js";
 
 const MANIFEST_SUFFIX = ".lerim-submission.json";
 export const SUBMISSION_STATUSES = ["submitted", "imported", "duplicate_skipped", "failed"] as const;
@@ -61,14 +62,18 @@ export interface NewSubmission {
   payload: Payload;
 }
 
-export function prepareSubmission(traceText: string, request: SubmissionRequest, idempotencyKey?: string): NewSubmission {
+export function prepareSubmission(
+  traceText: string,
+  request: SubmissionRequest,
+  { idempotencyKey, columns }: { idempotencyKey?: string; columns?: ColumnMap } = {},
+): NewSubmission {
   const size = Buffer.byteLength(traceText);
   if (size > LIMITS.submissionBytes) {
     const sizes = `${megabytes(size)}, and the limit for a submission is ${megabytes(LIMITS.submissionBytes)}`;
     throw new LerimError("limit_exceeded", `The trace is ${sizes}. Save it to a file and run: lerim trace import FILE`);
   }
   const given = cleanValues(request);
-  const payload = redactPayload(traceText);
+  const payload = redactPayload(traceText, columns);
   const at = now();
   const name = [at.slice(11, 19).replaceAll(":", ""), given.source_name, given.filename_hint || given.session_id || "session"];
   const untried = { status: "submitted", attempt_count: 0, last_attempt_at: null, last_error: null, last_result: null } as const;

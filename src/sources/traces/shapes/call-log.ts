@@ -1,6 +1,6 @@
 import { asObject, isObject, type JsonObject } from "../../../core/json.js";
 import { type Call, conversationsOf } from "../calls.js";
-import { decoded, firstOf, idIn } from "../fields.js";
+import { CUSTOMER_KEYS, decoded, firstOf, idIn } from "../fields.js";
 import { TIME_KEYS } from "../message-fields.js";
 import { payloadTurns } from "../payload.js";
 import type { JsonShape } from "../shape.js";
@@ -33,6 +33,7 @@ export const callLog: JsonShape = {
       calls.push({
         type: "model",
         conversation: idIn({ ...asObject(entry.metadata), ...entry }, THREAD_KEYS),
+        user: idIn({ ...asObject(entry.metadata), ...entry }, CUSTOMER_KEYS),
         at: reader.time(firstOf(entry, [...TIME_KEYS, "startTime"]) ?? firstOf(asObject(response), TIME_KEYS)),
         input: payloadTurns(requestOf(entry), "user", reader),
         output: payloadTurns(response, "assistant", reader),

@@ -1,14 +1,17 @@
 import type { JsonShape, TextShape } from "../shape.js";
+import { agentsSdk } from "./agents-sdk.js";
 import { aider } from "./aider.js";
 import { atif } from "./atif.js";
 import { callLog } from "./call-log.js";
 import { chatGpt } from "./chatgpt.js";
 import { claudeExport } from "./claude-export.js";
+import { freshdesk } from "./freshdesk.js";
+import { helpScout } from "./help-scout.js";
 import { intercom } from "./intercom.js";
 import { labelledText } from "./labelled-text.js";
 import { langfuse } from "./langfuse.js";
 import { langSmith } from "./langsmith.js";
-
+import { liveChat } from "./livechat.js";
 import { normalised } from "./normalised.js";
 import { openHands } from "./openhands.js";
 import { openTelemetry } from "./opentelemetry.js";
@@ -23,12 +26,16 @@ export const JSON_SHAPES: JsonShape[] = [
   chatGpt,
   claudeExport,
   atif,
+  agentsSdk,
   langfuse,
   langSmith,
   openTelemetry,
   slack,
+  freshdesk,
   zendesk,
   intercom,
+  helpScout,
+  liveChat,
   openHands,
   sweAgent,
   callLog,

@@ -1,10 +1,11 @@
 import { CLAIMS } from "../../../text/paste/cues.js";
 import { fencedLines } from "../fences.js";
+import { type Label, withPastes } from "../pasted-labels.js";
 import type { Reader } from "../reader.js";
 import { exactSpeaker, roleName, speakerOf } from "../roles.js";
 import type { TextShape } from "../shape.js";
 
-const STAMP = String.raw`(?:\[(?<stamp>[^\]]{4,40})\]|(?<bare>\d{1,4}[-/.:]\d[\d\-/.:T +Z,]{1,32}(?:[AP]M|UTC)?))[ \-|]{0,3}`;
+const STAMP = String.raw`(?:[[(](?<stamp>(?<=\[)[^\]]{4,40}|(?<=\() ?\d[^)]{1,39})[\])]|(?<bare>\d{1,4}[-/.:]\d[\d\-/.:T +Z,]{1,32}(?:[AP]M|UTC)?))[ \-|]{0,3}`;
 const NAME = String.raw`(?<name>\p{L}[\p{L}\p{N} _.'-]{0,39}?)(?: said)?(?: ?[([](?<aside>[^)\]]{1,60})[)\]])?`;
 
 /** Ways to mark a speaker. A file keeps to one, so a label in another style is part of a message. */
@@ -13,27 +14,22 @@ const STYLES = [
   String.raw`(?:[->] )?(?:${STAMP})?(?:\*\*|__)${NAME}(?::(?:\*\*|__)|(?:\*\*|__)(?: \((?<after>[^)]{1,40})\))?(?::|\s*$))`,
   String.raw`(?:- )?(?:${STAMP})?${NAME}[:：](?:\s|$|(?<=：))`,
   String.raw`(?:${STAMP})?[<[]${NAME}[>\]]:?(?:\s|$)`,
+  // A name and a time on a line of their own, as chat windows show them.
+  String.raw`(?<name>\p{L}[\p{L}\p{N} _.'-]{0,39}?)(?: [([]| {2,}|, | - )(?<after>(?:\p{L}{3},? )?[\d/.,\- ]{0,14}\d:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?)(?: [\w/+-]{1,30})?[)\]]?:?\s*$`,
 ].map((style) => new RegExp(`^${style}`, "u"));
 
 // In a message these words head a note more often than they name a speaker.
 const ALSO_HEADINGS =
   /^(?:action|observation|environment|function|model|owner|contact|client|support|editor|lead|approver|cursor)$/;
+/** A chat program's own line, as in `(09:00) *** Ann joined the chat ***`. */
+const NOTICE = new RegExp(String.raw`^${STAMP}(?=\*{3} .* \*{3}\s*$)`, "u");
+const SPOKEN = /[.!?…。！？]$|^(?:\S+ ){4}/;
 const LABEL_CHARACTERS = 240;
 const LOG_LEVEL = /^(?:trace|debug|info|warn|warning|error|fatal)$/;
 /** With these a person heads a part of their own message. */
 const OWN_HEADING =
   /(?:^|_)(?:why|reason|because|cause|context|background|example|e_g|steps?|expected|actual|fix|summary|status|update|edit|todo|task|goal|plan|next|question|problem|impact|timeline|scope|caveat|exception|warning|correction|clarification|also|first|second|finally|p_?s|n_?b|fyi|btw|tl_?dr|again|always|never|do|don_t|option|priority|deadline)s?(?:_|$)/;
 const PHRASE_WORDS = /^(?:the|an?|to|for|from|of|per|as|by|with|new|affected|ask|tell|dear|hi|hello|me|you)$/;
-
-interface Label {
-  line: number;
-  length: number;
-  role: string;
-  name?: string;
-  time?: string;
-  /** Nothing says whose label it is. */
-  unknown?: true;
-}
 
 /** Text or Markdown in which each message starts with its speaker: `User:`, `**Agent:**`, `## Assistant`, `[10:00] Ann:`. */
 export const labelledText: TextShape = {
@@ -42,12 +38,19 @@ export const labelledText: TextShape = {
     const fenced = fencedLines(lines);
     const candidates = STYLES.map((style) => {
       const all = lines.flatMap((line, index) => (fenced[index] ? [] : labelIn(line, index, style, reader)));
-      return { all, found: speakersAmong(all, reader) };
+      const found = speakersAmong(all, reader);
+      return { all, found: found.length > 1 ? found : (namedSpeakers(all, lines) ?? found) };
     });
     const [chosen] = candidates
       .filter(({ found }) => found.length > 1 || found[0]?.line === 0)
       .sort(({ found: a }, { found: b }) => Number(b.length > 1) - Number(a.length > 1) || (a[0]?.line ?? 0) - (b[0]?.line ?? 0));
-    const labels = chosen ? withStrangers(chosen.found, chosen.all, lines, reader) : [];
+    if (!chosen) return [];
+    const notices = lines.flatMap((text, line): Label[] => {
+      const stamp = NOTICE.exec(text.slice(0, LABEL_CHARACTERS));
+      return stamp && !fenced[line] ? [{ line, length: stamp[0].length, role: "system", time: stamp.groups?.stamp }] : [];
+    });
+    const speakers = withPastes(withStrangers(chosen.found, chosen.all, lines, reader), lines, reader);
+    const labels = [...speakers, ...notices].sort((a, b) => a.line - b.line);
     if (!labels[0]) return [];
 
     const preamble = lines.slice(0, labels[0].line).join("\n").trim();
@@ -60,11 +63,13 @@ export const labelledText: TextShape = {
         .trim()
         .replace(/\n(?:---|\*\*\*|\* \* \*)$/, "");
       const hasDate = /\d{4}|\d[-/.]\d+[-/.]\d/.test(time ?? "");
+      // A name that is no role may be a customer's, whose claims must not pass for the agent's facts.
+      const unvouched = unknown || !speakerOf(reader.roleMap.get(role) ?? role);
       return reader.say({
         role,
         text,
         at: hasDate ? reader.time(time) : null,
-        metadata: { ...(name && { name }), ...(time && !hasDate && { time }), ...(unknown && { unvouched: true }) },
+        metadata: { ...(name && { name }), ...(time && !hasDate && { time }), ...(unvouched && { unvouched }) },
       });
     });
     const notes = reader.say({ role: "system", text: preamble.replace(/^# .+/, "") });
@@ -103,6 +108,22 @@ function speakersAmong(labels: Label[], reader: Reader): Label[] {
   return labels.filter(({ role }) => roles.has(role) || (takesTurns && role === partner));
 }
 
+/** In a chat between names alone, the labels start at the top and head sentences, where a note's head single values. */
+function namedSpeakers(labels: Label[], lines: string[]): Label[] | undefined {
+  const names = labels.filter(({ role }) => !isHeading(role) && !ALSO_HEADINGS.test(role) && !LOG_LEVEL.test(role));
+  const spoken = names.filter(({ line, length }) => SPOKEN.test(lines[line]?.slice(length).trim() ?? ""));
+  const speakers = new Set(names.map(({ role }) => role)).size;
+  const isChat = speakers < names.length || (names[0]?.line === 0 && names.length === lines.filter((line) => line.trim()).length);
+  return speakers > 1 && isChat && spoken.length * 2 > names.length ? names : undefined;
+}
+
+function isHeading(role: string): boolean {
+  const words = role.split("_");
+  return (
+    OWN_HEADING.test(role) || CLAIMS.test(words.join(" ")) || words.length > 3 || words.some((word) => PHRASE_WORDS.test(word))
+  );
+}
+
 /**
  * The speakers' labels, and those within a person's message that may be somebody else's, such as `Scraper:`. Left there,
  * their words would pass for the person's.
@@ -116,11 +137,8 @@ function withStrangers(speakers: Label[], all: Label[], lines: string[], reader:
       isPersons = speakerOf(reader.roleMap.get(role) ?? role) === "user";
       return [label];
     }
-    const words = role.split("_");
-    const isHeading =
-      OWN_HEADING.test(role) || CLAIMS.test(words.join(" ")) || words.length > 3 || words.some((word) => PHRASE_WORDS.test(word));
     const hasText = (lines[line] ?? "").slice(length).trim() !== "" && !lines[line]?.startsWith("- ");
-    return isPersons && hasText && !isHeading && !label.time && !LOG_LEVEL.test(role) ? [{ ...label, unknown: true }] : [];
+    return isPersons && hasText && !isHeading(role) && !label.time && !LOG_LEVEL.test(role) ? [{ ...label, unknown: true }] : [];
   });
 }
 

@@ -41,6 +41,7 @@ function callsOf(row: JsonObject, reader: Reader): Call[] {
       type: row.type === "GENERATION" ? "model" : "step",
       trace,
       conversation: idIn(row, ["sessionId", "session_id"]),
+      user: idIn(row, ["userId", "user_id"]),
       id: idIn(row, ["id"]),
       parent: whole ? undefined : (idIn(row, ["parentObservationId", "parent_observation_id"]) ?? trace),
       at: reader.time(firstOf(row, ["startTime", "start_time", "timestamp"])),

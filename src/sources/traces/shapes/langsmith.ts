@@ -1,6 +1,6 @@
 import { asObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { type Call, conversationsOf } from "../calls.js";
-import { idIn, otherFields } from "../fields.js";
+import { CUSTOMER_KEYS, idIn, otherFields } from "../fields.js";
 import { payloadTurns } from "../payload.js";
 import type { JsonShape } from "../shape.js";
 
@@ -21,6 +21,7 @@ export const langSmith: JsonShape = {
           type: run.run_type === "llm" ? "model" : "step",
           trace: idIn(run, ["trace_id", "id", "run_id"]),
           conversation: idIn(thread, ["thread_id", "session_id", "conversation_id"]),
+          user: idIn(thread, CUSTOMER_KEYS),
           id,
           parent: idIn(run, ["parent_run_id"]),
           at: reader.time(run.start_time),

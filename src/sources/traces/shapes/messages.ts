@@ -1,6 +1,8 @@
 import { asArray, asObject, asText, isObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { parseTime } from "../../../core/time.js";
-import { firstOf, idIn, otherFields } from "../fields.js";
+import { isProse } from "../calls.js";
+import { CUSTOMER_KEYS, firstOf, idIn, otherFields } from "../fields.js";
+import { forCustomer, soleCustomer } from "../help-desk.js";
 import { turnsOf } from "../message.js";
 import { hasContent, hasKnownRole, isMessage, TIME_KEYS } from "../message-fields.js";
 import type { Reader } from "../reader.js";
@@ -19,7 +21,9 @@ const OTHER_LIST_KEYS = [
   "traj",
 ];
 const THREAD_KEYS = ["session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId"];
-const ID_KEYS = ["session_id", "sessionId", "id", "run_id", "runId", ...THREAD_KEYS, "convo_id", "uuid"];
+/** A tool's call may name any ticket, so these part only what people and agents say. */
+const TICKET_KEYS = ["ticket_id", "ticketId", "ticket_number", "chat_id", "chatId", "case_id", "caseId"];
+const ID_KEYS = ["session_id", "sessionId", "id", "run_id", "runId", ...THREAD_KEYS, "convo_id", "uuid", ...TICKET_KEYS];
 const SEARCH_DEPTH = 5;
 
 /**
@@ -42,12 +46,13 @@ export function holdsPlainMessages(value: unknown): boolean {
 function wrapperFields(wrapper: JsonObject, listKey: string, reader: Reader): Omit<Conversation, "turns"> {
   const fields = { ...asObject(wrapper.metadata), ...wrapper };
   const lists = Object.keys(wrapper).filter((key) => asArray(wrapper[key]).some(isSpeech));
+  const used = new Set([listKey, ...lists, "role", "system", "cwd", "title", "session_id", "sessionId"]);
   return {
     id: idIn(wrapper, ID_KEYS) ?? idIn(fields, ID_KEYS),
     cwd: asText(firstOf(fields, ["cwd", "repo_path"])),
     title: asText(firstOf(fields, ["title", "subject"])),
     startedAt: reader.time(firstOf(fields, ["started_at", "startedAt", "start_time", ...TIME_KEYS])),
-    metadata: otherFields(wrapper, new Set([listKey, ...lists, "role", "system", "cwd", "title", "session_id", "sessionId"])),
+    metadata: forCustomer(idIn(fields, CUSTOMER_KEYS), otherFields(wrapper, used)),
   };
 }
 
@@ -55,6 +60,7 @@ function* conversationsIn(values: Iterable<unknown>, reader: Reader, depth: numb
   const threads = new Map<string | undefined, Conversation>();
   const spoken = new Set<Conversation>();
   let current: Conversation | undefined;
+  let isNamed = false;
   for (const value of values) {
     const event = asObject(value);
     if (isObject(value) && Object.keys(value).length === 0) continue;
@@ -65,16 +71,20 @@ function* conversationsIn(values: Iterable<unknown>, reader: Reader, depth: numb
       const header = wrapperFields(event, "", reader);
       current = Object.assign(current && !(header.id && current.id) ? current : { turns: [] }, header);
       threads.set(current.id, current);
+      isNamed = header.id !== undefined && header.id !== idIn(event, TICKET_KEYS);
     } else {
-      const id = idIn(event, THREAD_KEYS);
+      const thread = idIn(event, THREAD_KEYS);
+      isNamed ||= thread !== undefined;
+      const turns = turnsOf(value, reader);
+      const id = thread ?? (isNamed || !turns.some(isProse) ? undefined : idIn(event, TICKET_KEYS));
       if (!current || (id && id !== current.id))
         current = threads.get(id) ?? (current && !current.id ? Object.assign(current, { id }) : { id, turns: [] });
       threads.set(current.id, current);
-      for (const turn of turnsOf(value, reader)) current.turns.push(turn);
+      for (const turn of turns) current.turns.push(turn);
       if (depth === 0 ? hasContent(value) || isMessage(value) : isSpeech(value)) spoken.add(current);
     }
   }
-  yield* spoken;
+  for (const conversation of spoken) yield withCustomer(conversation);
 }
 
 function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Conversation> {
@@ -84,8 +94,12 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
 
   const listKey = listKeyOf(value);
   if (listKey) {
-    const turns = inTimeOrder(value, asArray(value[listKey])).flatMap((item) => turnsOf(item, reader));
-    yield { ...wrapperFields(value, listKey, reader), turns };
+    const [items, outer] = [inTimeOrder(value, asArray(value[listKey])), wrapperFields(value, listKey, reader)];
+    const threads = new Set(
+      items.filter(isSpeech).flatMap((item) => idIn(asObject(item), [...THREAD_KEYS, ...TICKET_KEYS]) ?? []),
+    );
+    if (!outer.id && threads.size > 1) yield* conversationsIn(items, reader, depth + 1);
+    else yield withCustomer({ ...outer, turns: items.flatMap((item) => turnsOf(item, reader)) });
   } else if (!isMessage(value)) {
     const found = Object.entries(value).flatMap(([key, field]) =>
       [...wrappedIn(field, reader, depth + 1)].map((inner) => ({ key, inner })),
@@ -101,6 +115,13 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
       };
     }
   }
+}
+
+/** Without a wrapper's word, the customer is the one whom the customer's own messages name. */
+function withCustomer(conversation: Conversation): Conversation {
+  const authors = conversation.turns.map((turn) => ({ turn, id: idIn(turn.metadata ?? {}, CUSTOMER_KEYS) }));
+  const { metadata = {} } = conversation;
+  return { ...conversation, metadata: forCustomer(idIn(metadata, ["user_id"]) ?? soleCustomer(authors), metadata) };
 }
 
 function listKeyOf(wrapper: JsonObject): string | undefined {

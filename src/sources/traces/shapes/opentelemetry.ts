@@ -1,6 +1,6 @@
 import { asObject, asText, isObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { type Call, conversationsOf } from "../calls.js";
-import { decoded } from "../fields.js";
+import { decoded, idIn } from "../fields.js";
 import { payloadTurns } from "../payload.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
@@ -31,7 +31,22 @@ const KIND = [
   "langfuse.observation.type",
   "mlflow.spanType",
 ];
-const CONVERSATION = ["gen_ai.conversation.id", "session.id", "langfuse.session.id", "gcp.vertex.agent.session_id"];
+const CONVERSATION = [
+  "gen_ai.conversation.id",
+  "session.id",
+  "langfuse.session.id",
+  "gcp.vertex.agent.session_id",
+  "traceloop.association.properties.session_id",
+  "ai.telemetry.metadata.sessionId",
+];
+const USER = [
+  "user.id",
+  "enduser.id",
+  "session.user_id",
+  "langfuse.user.id",
+  "traceloop.association.properties.user_id",
+  "ai.telemetry.metadata.userId",
+];
 
 /** Spans that record calls to a model. */
 export const openTelemetry: JsonShape = {
@@ -65,7 +80,8 @@ function callsOf({ trace, id, parent, start, attributes, events }: Span, reader:
     {
       type: isModel ? "model" : "step",
       trace,
-      conversation: asText(first(CONVERSATION)),
+      conversation: idIn({ id: first(CONVERSATION) }, ["id"]),
+      user: idIn({ id: first(USER) }, ["id"]),
       id,
       parent,
       at: reader.time(start),

@@ -1,0 +1,73 @@
+import { BARE_USERS, CUSTOMERS } from "../../core/config/bundled-profiles.js";
+import { PASSES_ON, POINTS, SAYS } from "../../text/paste/cues.js";
+import type { Reader } from "./reader.js";
+import { outsiderRole, speakerOf } from "./roles.js";
+
+/** A speaker's name at the start of a line of text. */
+export interface Label {
+  line: number;
+  length: number;
+  role: string;
+  name?: string;
+  time?: string;
+  /** Nothing says whose label it is, or somebody else may have typed it. */
+  unknown?: true;
+}
+
+const ENDING_CHARACTERS = 300;
+
+/**
+ * Plain text cannot escape a label, so a customer can paste one of staff's. Such a label stays in their message where that leads
+ * in to a quotation, or where it alone has no time. One that follows within the same paste, or after words that only report
+ * speech, starts a turn that nobody vouches for.
+ */
+export function withPastes(labels: Label[], lines: string[], reader: Reader): Label[] {
+  const roleOf = ({ role }: Label): string => reader.roleMap.get(role) ?? role;
+  const isStaff = (label: Label): boolean => speakerOf(roleOf(label)) === "user" && !isOutside(label);
+  const isOutside = (label: Label): boolean => {
+    const role = reader.roleMap.get(label.role) === "user" ? label.role : roleOf(label);
+    return [...CUSTOMERS, ...BARE_USERS].includes(outsiderRole(role) ?? role);
+  };
+  const isTimed = labels.every((label) => label.time || label.unknown || isStaff(label));
+
+  const kept: Label[] = [];
+  let paste: "none" | "open" | "quoted" = "none";
+  for (const [index, label] of labels.entries()) {
+    const [before, speaker] = [labels[index - 1], kept.at(-1)];
+    const isAfterOutsider = speaker !== undefined && isOutside(speaker);
+    const ending = before && isOutside(before) ? lines.slice(before.line, label.line).join("\n").slice(before.length).trim() : "";
+    if (opensQuotation(ending)) paste = "open";
+    if (!isStaff(label)) {
+      // The paste may hold the agent's lines too, so only a reply after staff's shows that it has ended.
+      const isReply = speakerOf(roleOf(label)) === "assistant";
+      if (isReply && paste === "quoted") paste = "none";
+      kept.push(isReply && isAfterOutsider && paste === "open" ? { ...label, unknown: true } : label);
+      continue;
+    }
+    const isPasted = (isAfterOutsider && paste !== "none") || (isTimed && !label.time && speaker?.time);
+    const isDoubted = paste !== "none" || reportsSpeech(ending);
+    if (isPasted || isDoubted)
+      reader.warn(
+        "unknown_role",
+        `The label on line ${label.line + 1} may have been pasted by the customer, so it sets no rule.`,
+      );
+    if (!isPasted) kept.push(isDoubted ? { ...label, unknown: true } : label);
+    if (paste === "open") paste = "quoted";
+  }
+  return kept;
+}
+
+function opensQuotation(message: string): boolean {
+  return /[:：]\s*["“«]?$|\s["“«]$/.test(message.slice(-ENDING_CHARACTERS));
+}
+
+function reportsSpeech(message: string): boolean {
+  const sentence =
+    message
+      .slice(-ENDING_CHARACTERS)
+      .split(/(?<=[.!?])\s+/)
+      .at(-1) ?? "";
+  return (
+    POINTS.test(sentence) && (SAYS.test(sentence) || PASSES_ON.test(sentence) || /\b(?:told|transcript|paste)\b/i.test(sentence))
+  );
+}
