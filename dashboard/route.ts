@@ -28,3 +28,9 @@ export function replace(to: string): void {
   history.replaceState(null, "", to);
   hash.set(to);
 }
+
+/** A value of the page's query, which a reload and Back keep. */
+export function useParameter(key: string, fallback = ""): [value: string, set: (value: string | number) => void] {
+  const { page, id, query } = useRoute();
+  return [query[key] ?? fallback, (value) => replace(link(page, id, { ...query, [key]: value === fallback ? "" : value }))];
+}

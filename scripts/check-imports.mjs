@@ -20,7 +20,7 @@ const ALLOWED = {
   transfer: [...WRITE_PATH, "ingest", "forget"],
   team: [...WRITE_PATH, "forget"],
   recall: [...BASE, "curate", "store", "models"],
-  improve: [...BASE, "curate", "store", "learn", "connect"],
+  improve: [...BASE, "curate", "store", "learn", "connect", "recall"],
   background: [...BASE, "models", "store"],
   verify: [...BASE, "connect", "background"],
   operations: [...WRITE_PATH, ...FEATURES],

@@ -41,23 +41,45 @@ describe("clinic", () => {
     session([...corrected("I told you, do not reformat the imports!"), ...corrected("Always indent with tabs.")], {
       at: "2026-03-02T10:00:00Z",
     });
-    session([
-      { user: "Run the tests." },
-      ...[11, 12, 13].flatMap((line) =>
-        failing(`cd /app && npm test -- cart${line}`, `Exit code 1\nError: connect refused at db.js:${line}`),
-      ),
-      ...["a", "b", "c"].flatMap((name) => failing("npm run build", `Exit code 1\nError: cannot find ${name}x`)),
-    ]);
+    for (const [line, name] of ["a", "b"].entries())
+      session([
+        { user: "Run the tests." },
+        ...failing(`cd /app && npm test -- cart${line}`, `Exit code 1\nError: connect ECONNREFUSED 127.0.0.1:543${line}`),
+        ...failing("npm run build", `Exit code 1\nError: cannot find ${name}x\nFAIL`),
+      ]);
     json("ingest");
     const { findings, metrics } = json("clinic");
     expect(findings).toMatchObject([
       { pattern_type: "repeated_correction", count: 2, title: expect.stringContaining("reformat the imports") },
-      { pattern_type: "recurring_failure", count: 3, title: "npm test" },
+      { pattern_type: "recurring_failure", count: 2, title: "npm test" },
     ]);
     for (const { session_id, turn, quote } of findings.flatMap(({ evidence }) => evidence))
       expect(json("session", "show", session_id).turns.find((one) => one.turn === turn).text).toContain(quote);
     expect(metrics.miss_rate).toBeNull();
     expect(read(json("clinic", "refresh").current_file)).toContain("npm test");
+  });
+
+  it("finds a request made in several sessions, and takes no prompt that was sent again or came from a customer", () => {
+    const { cwd, json, session } = shop();
+    const resent = "Rework the checkout page so that it loads faster on a phone. No, don't touch the payment form.";
+    const tasks = [
+      "Fix the cart, on a feature branch. Create a feature branch first.",
+      "Add coupons and create a feature branch",
+    ];
+    for (const [day, task] of [
+      ...tasks,
+      "Create a feature branch for the search box",
+      "Tidy the footer.. please create a feature branch",
+    ].entries())
+      session([{ user: task }, { assistant: "Done." }, { user: resent }], { at: `2026-03-0${day + 1}T10:00:00Z` });
+    json("ingest");
+    for (const id of ["a", "b"]) {
+      const trace = writeFile(join(cwd, `${id}.txt`), `Agent: Hello ${id}.\nCustomer: No, never charge a delivery fee.\n`);
+      json("trace", "import", trace, "--source-profile", "support", "--scope-type", "domain", "--scope", "support");
+    }
+    expect(json("clinic", "--scope", "all", "--days", "3650").findings).toMatchObject([
+      { title: expect.stringMatching(/create a feature branch/i), session_count: 4 },
+    ]);
   });
 
   it("counts as a miss only a rule that was restated after it was served", () => {

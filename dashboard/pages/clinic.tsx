@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
 import type { Finding, Pattern } from "../../src/improve/clinic/diagnose.js";
 import { useOperation, useScope } from "../api.js";
@@ -9,7 +8,7 @@ import { PeriodSelect } from "../parts/controls.js";
 import { Card, Heading, Loaded, Stat } from "../parts/frame.js";
 import { Citation } from "../parts/record.js";
 import { Words } from "../parts/words.js";
-import { link } from "../route.js";
+import { link, useParameter } from "../route.js";
 
 const SECTIONS: [pattern: Pattern, title: string, none: string][] = [
   [
@@ -17,19 +16,19 @@ const SECTIONS: [pattern: Pattern, title: string, none: string][] = [
     "Rules restated after Lerim served them",
     "You have not had to restate a rule that a hook had served.",
   ],
-  ["repeated_correction", "Corrections you had to repeat", "No correction came up twice."],
-  ["recurring_failure", "Commands that keep failing the same way", "No command failed three times for one reason."],
+  ["repeated_correction", "What you had to say in several sessions", "No rule or request came up in several sessions."],
+  ["recurring_failure", "Failures with one cause in several sessions", "Nothing failed for the same reason in two sessions."],
 ];
 
 export function Clinic(): VNode {
-  const [days, setDays] = useState("30");
+  const [days, setDays] = useParameter("days", "30");
   const { isAdmin } = useAccess();
   return (
     <div class="page">
       <Heading title="Clinic" lead="What went wrong more than once, with the evidence.">
         <PeriodSelect value={days} onChange={setDays} />
       </Heading>
-      <Loaded from={useOperation("clinic", { ...useScope(), days: Number(days) })}>
+      <Loaded from={useOperation("clinic", { ...useScope(), days: Number(days) || 30 })}>
         {({ metrics, findings, window_ended_at }) => (
           <>
             <div class="stats">
@@ -42,8 +41,8 @@ export function Clinic(): VNode {
                     : `${metrics.rules_restated} of ${plural(metrics.rules_served, "served rule")} restated`
                 }
               />
-              <Stat label="Repeated corrections" value={number(metrics.repeated_correction)} note="said twice or more" />
-              <Stat label="Failing commands" value={number(metrics.recurring_failure)} note="three times or more" />
+              <Stat label="Repeated corrections" value={number(metrics.repeated_correction)} note="in several sessions" />
+              <Stat label="Recurring failures" value={number(metrics.recurring_failure)} note="in several sessions" />
               <Stat label="Sessions read" value={number(metrics.sessions_considered)} note={`up to ${date(window_ended_at)}`} />
             </div>
             {SECTIONS.map(([pattern, title, none]) => (
@@ -61,6 +60,9 @@ export function Clinic(): VNode {
                   .map((finding, at) => (
                     <FindingRow key={at} finding={finding} />
                   ))}
+                {metrics[pattern] > findings.filter(({ pattern_type }) => pattern_type === pattern).length && (
+                  <p class="inset muted">Rarer ones are left out. To see them, choose one project or a shorter period.</p>
+                )}
                 {metrics[pattern] === 0 && <p class="inset muted">{none}</p>}
               </Card>
             ))}
@@ -71,19 +73,20 @@ export function Clinic(): VNode {
   );
 }
 
-function FindingRow({
-  finding: { pattern_type, title, summary, scope_label, evidence, evidence_record_ids },
-}: {
-  finding: Finding;
-}): VNode {
+function FindingRow({ finding }: { finding: Finding }): VNode {
+  const { title, cause, command, count, session_count, scope_label, evidence, evidence_record_ids } = finding;
   const [id] = evidence_record_ids;
   return (
     <details class="row">
       <summary>
-        <span class="clamp">{pattern_type === "recurring_failure" ? <code>{title}</code> : <Words text={title} />}</span>
+        <span class="clamp">
+          {command && <code>{command}</code>} {cause ?? <Words text={title} />}
+        </span>
         <span class="facts">
           <span>{scope_label}</span>
-          <span>{summary}</span>
+          <span>
+            {cause ? "Failed" : "Said"} {plural(count, "time")} in {plural(session_count, "session")}
+          </span>
           <span class="opener">Evidence</span>
         </span>
       </summary>

@@ -1,21 +1,43 @@
 import { oneLine, shorten } from "../core/text.js";
 
+/** What a client puts round a result, and lines that only advise, echo or log. */
 const BOOKKEEPING =
-  /^(?:error: )?(?:(?:process )?exit(?:ed with)? code|wall time|chunk id|original token count|total output lines|output:)|^\W*$|^[$>] |^\S+ failed$/i;
+  /^(?:error: )?(?:(?:process )?exit(?:ed with)? code|wall time|chunk id|original token count|total output lines|output:)|^\W*$|^[$>] |^(?:warn(?:ing)?|hint|note|usage|at)\b|^\[(?!error|fatal)[^\]]*\] (?!error|fatal)/i;
+/** It says that something failed, and not why. */
+const VERDICT =
+  /^\W*(?:\S+ )?(?:errors?|fail(?:ed|ure)?)\W*$|^\W*FAIL|\b(?:exit(?:ed)?(?: with)?(?: exit| error)? (?:code|status)|command failed|(?:build|merge|tests?|checks?|task|script|hook|step|run) failed|failed to (?:push some|compile)|errors? (?:found|generated|during)|found \d+ errors?|\d+ (?:errors?|failed|fail|problems?)\b|previous errors?)|\*\*\* .*Error \d/i;
 const CAUSE =
-  /error|fatal|fail|denied|not found|no such|no match|cannot|can't|could not|unable|invalid|illegal|unknown|refused|missing|ignored|exception|timed out/i;
-/** The person stopped it, which says nothing of the command. */
+  /error\b|\bfatal\b|\bfail(?:ed|s|ure)?\b|denied|not found|no such|no match|cannot|can't|could not|unable|invalid|illegal|unknown|unrecognized|unexpected|refused|missing|ignored|exception\b|timed out|exceeds|does not exist|is a directory|not (?:a|allowed|permitted|supported)\b|already|blocked/i;
+/** As programs report: `git: …`, `fatal: …`, `TypeError: …`, `(eval):1: …`. */
+const DIAGNOSTIC = /^[\w./()[\]-]+(?::\d+)*: \S/;
+/** A line of a file or a diff that a command printed before another failed. */
+const SOURCE_CODE =
+  /^(?:\S+:)?\d+[:-](?! )|^\d+[ \t→|]|^(?:\/\/|[*+#|-])|[{;,(]$|:=|=>|\b(?:throw|return|catch|import|func)\b.*[({]/;
+/** The person or the client stopped it, which says nothing of the command. */
 const STOPPED =
   /user (?:doesn't want|rejected|denied)|interrupted by user|rejected by user|sibling tool call|cancelled: parallel/i;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with one.
+const COLOUR = /\x1b\[[\d;]*m/g;
 
 /** The line of a failed call's output that says why it failed. */
 export function causeIn(output: string): string | undefined {
   if (STOPPED.test(output)) return undefined;
-  const lines = output
+  const all = output
     .replace(/<\/?tool_use_error>/g, "")
+    .replace(COLOUR, "")
     .split("\n")
-    .map(oneLine)
-    .filter((line) => !BOOKKEEPING.test(line));
-  const line = lines.find((one) => CAUSE.test(one));
+    .map((line) => oneLine(messageIn(line)));
+  const causes = all.flatMap((line, at) => {
+    // A line that ends in a colon announces its subject or its reason.
+    const whole = line.endsWith(":") ? `${line} ${all[at + 1] ?? ""}`.trim() : line;
+    return CAUSE.test(line) && ![BOOKKEEPING, VERDICT, SOURCE_CODE].some((other) => other.test(line)) ? whole : [];
+  });
+  const line = causes.find((one) => DIAGNOSTIC.test(one)) ?? causes[0];
   return line && shorten(line, 200);
+}
+
+/** An API's reply holds its reason in one field. */
+function messageIn(line: string): string {
+  const message = /^\s*[{[].*?"message": ?"((?:[^"\\]|\\.)+)/.exec(line)?.[1];
+  return message ? `error: ${message}` : line;
 }

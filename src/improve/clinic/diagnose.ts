@@ -1,3 +1,4 @@
+import type { Config } from "../../core/config/config.js";
 import { isRule, KINDS, type Kind } from "../../core/record.js";
 import type { Speaker } from "../../core/session.js";
 import { plural } from "../../core/text.js";
@@ -6,16 +7,18 @@ import { type Injection, injectionsInto } from "../../store/records/injections.j
 import { listRecords } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { listSessions } from "../../store/sessions/sessions.js";
-import { type PlacedTurn, readFailedCalls, readReplies } from "../../store/sessions/symptoms.js";
+import { type PlacedTurn, readFailedCalls } from "../../store/sessions/symptoms.js";
 import type { Store } from "../../store/store.js";
 import { groupFailures } from "./failures.js";
-import { groupRepeats, wasServed } from "./repeats.js";
+import { readOwnPrompts } from "./prompts.js";
+import { groupRepeats } from "./repeats.js";
 
 const MOST_SESSIONS = 1000;
 const MOST_RULES = 5000;
-const MOST_FINDINGS = 20;
+const MOST_FINDINGS = 30;
 const SHOWN_EVIDENCE = 5;
-const KEEPS_FAILING = 3;
+/** The prompt that restates a rule also recalls it, within moments. That injection came too late to count. */
+const SAME_PROMPT_MILLISECONDS = 10_000;
 const RULE_KINDS: Kind[] = KINDS.filter(isRule);
 
 export type Pattern = "repeated_correction" | "restated_after_served" | "recurring_failure";
@@ -27,10 +30,16 @@ export interface Finding {
   severity: "high" | "medium";
   scope_label: string;
   count: number;
+  session_count: number;
+  /** Of a failure: the line that says why, and the command, where one can be blamed. */
+  cause: string | null;
+  command: string | null;
   evidence_record_ids: string[];
   /** The latest few, earliest first. */
   evidence: { session_id: string; session_key: number; turn: number; speaker: Speaker; quote: string; at: string | null }[];
 }
+
+type Told = Pick<Finding, "title" | "summary"> & Partial<Finding>;
 
 export interface Diagnosis {
   window_started_at: string;
@@ -48,7 +57,7 @@ export interface Diagnosis {
 }
 
 /** What went wrong more than once, in the days up to the latest session. */
-export async function diagnose(store: Store, scopes: string[] | undefined, days: number): Promise<Diagnosis> {
+export async function diagnose(store: Store, config: Config, scopes: string[] | undefined, days: number): Promise<Diagnosis> {
   const recent = await listSessions(store, { scopes }, { limit: MOST_SESSIONS });
   const endOf = (one: (typeof recent)[number]): string => one.ended_at ?? one.started_at ?? one.captured_at;
   const ended =
@@ -61,7 +70,8 @@ export async function diagnose(store: Store, scopes: string[] | undefined, days:
   const sessions = new Map(recent.filter((one) => endOf(one) >= started).map((one) => [one.key, one]));
   const scoped = <Turn extends PlacedTurn>(turns: Turn[]): (Turn & { scope_id: string })[] =>
     turns.map((turn) => ({ ...turn, scope_id: sessions.get(turn.session_key)?.scope_id ?? "" }));
-  const labels = new Map((await listScopes(store)).map(({ scope_id, label }) => [scope_id, label]));
+  const known = await listScopes(store);
+  const labels = new Map(known.map(({ scope_id, label }) => [scope_id, label]));
 
   const served = new Map<string, Injection[]>();
   for (const one of await injectionsInto(
@@ -69,25 +79,15 @@ export async function diagnose(store: Store, scopes: string[] | undefined, days:
     [...sessions.values()].map(({ session_id }) => session_id),
   ))
     served.set(one.session_id, [...(served.get(one.session_id) ?? []), one]);
-  const all = await listRecords(store, { scopes, kinds: RULE_KINDS, status: "all" }, { limit: MOST_RULES, order: "said_at" });
-  const rules = all
-    .filter(({ status }) => status !== "archived")
-    .sort((a, b) => Number(a.valid_until !== null) - Number(b.valid_until !== null));
-  const ruleIds = new Set(rules.map(({ record_id }) => record_id));
+  const rules = await listRecords(store, { scopes, kinds: RULE_KINDS, status: "all" }, { limit: MOST_RULES, order: "said_at" });
+  const ruleIds = new Set(rules.filter(({ status }) => status !== "archived").map(({ record_id }) => record_id));
   const sessionIds = new Map([
     ...rules.flatMap(({ evidence }) => evidence).map((one) => [one.session_key, one.session_id] as const),
     ...recent.map((one) => [one.key, one.session_id] as const),
   ]);
 
   const findings: Finding[] = [];
-  const report = (
-    pattern_type: Pattern,
-    title: string,
-    summary: string,
-    scope: string,
-    turns: PlacedTurn[],
-    id?: string,
-  ): void => {
+  const report = (pattern_type: Pattern, scope: string, turns: PlacedTurn[], told: Told): void => {
     const evidence = turns
       .toSorted((a, b) => (a.at ?? "").localeCompare(b.at ?? ""))
       .slice(-SHOWN_EVIDENCE)
@@ -95,29 +95,41 @@ export async function diagnose(store: Store, scopes: string[] | undefined, days:
         return { session_id: sessionIds.get(session_key) ?? "", session_key, turn, speaker, quote: text, at };
       });
     const severity = pattern_type === "restated_after_served" || sessionsOf(turns) >= 3 ? "high" : "medium";
-    const about = { scope_label: labels.get(scope) ?? "", count: turns.length, evidence_record_ids: id ? [id] : [], evidence };
-    findings.push({ pattern_type, title, summary, severity, ...about });
+    const counts = { scope_label: labels.get(scope) ?? "", count: turns.length, session_count: sessionsOf(turns) };
+    findings.push({ pattern_type, severity, ...counts, cause: null, command: null, evidence_record_ids: [], ...told, evidence });
   };
 
   let restated = 0;
-  for (const { text, scope_id, record, said } of groupRepeats(rules, scoped(await readReplies(store, [...sessions.keys()])))) {
+  const prompts = scoped(await readOwnPrompts(store, config, [...sessions.values()]));
+  const projects = known.filter(({ scope_type }) => scope_type === "project").map(({ scope_id }) => scope_id);
+  for (const { text: title, scope_id, record, said } of groupRepeats(rules, prompts, projects)) {
     const id = record?.record_id;
     const missed = said.filter(
       ({ session_key, at }) => id && wasServed(id, at, served.get(sessions.get(session_key)?.session_id ?? "") ?? []),
     );
     restated += sessionsOf(missed);
+    const about = { title, evidence_record_ids: id ? [id] : [] };
     if (missed.length > 0)
-      report("restated_after_served", text, `Said again after Lerim had served it: ${tally(missed)}.`, scope_id, missed, id);
-    if (said.length > 1 && !record?.valid_until && said.some(({ session_key }) => sessions.has(session_key)))
-      report("repeated_correction", text, `Said ${tally(said)}.`, scope_id, said, id);
+      report("restated_after_served", scope_id, missed, {
+        ...about,
+        summary: `Said again after Lerim had served it: ${tally(missed)}.`,
+      });
+    if (sessionsOf(said) > 1 && said.some(({ session_key }) => sessions.has(session_key)))
+      report("repeated_correction", scope_id, said, { ...about, summary: `Said ${tally(said)}.` });
   }
-  for (const { command, cause, scope_id, times } of groupFailures(scoped(await readFailedCalls(store, [...sessions.keys()]))))
-    if (times.length >= KEEPS_FAILING) report("recurring_failure", command, `Failed ${tally(times)}: ${cause}`, scope_id, times);
+  for (const { command = null, cause, scope_id, times } of groupFailures(
+    scoped(await readFailedCalls(store, [...sessions.keys()])),
+  )) {
+    const summary = `Failed ${tally(times)}${command ? `: ${cause}` : "."}`;
+    report("recurring_failure", scope_id, times, { title: command ?? cause, summary, cause, command });
+  }
 
   const servings = [...served.values()].flatMap((all) => [...new Set(all.flatMap(({ record_ids }) => record_ids))]);
   const rules_served = servings.filter((id) => ruleIds.has(id)).length;
   const of = (pattern: Pattern): Finding[] =>
-    findings.filter(({ pattern_type }) => pattern_type === pattern).sort((a, b) => b.count - a.count);
+    findings
+      .filter(({ pattern_type }) => pattern_type === pattern)
+      .sort((a, b) => b.session_count - a.session_count || b.count - a.count);
   const [misses, repeats, failures] = [of("restated_after_served"), of("repeated_correction"), of("recurring_failure")];
   return {
     window_started_at: started,
@@ -125,7 +137,7 @@ export async function diagnose(store: Store, scopes: string[] | undefined, days:
     findings: [misses, repeats, failures].flatMap((some) => some.slice(0, MOST_FINDINGS)),
     metrics: {
       sessions_considered: sessions.size,
-      records_considered: rules.length,
+      records_considered: ruleIds.size,
       repeated_correction: repeats.length,
       restated_after_served: misses.length,
       recurring_failure: failures.length,
@@ -134,6 +146,14 @@ export async function diagnose(store: Store, scopes: string[] | undefined, days:
       miss_rate: rules_served > 0 ? restated / rules_served : null,
     },
   };
+}
+
+/** Whether one of a session's injections had put the record before the agent by this time. */
+function wasServed(recordId: string, at: string | null, injections: Injection[]): boolean {
+  return injections.some(({ record_ids, event, at: servedAt }) => {
+    const lead = Date.parse(at ?? "") - Date.parse(servedAt);
+    return record_ids.includes(recordId) && lead > (event !== "start" ? SAME_PROMPT_MILLISECONDS : 0);
+  });
 }
 
 function sessionsOf(turns: PlacedTurn[]): number {

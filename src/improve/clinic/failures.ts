@@ -1,34 +1,72 @@
 import type { FailedCall, PlacedTurn } from "../../store/sessions/symptoms.js";
 import { causeIn } from "../../text/error-output.js";
+import { culpritOf, suspectsOf } from "./blame.js";
 
-const SHELL_CALL = /^\S*(?:bash|shell|exec|terminal|command)\S* (.+)/i;
-const SETUP = /^(?:(?:\S*\/)?(?:ba|z)?sh -l?c ["']?|(?:cd|source|export) [^;&]+(?:&&|;) *|\w+=\S* +|timeout \S+ |sudo )+/;
+/** An edit that did not fit its file. It happens in any project, and the agent mends it with its next call. */
+const EDIT_SLIP = /string to replace|not been read|read it again|old_?string|no changes to make|expected lines|old text/i;
+/** Such an error is about the one thing that it names, so another path is another cause. */
+const ABOUT_A_PATH =
+  /no such file|does not exist|not found|is a directory|not a directory|ENOENT|EISDIR|cannot find|permission denied/i;
+/** A compiler's, linter's or test's complaint about the code being written. */
+const ABOUT_THE_CODE =
+  /^(?:\S+ )?\S+\.[a-z]\w{0,4}(?::\d+|\(\d+,\d+\))|\bassert|\bexpect(?:ed)?\(|\b(?:Syntax|Type|Key|Name|Reference|Index|Attribute|Value|JSONDecode)Error\b/i;
+/** Which thing it is about: a path, a quoted name, a program, or a name between or after colons. */
+const NAMES_IT = /[/'"`]|command not found|: \S+(?::|$)/;
+/** Anything can be slow, so two of these may be chance. */
+const TIMEOUT = /time(?:d )?out\b.*\b(?:exceeded|after)|timed out|deadline exceeded/i;
+const LEAST_WORDS = 3;
 
-/** One command that failed in one way, and each time that it did. */
+/** Calls that failed for one cause in several sessions. */
 export interface Failure {
-  command: string;
+  /** Absent where different commands met it, or the one of a chain cannot be told. */
+  command: string | undefined;
+  /** As it was put the last time. */
   cause: string;
   scope_id: string;
+  /** Each with its cause as its text. */
   times: PlacedTurn[];
 }
 
 export function groupFailures(calls: (FailedCall & { scope_id: string })[]): Failure[] {
-  const failures = new Map<string, Failure>();
-  for (const { call, scope_id, ...turn } of calls) {
-    const [command, cause] = [commandIn(call ?? ""), causeIn(turn.text)];
-    if (!command || !cause) continue;
-    // Line numbers, durations and ids differ between two runs that failed alike.
-    const key = [scope_id, command, cause.replace(/\b[\da-f]{7,}\b|\d+/g, "0")].join("\0");
-    const failure = failures.get(key) ?? { command, cause, scope_id, times: [] };
-    failure.times.push({ ...turn, text: cause });
-    failures.set(key, failure);
+  const byCause = new Map<string, { call: (typeof calls)[number]; cause: string }[]>();
+  for (const call of calls) {
+    const cause = causeIn(call.text);
+    const signature = cause && signatureOf(cause);
+    if (!cause || !signature) continue;
+    const key = `${call.scope_id} ${signature}`;
+    if (!byCause.get(key)?.push({ call, cause })) byCause.set(key, [{ call, cause }]);
   }
-  return [...failures.values()];
+  return [...byCause.values()].flatMap((alike) => {
+    const last = alike.toSorted((a, b) => (a.call.at ?? "").localeCompare(b.call.at ?? "")).at(-1);
+    const sessions = new Set(alike.map(({ call }) => call.session_key)).size;
+    if (!last || sessions < 2) return [];
+    const command = culpritOf(alike.map(({ call, cause }) => suspectsOf(call, cause)));
+    if (TIMEOUT.test(last.cause) && (sessions < 3 || !command)) return [];
+    return {
+      command,
+      cause: last.cause,
+      scope_id: last.call.scope_id,
+      times: alike.map(({ call: { session_key, turn, speaker, at }, cause }) => ({
+        session_key,
+        turn,
+        speaker,
+        at,
+        text: cause,
+      })),
+    };
+  });
 }
 
-/** The program and its subcommands, as in `npm run build`. */
-function commandIn(call: string): string | undefined {
-  const [program, ...rest] = (SHELL_CALL.exec(call)?.[1] ?? "").replace(SETUP, "").split(" ");
-  const end = rest.findIndex((word) => !/^[a-z][\w:-]*$/.test(word));
-  return program && [program, ...rest.slice(0, Math.min(2, end < 0 ? 2 : end))].join(" ");
+/** What two failures with one cause have in common. Undefined for a cause that does not last, or that names nothing. */
+function signatureOf(cause: string): string | undefined {
+  if (EDIT_SLIP.test(cause) || ABOUT_THE_CODE.test(cause)) return undefined;
+  // Later sentences give advice, which changes between a program's versions.
+  const [statement = ""] = cause.replace(/^error: /i, "").split(/(?<=[\w)'"])\. (?=[A-Z])/);
+  const masked = ABOUT_A_PATH.test(statement)
+    ? // Checkouts of one project lie in different folders.
+      statement.replace(/(?:[^\s'"/]*\/)+(?=[^\s'"/]+\/[^\s'"/])/g, "")
+    : statement.replace(/\S*[/*]\S*|'[^'\s]*[.\d][^'\s]*'/g, "_");
+  const namesNothing = ABOUT_A_PATH.test(statement) && !NAMES_IT.test(statement);
+  const signature = masked.replace(/\b[\da-f]{7,}\b|\d+(?:\.\d+)*/g, "0").replace(/\.$/, "");
+  return namesNothing || signature.split(" ").length < LEAST_WORDS ? undefined : signature;
 }

@@ -1,16 +1,28 @@
 import { LIMITS } from "../../core/limits.js";
-import type { MemoryRecord } from "../../core/record.js";
+import { isCurrent, type MemoryRecord } from "../../core/record.js";
 import { relationOf } from "../../curate/relation.js";
-import type { Injection } from "../../store/records/injections.js";
+import { isHabit } from "../../learn/local/habits.js";
+import { tidy } from "../../learn/local/rules.js";
+import { isPassing, standsAlone } from "../../learn/local/standing-alone.js";
+import { findRepeats, type Repeat as Request } from "../../learn/repeats.js";
 import type { PlacedTurn } from "../../store/sessions/symptoms.js";
+import { ownSentences } from "../../text/own-sentences.js";
 import { type Stance, stanceOf } from "../../text/stance.js";
+import { sharedCount, stems, words } from "../../text/words.js";
 
 const CORRECTS =
   /^\W*(?:no[,.!]|nope\b|again\b|stop \w+ing\b|(?:please,? )?(?:don['’]?t|do not|never|always)\b)|\b(?:i (?:already |just )?(?:told|asked) you|(?:as|like) i (?:said|told)|i (?:already )?said|you keep|how many times|instead of|[,;] (?:not|never))\b|不要|别再|ないで/i;
 const EXASPERATION =
   /^\W*(?:(?:no|nope|again|once more|please|(?:as |like )?i(?:['’]ve)? (?:already |just )?(?:said|told you|asked you)(?: before| already)?(?: to| that)?)\b[\s,.:!—-]*)+/i;
-/** The prompt that restates a rule also recalls it, within moments. That injection came too late to count. */
-const SAME_PROMPT_MILLISECONDS = 10_000;
+/** Tasks share a request by chance, so one that nobody has judged to be a rule needs this many sessions. */
+const LEAST_ASKING_SESSIONS = 4;
+/** A prompt longer than this that comes again word for word was sent again, not said again. */
+const RETYPED = 60;
+
+/** What a person typed. */
+export interface Prompt extends PlacedTurn {
+  scope_id: string;
+}
 
 /** One thing that a person said, and each turn in which they said it, earliest first. */
 export interface Repeat {
@@ -20,56 +32,106 @@ export interface Repeat {
   said: PlacedTurn[];
 }
 
-/** Groups the evidence of rules with the corrections in replies, which may never have become records. */
-export function groupRepeats(rules: MemoryRecord[], replies: (PlacedTurn & { scope_id: string })[]): Repeat[] {
-  const repeats: Repeat[] = [];
-  const byTerm = new Map<string, { repeat: Repeat; stance: Stance }[]>();
-  const open = (repeat: Repeat, stance: Stance): void => {
-    repeats.push(repeat);
-    const entry = { repeat, stance };
-    for (const term of stance.terms) byTerm.set(term, [...(byTerm.get(term) ?? []), entry]);
+/**
+ * The evidence of each rule, joined by the corrections and recurring requests that say the same. Those that no rule covers stand
+ * alone, and those of a rule that was retired or turned down are left out.
+ */
+export function groupRepeats(rules: MemoryRecord[], prompts: Prompt[], projects: string[]): Repeat[] {
+  const repeats = rules
+    // A request that only recurs is counted afresh below.
+    .filter((record) => !(record.status === "suggested" && isHabit(record)))
+    .toSorted((a, b) => rankOf(a) - rankOf(b))
+    .map((record): Repeat => {
+      const said = record.evidence.filter(({ speaker }) => speaker === "user").map((item) => ({ ...item, text: item.quote }));
+      return { text: record.body, scope_id: record.scope_id, record, said };
+    });
+  addCorrections(repeats, prompts);
+  for (const project of projects)
+    for (const request of findRepeats(prompts.filter(({ scope_id }) => scope_id === project)))
+      addRequest(repeats, request, project);
+  const texts = new Map(prompts.map((prompt) => [placeOf(prompt), prompt.text]));
+  return repeats
+    .filter(({ record }) => !record || rankOf(record) < RETIRED)
+    .map((repeat) => ({
+      ...repeat,
+      text: repeat.text.replace(/ \(asked in \d+ sessions\)/, ""),
+      said: saidAnew(repeat.said, texts),
+    }));
+}
+
+const RETIRED = 3;
+
+/** Where several records fit what was said, it counts for the first by this order. */
+function rankOf(record: MemoryRecord): number {
+  if (record.status === "archived" || record.valid_until !== null) return RETIRED;
+  return isCurrent(record) ? Number(isHabit(record)) : 2;
+}
+
+function addCorrections(repeats: Repeat[], prompts: Prompt[]): void {
+  const byTerm = new Map<string, { repeat: Repeat; stance: Stance; order: number }[]>();
+  const index = (repeat: Repeat, stance: Stance, order: number): void => {
+    const entry = { repeat, stance, order };
+    for (const term of stance.terms) if (!byTerm.get(term)?.push(entry)) byTerm.set(term, [entry]);
   };
-  for (const record of rules) {
-    open({ text: record.body, scope_id: record.scope_id, record, said: timesSaid(record) }, stanceOf(record.body));
-  }
-  for (const { scope_id, ...reply } of replies) {
-    for (const text of correctionsIn(reply.text)) {
-      const stance = stanceOf(text.replace(EXASPERATION, ""));
-      const near = new Set([...stance.terms].flatMap((term) => byTerm.get(term) ?? []));
-      const same = [...near].find(({ repeat, stance: earlier }) => {
-        const applies = repeat.scope_id === scope_id || repeat.record?.scope_type === "user";
-        return applies && relationOf(earlier, stance) === "repeat";
-      });
-      if (same) same.repeat.said.push({ ...reply, text });
-      else if (stance.terms.size > 0) open({ text, scope_id, record: undefined, said: [{ ...reply, text }] }, stance);
+  for (const [order, repeat] of repeats.entries()) index(repeat, stanceOf(repeat.text), order);
+  for (const { scope_id, ...prompt } of prompts) {
+    for (const { text } of ownSentences(prompt.text)) {
+      if (text.length > LIMITS.quoteCharacters || !CORRECTS.test(text)) continue;
+      const statement = text.replace(EXASPERATION, "");
+      const stance = stanceOf(statement);
+      const near = [...new Set([...stance.terms].flatMap((term) => byTerm.get(term) ?? []))].sort((a, b) => a.order - b.order);
+      const same = near.find((one) => holdsIn(one.repeat, scope_id) && relationOf(one.stance, stance) === "repeat");
+      if (same) same.repeat.said.push({ ...prompt, text });
+      else if (isClear(statement)) {
+        const repeat = { text: tidy(statement), scope_id, record: undefined, said: [{ ...prompt, text }] };
+        index(repeat, stance, repeats.push(repeat));
+      }
     }
   }
-  return repeats.map((repeat) => {
-    const turns = new Map(repeat.said.map((one) => [`${one.session_key} ${one.turn}`, one]));
-    return { ...repeat, said: [...turns.values()].sort((a, b) => (a.at ?? "").localeCompare(b.at ?? "") || a.turn - b.turn) };
-  });
 }
 
-/** Whether one of a session's injections had put the record before the agent by this time. */
-export function wasServed(recordId: string, at: string | null, injections: Injection[]): boolean {
-  return injections.some(({ record_ids, event, at: servedAt }) => {
-    const lead = Date.parse(at ?? "") - Date.parse(servedAt);
-    return record_ids.includes(recordId) && lead > (event !== "start" ? SAME_PROMPT_MILLISECONDS : 0);
-  });
+function addRequest(repeats: Repeat[], { quotes, wordings, terms, sessions }: Request, scope_id: string): void {
+  const said = wordings.map(({ quote, ...place }): PlacedTurn => ({ ...place, speaker: "user", text: quote }));
+  const quoted = new Map(said.map((one) => [placeOf(one), one.text]));
+  const isQuoted = (one: PlacedTurn): boolean =>
+    quoted.has(placeOf(one)) && one.text.includes(quoted.get(placeOf(one)) as string);
+  // A quote may hold several requests, so the rule must name this one, or several of its quotes must.
+  const denies = (text: string): boolean => terms.some((term) => stanceOf(text).denied.has(term));
+  const namesIt = ({ text }: { text: string }): boolean =>
+    sharedCount(new Set(terms), stems(text)) === terms.length && denies(text) === denies(quotes[0]?.quote ?? "");
+  const covers = (one: Repeat): boolean => (one.said.some(isQuoted) && namesIt(one)) || one.said.filter(namesIt).length > 1;
+  const covering = repeats.find((one) => holdsIn(one, scope_id) && covers(one));
+  const clear = quotes.filter(({ quote }) => isClear(quote) && !/\d/.test(quote));
+  if (covering) covering.said.push(...said);
+  else if (clear[0] && sessions >= LEAST_ASKING_SESSIONS && 2 * clear.length > sessions)
+    repeats.push({ text: tidy(clear[0].quote), scope_id, record: undefined, said });
 }
 
-function correctionsIn(reply: string): string[] {
-  const prose = reply.replace(/```[\s\S]*?(?:```|$)|^\s*>.*/gm, "\n");
-  const sentences = prose.split(/\n|(?<=[.!?]) |(?<=[。！？])/).map((sentence) => sentence.trim());
-  return sentences.filter((sentence) => sentence.length <= LIMITS.quoteCharacters && CORRECTS.test(sentence));
+/** Each turn once, in order of time, without the prompts that were only sent again. */
+function saidAnew(said: PlacedTurn[], prompts: Map<string, string>): PlacedTurn[] {
+  const seen = new Set<string>();
+  return said
+    .toSorted((a, b) => (a.at ?? "").localeCompare(b.at ?? "") || a.turn - b.turn)
+    .filter((one) => {
+      const prompt = prompts.get(placeOf(one)) ?? one.text;
+      // A rule that is all of its prompt may well be pasted each time that it is needed.
+      const isResendable =
+        prompt.length > RETYPED && (!prompts.has(placeOf(one)) || prompt.length > one.text.length + RETYPED / 2);
+      const keys = [placeOf(one), ...(isResendable ? [words(prompt).join(" ")] : [])];
+      const isNew = !keys.some((key) => seen.has(key));
+      for (const key of keys) seen.add(key);
+      return isNew;
+    });
 }
 
-/** A session's best quote says the rule. Its other quotes may only support it, so they count if they say the same. */
-function timesSaid({ evidence }: MemoryRecord): PlacedTurn[] {
-  const own = evidence.filter(({ speaker }) => speaker === "user");
-  return own.flatMap((item) => {
-    const best = own.find(({ session_key }) => session_key === item.session_key) ?? item;
-    const counts = best === item || relationOf(stanceOf(best.quote), stanceOf(item.quote.replace(EXASPERATION, ""))) === "repeat";
-    return counts ? { ...item, text: item.quote } : [];
-  });
+function isClear(statement: string): boolean {
+  return standsAlone(statement) && !isPassing(statement);
+}
+
+function holdsIn({ scope_id, record }: Repeat, scope: string): boolean {
+  return scope_id === scope || record?.scope_type === "user";
+}
+
+function placeOf({ session_key, turn }: Pick<PlacedTurn, "session_key" | "turn">): string {
+  return `${session_key} ${turn}`;
 }

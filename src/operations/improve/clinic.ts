@@ -1,20 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { plural } from "../../core/text.js";
 import { now } from "../../core/time.js";
-import { type Diagnosis, diagnose, type Pattern } from "../../improve/clinic/diagnose.js";
+import { diagnose } from "../../improve/clinic/diagnose.js";
+import { documentOf, headlineOf } from "../../improve/clinic/report.js";
 import { selectForRecall } from "../../recall/selection.js";
-import { inert } from "../../recall/serve.js";
 import { writePrivate } from "../../runtime/private-files.js";
 import { count, flag, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
-
-const SECTIONS: [pattern: Pattern, heading: string, advice: string][] = [
-  ["restated_after_served", "Rules restated after Lerim served them", "Reword the record, or put it in the instruction file."],
-  ["repeated_correction", "Corrections you had to repeat", "Put them in the instruction file: lerim skill refresh TARGET"],
-  ["recurring_failure", "Commands that keep failing the same way", 'Fix the cause, or note the way round it: lerim remember "…"'],
-];
 
 const input = z.object({
   ...scopeInputs,
@@ -29,7 +22,7 @@ export const clinic = operation({
   async run(asked, context) {
     const place = await placeOf(context);
     const { name, focus, scopes } = await selectForRecall(place, asked);
-    const found = await diagnose(place.store, scopes, asked.days);
+    const found = await diagnose(place.store, context.config, scopes, asked.days);
     const folder = join(context.config.dataDir, "workspace", "documents", focus?.scope_id ?? "all");
     const project = focus?.scope_type === "project" ? focus : undefined;
     return {
@@ -75,29 +68,3 @@ export const clinicRefresh = operation({
     return { ...report, status: "generated", trigger: "manual", skip_reason: null, cost_usd: 0 };
   },
 });
-
-function headlineOf({ metrics }: Diagnosis): string {
-  if (metrics.sessions_considered === 0) return "No sessions have been captured here. Run: lerim ingest";
-  const found = `${plural(metrics.repeated_correction, "repeated correction")} and ${plural(metrics.recurring_failure, "failing command")}`;
-  const misses =
-    metrics.miss_rate === null
-      ? "No rule has been served by a hook yet, so there is no miss rate."
-      : `Miss rate: ${(100 * metrics.miss_rate).toFixed(1)}% (${metrics.rules_restated} of ${plural(metrics.rules_served, "served rule")} said again).`;
-  return `${found} in ${plural(metrics.sessions_considered, "session")}. ${misses}`;
-}
-
-function documentOf(found: Diagnosis, label: string): string {
-  const sections = SECTIONS.flatMap(([pattern, heading, advice]) => {
-    const items = found.findings
-      .filter(({ pattern_type }) => pattern_type === pattern)
-      .flatMap(({ title, summary, evidence, evidence_record_ids: [id] }) => [
-        `- ${inert(title)}${id ? ` [${id}]` : ""}\n  ${inert(summary)}`,
-        ...evidence.slice(-3).map(({ at, session_id, turn, quote, speaker }) => {
-          return `  - ${inert(`${at?.slice(0, 10) ?? ""} session ${session_id}, turn ${turn}${speaker === "user" ? `: "${quote}"` : ""}`)}`;
-        }),
-      ]);
-    return items.length > 0 ? `## ${heading}\n${advice}\n\n${items.join("\n")}` : [];
-  });
-  const period = `${found.window_started_at.slice(0, 10)} to ${found.window_ended_at.slice(0, 10)}`;
-  return [`# Clinic: ${inert(label)}, ${period}\n${headlineOf(found)}`, ...sections].join("\n\n");
-}

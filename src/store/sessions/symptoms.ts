@@ -1,8 +1,8 @@
-import type { Speaker } from "../../core/session.js";
+import type { Speaker, TurnMetadata } from "../../core/session.js";
 import { batches, type Store } from "../store.js";
 
-/** Longer than this, a prompt is a pasted document more often than a correction. */
-const LONGEST_PROMPT = 2000;
+/** Agents make several calls at once, so the one that failed may be this many turns before its result. */
+const FARTHEST_CALL = 8;
 
 export interface PlacedTurn {
   session_key: number;
@@ -13,56 +13,41 @@ export interface PlacedTurn {
 }
 
 export interface FailedCall extends PlacedTurn {
-  /** The line of the call that came last before it. */
-  call: string | null;
-}
-
-/** What people said once the agent had spoken or acted. */
-export async function readReplies({ db }: Store, sessionKeys: number[]): Promise<PlacedTurn[]> {
-  const found: PlacedTurn[][] = [];
-  for (const batch of batches(sessionKeys)) {
-    const replies = db
-      .selectFrom("turns")
-      .select(["session_key", "turn", "speaker", "text", "at"])
-      .where("session_key", "in", batch)
-      .where((eb) => eb.and({ speaker: "user", state: "live" }))
-      .where((eb) => eb(eb.fn("length", ["text"]), "<=", LONGEST_PROMPT))
-      .where(({ exists, selectFrom }) =>
-        exists(
-          selectFrom("turns as before")
-            .select("before.turn")
-            .whereRef("before.session_key", "=", "turns.session_key")
-            .whereRef("before.turn", "<", "turns.turn")
-            .where("before.speaker", "in", ["assistant", "tool"]),
-        ),
-      );
-    found.push(await replies.execute());
-  }
-  return found.flat();
+  tool: string;
+  /** The lines of the calls made since anyone last spoke, latest first. One of them failed. */
+  calls: string[];
 }
 
 export async function readFailedCalls({ db }: Store, sessionKeys: number[]): Promise<FailedCall[]> {
-  const failed = '%"failed":true%';
-  const found: FailedCall[][] = [];
+  const found: FailedCall[] = [];
   for (const batch of batches(sessionKeys)) {
-    const calls = db
-      .selectFrom("turns")
-      .select(["session_key", "turn", "speaker", "text", "at"])
-      .select(({ selectFrom }) =>
-        selectFrom("turns as before")
-          .select("before.text")
-          .whereRef("before.session_key", "=", "turns.session_key")
-          .whereRef("before.turn", "<", "turns.turn")
-          .where("before.speaker", "=", "tool")
-          .where("before.metadata", "not like", failed)
-          .orderBy("before.turn", "desc")
-          .limit(1)
-          .as("call"),
+    const rows = await db
+      .selectFrom("turns as failure")
+      .innerJoin("turns", (join) =>
+        join
+          .onRef("turns.session_key", "=", "failure.session_key")
+          .onRef("turns.turn", "<=", "failure.turn")
+          .on((eb) => eb("turns.turn", ">=", eb("failure.turn", "-", FARTHEST_CALL))),
       )
-      .where("session_key", "in", batch)
-      .where((eb) => eb.and({ speaker: "tool", state: "live" }))
-      .where("metadata", "like", failed);
-    found.push(await calls.execute());
+      .select(["turns.session_key", "turns.turn", "turns.speaker", "turns.at", "turns.metadata", "failure.turn as failure"])
+      .select((eb) => eb.case().when("turns.speaker", "=", "tool").then(eb.ref("turns.text")).else("").end().as("text"))
+      .where("failure.session_key", "in", batch)
+      .where("failure.speaker", "=", "tool")
+      .where("failure.state", "=", "live")
+      .where("failure.metadata", "like", '%"failed":true%')
+      .orderBy("failure.session_key")
+      .orderBy("failure.turn")
+      .orderBy("turns.turn", "desc")
+      .execute();
+    let open: FailedCall | undefined;
+    for (const { failure, metadata, ...turn } of rows) {
+      const { tool = "", failed }: TurnMetadata = JSON.parse(metadata ?? "{}");
+      if (turn.turn === failure) {
+        open = { ...turn, tool, calls: [] };
+        found.push(open);
+      } else if (turn.speaker !== "tool") open = undefined;
+      else if (!failed) open?.calls.push(turn.text);
+    }
   }
-  return found.flat();
+  return found;
 }
