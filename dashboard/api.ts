@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { InputOf, ResultOf } from "../src/operations/framework/operation.js";
 import type { OPERATIONS } from "../src/operations/index.js";
-import { reload, revision, scope, session, shared, useShared } from "./state.js";
+import { reload, revision, scope, session, shared, signInError, useShared } from "./state.js";
 
 type Name = keyof typeof OPERATIONS;
 export type Input<Chosen extends Name> = InputOf<(typeof OPERATIONS)[Chosen]>;
@@ -21,15 +21,36 @@ export interface Notice {
 
 export const notice = shared<Notice | undefined>(undefined);
 
-export async function post<Reply>(path: string, body: object, signal?: AbortSignal, credential = session.get()): Promise<Reply> {
+/** What a person is told where the server's own message is for programs, or where a proxy sent none. */
+const FAILURES: Record<number, string> = {
+  429: "The server is getting too many requests. Wait a minute, then try again.",
+  500: "The server could not do this. For the cause, run on its machine: lerim logs",
+};
+const NO_ANSWER = "The server does not answer. Start it again with: lerim up";
+
+export async function post<Reply>(path: string, body: object, signal?: AbortSignal): Promise<Reply> {
+  const credential = session.get();
   const headers = { "Content-Type": "application/json", Authorization: `Bearer ${credential}` };
-  const reply = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal }).catch(() => {
-    throw new Error("The server does not answer. Start it again with: lerim up");
-  });
-  const result = await reply.json();
-  if (reply.status === 401 && path !== "sign-in") session.set("");
-  if (!reply.ok) throw new Error(result.error, { cause: reply.status });
-  return result;
+  const reply = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body), signal }).catch(
+    () => undefined,
+  );
+  const result = await reply?.json().catch(() => undefined);
+  if (!reply || !result) throw new Error(FAILURES[reply?.status ?? 0] ?? NO_ANSWER);
+  if (reply.ok) return result;
+  // A late reply to a session that has since been left says nothing of the present one.
+  if (reply.status === 401 && path !== "sign-in" && credential && credential === session.get()) {
+    signInError.set(result.error);
+    session.set("");
+  }
+  throw new Error(result.type === "failed" ? FAILURES[500] : (result.error ?? NO_ANSWER), { cause: reply.status });
+}
+
+/** The browser stays signed in unless the server has ended the session. */
+export function signOut(): Promise<void> {
+  return post("sign-out", {}).then(
+    () => session.set(""),
+    (error: Error) => notice.set(session.get() ? { text: `You are still signed in. ${error.message}`, failed: true } : undefined),
+  );
 }
 
 export function call<Chosen extends Name>(name: Chosen, input: Input<Chosen>, signal?: AbortSignal): Promise<Result<Chosen>> {

@@ -1,6 +1,6 @@
 import type { FunctionComponent, VNode } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
-import { type Loading, type Result, useOperation, useScope } from "./api.js";
+import { type Loading, type Result, signOut, useOperation, useScope } from "./api.js";
 import { number } from "./format.js";
 import { Agents } from "./pages/agents.js";
 import { Clinic } from "./pages/clinic.js";
@@ -90,8 +90,8 @@ function Shell(): VNode {
             </>
           ))}
         </nav>
-        {caller?.name && (
-          <button type="button" class="button" title={`${caller.access} access`} onClick={() => session.set("")}>
+        {caller && (
+          <button type="button" class="button sign-out" title={`${caller.access} access`} onClick={signOut}>
             Sign out {caller.name}
           </button>
         )}
@@ -103,7 +103,7 @@ function Shell(): VNode {
       </header>
       <main tabIndex={-1} key={page + within.scope}>
         {crash ? (
-          <Failed error={String(crash)} />
+          <Failed error="This page could not be drawn. If Lerim was upgraded, reload it." />
         ) : Page ? (
           <AccessContext.Provider value={access}>{(caller || whoami.error) && <Page summary={summary} />}</AccessContext.Provider>
         ) : (

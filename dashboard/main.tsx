@@ -1,9 +1,9 @@
 import { render } from "preact";
 import { post } from "./api.js";
 import { App } from "./app.js";
-import { signInError } from "./pages/sign-in.js";
+import { keepPlaces } from "./place.js";
 import { link, replace } from "./route.js";
-import { reload, session, theme } from "./state.js";
+import { reload, session, signInError, theme } from "./state.js";
 
 async function takePass(): Promise<void> {
   const pass = /^#pass=(.+)/.exec(location.hash)?.[1];
@@ -24,4 +24,5 @@ theme.listeners.add(applyTheme);
 addEventListener("hashchange", takePass);
 document.addEventListener("visibilitychange", () => document.hidden || reload());
 await takePass();
+keepPlaces();
 render(<App />, document.body);

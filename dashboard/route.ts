@@ -1,4 +1,4 @@
-import { shared, useShared } from "./state.js";
+import { scope, shared, useShared } from "./state.js";
 
 /** `#/records/rec_1?q=tests` is the page `records`, with an id and a query. */
 export interface Route {
@@ -9,9 +9,18 @@ export interface Route {
 
 const hash = shared(location.hash);
 addEventListener("hashchange", () => hash.set(location.hash));
+// Another project's list may have fewer pages.
+scope.listeners.add(() => {
+  const { page, id, query } = routeOf(hash.get());
+  if (query.offset) replace(link(page, id, { ...query, offset: "" }));
+});
 
 export function useRoute(): Route {
-  const [path = "", query] = useShared(hash).slice(2).split("?");
+  return routeOf(useShared(hash));
+}
+
+export function routeOf(address: string): Route {
+  const [path = "", query] = address.slice(2).split("?");
   const [page = "", id = ""] = path.split("/");
   return { page, id, query: Object.fromEntries(new URLSearchParams(query)) };
 }
@@ -23,9 +32,13 @@ export function link(page: string, id: string | number = "", query: Record<strin
   return `#/${page}${id ? `/${id}` : ""}${given.size > 0 ? `?${given}` : ""}`;
 }
 
+export function offsetIn({ offset = "" }: Route["query"]): number {
+  return /^\d{1,9}$/.test(offset) ? Number(offset) : 0;
+}
+
 /** Goes there without a step in the browser's history. */
 export function replace(to: string): void {
-  history.replaceState(null, "", to);
+  history.replaceState(history.state, "", to);
   hash.set(to);
 }
 

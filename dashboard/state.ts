@@ -35,12 +35,16 @@ function stored(key: string): Shared<string> {
 }
 
 export const session = stored("session");
+/** Why the browser is not signed in, where there is more to say than that it never was. */
+export const signInError = shared("");
 /** Empty to follow the system. */
 export const theme = stored("theme");
 /** As operations take it; empty for all. */
 export const scope = stored("scope");
 /** Raised after each change, so that whatever is on screen loads again. */
 export const revision = shared(0);
+
+session.listeners.add((secret) => secret && signInError.set(""));
 
 export function reload(): void {
   revision.set(revision.get() + 1);

@@ -2,9 +2,13 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
 import { act, call, type Result, useOperation, useScope } from "../api.js";
-import { agentName, capitalised, moment, number, utcDay } from "../format.js";
-import { Button } from "../parts/controls.js";
+import { agentName, moment, number, utcDay } from "../format.js";
+import { Button, Pager } from "../parts/controls.js";
 import { Badge, Card, Empty, Heading, Loaded, Meter } from "../parts/frame.js";
+import { link, offsetIn, replace, useRoute } from "../route.js";
+
+const SHOWN_SUBMISSIONS = 10;
+const JOB_STATES = { pending: "Waiting", running: "Running", done: "Done", failed: "Failed", dead_letter: "Given up" };
 
 export function Agents(): VNode {
   return (
@@ -89,7 +93,7 @@ function Queue(): VNode {
             {jobs.map(({ run_id, agent_type, status, error, start_time }) => (
               <div class="row" key={agent_type + run_id}>
                 <span class="facts">
-                  <Badge tone={error ? "bad" : "plain"}>{capitalised(status)}</Badge>
+                  <Badge tone={error ? "bad" : "plain"}>{JOB_STATES[status]}</Badge>
                   <span>{agentName(agent_type)}</span>
                   <span>{moment(start_time)}</span>
                 </span>
@@ -122,34 +126,55 @@ function Queue(): VNode {
 }
 
 function Submissions(): VNode {
-  const retry = async (path: string): Promise<void> => {
-    const { error, message } = await call("submissionRetry", { name: path.split(/[\\/]/).slice(-4).join("/") });
-    if (error) throw new Error(message);
-  };
+  const offset = offsetIn(useRoute().query);
+  const failed = useOperation("traceSubmissions", { ...useScope(), status: "failed", offset, limit: SHOWN_SUBMISSIONS });
   return (
     <Card title="Failed submissions">
-      <Loaded from={useOperation("traceSubmissions", { status: "failed" })}>
-        {({ rows }) =>
-          rows.length === 0 ? (
+      <Loaded from={failed}>
+        {({ rows, total }) =>
+          total === 0 ? (
             <p class="inset muted">No submitted trace has failed.</p>
           ) : (
-            rows.map((row) => (
-              <div class="row spread" key={row.trace_path}>
-                <span>
-                  <span>{row.last_error?.message}</span>
-                  <span class="facts">
-                    <span>{row.source_name}</span>
-                    <span>{moment(row.created_at)}</span>
-                    <span>{plural(row.attempt_count, "attempt")}</span>
-                  </span>
-                </span>
-                <Button onPress={() => act(() => retry(row.trace_path), "Imported.")}>Retry</Button>
-              </div>
-            ))
+            <>
+              {rows.map((row) => (
+                <Submission key={row.trace_path} row={row} />
+              ))}
+              <Pager
+                noun="submission"
+                size={SHOWN_SUBMISSIONS}
+                capped={false}
+                {...{ total, offset }}
+                onChange={(next) => replace(link("agents", "", { offset: next || "" }))}
+              />
+            </>
           )
         }
       </Loaded>
     </Card>
+  );
+}
+
+function Submission({ row }: { row: Result<"traceSubmissions">["rows"][number] }): VNode {
+  const name = row.trace_path;
+  const retry = async (): Promise<void> => {
+    const { error, message } = await call("submissionRetry", { name });
+    if (error) throw new Error(message);
+  };
+  const dismiss = (undo: boolean) => () => call("submissionDismiss", { name, undo });
+  return (
+    <div class="row">
+      <span>{row.last_error?.message}</span>
+      <span class="facts">
+        <span>{row.source_name}</span>
+        <span>{row.scope_label ?? row.scope}</span>
+        <span>{moment(row.created_at)}</span>
+        <span>{plural(row.attempt_count, "attempt")}</span>
+      </span>
+      <span class="actions">
+        <Button onPress={() => act(retry, "Imported.")}>Retry</Button>
+        <Button onPress={() => act(dismiss(false), "Dismissed. The trace is kept.", dismiss(true))}>Dismiss</Button>
+      </span>
+    </div>
   );
 }
 

@@ -21,14 +21,15 @@ const SECTIONS: [pattern: Pattern, title: string, none: string][] = [
 ];
 
 export function Clinic(): VNode {
-  const [days, setDays] = useParameter("days", "30");
+  const [asked, setDays] = useParameter("days", "30");
+  const days = /^[1-9]\d{0,3}$/.test(asked) ? asked : "30";
   const { isAdmin } = useAccess();
   return (
     <div class="page">
       <Heading title="Clinic" lead="What went wrong more than once, with the evidence.">
         <PeriodSelect value={days} onChange={setDays} />
       </Heading>
-      <Loaded from={useOperation("clinic", { ...useScope(), days: Number(days) || 30 })}>
+      <Loaded from={useOperation("clinic", { ...useScope(), days: Number(days) })}>
         {({ metrics, findings, window_ended_at }) => (
           <>
             <div class="stats">

@@ -8,12 +8,12 @@ import { Empty, Loaded } from "../parts/frame.js";
 import { Icon } from "../parts/icon.js";
 import { RecordRow } from "../parts/record.js";
 import { RecordStory } from "../parts/record-story.js";
-import { link, replace, useRoute } from "../route.js";
+import { link, offsetIn, replace, useRoute } from "../route.js";
 
 export function Records(): VNode {
   const { id, query } = useRoute();
   const { q = "", kind = "", status = "", agent = "" } = query;
-  const offset = Number(query.offset) || 0;
+  const offset = offsetIn(query);
   const filters = Object.fromEntries(
     Object.entries({ q, kind, status, agent }).filter(([, value]) => value),
   ) as Input<"recordsBrowse">;
@@ -71,7 +71,7 @@ export function Records(): VNode {
                   <Empty icon="search" title={Object.keys(filters).length > 0 ? "No record matches" : "No records yet"}>
                     {q ? (
                       <>
-                        Try fewer words, or <a href={link("sessions", "", { q })}>search the conversations</a>.
+                        Try other words, or <a href={link("sessions", "", { q })}>search the conversations</a>.
                       </>
                     ) : (
                       "Records appear when you state a rule, a preference or a decision to an agent."

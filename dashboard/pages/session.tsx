@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { oneLine, plural, shorten } from "../../src/core/text.js";
+import { finderIn, type Span } from "../../src/text/find.js";
 import { type Result, useOperation } from "../api.js";
 import { agentName, moment, occasionOf } from "../format.js";
 import { ForWriters } from "../parts/access.js";
@@ -10,13 +11,22 @@ import { Card, Heading, Loaded } from "../parts/frame.js";
 import { Icon } from "../parts/icon.js";
 import { Kind } from "../parts/record.js";
 import { Transcript } from "../parts/transcript.js";
-import { Words } from "../parts/words.js";
-import { link, replace, useRoute } from "../route.js";
+import { spansOf, Words } from "../parts/words.js";
+import { previousAddress } from "../place.js";
+import { link, replace, routeOf, useRoute } from "../route.js";
 
 export function Session({ sessionKey }: { sessionKey: number }): VNode {
+  const before = routeOf(previousAddress());
+  const cameFromList = before.page === "sessions" && !before.id;
+  // A step back brings the list's search and scroll with it.
+  const goBack = (event: MouseEvent): void => {
+    if (!cameFromList || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    history.back();
+  };
   return (
     <div class="page">
-      <a class="back always" href={link("sessions")}>
+      <a class="back always" href={cameFromList ? previousAddress() : link("sessions")} onClick={goBack}>
         <Icon name="back" />
         Sessions
       </a>
@@ -29,16 +39,22 @@ export function Session({ sessionKey }: { sessionKey: number }): VNode {
 
 function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKey: number }): VNode {
   const { turns, records, injections, scope_type, scope_id, scope_label } = story;
-  const { turn, find = "" } = useRoute().query;
-  const [everything, setEverything] = useState(false);
-  const sought = find.trim().toLowerCase();
-  const hits = useMemo(() => {
-    const words = sought.split(/\s+/);
-    return sought
-      ? turns.filter(({ text }) => words.every((word) => text.toLowerCase().includes(word))).map((one) => one.turn)
-      : [];
-  }, [turns, sought]);
-  const target = Number(turn) || hits[0];
+  const { query } = useRoute();
+  const { find = "" } = query;
+  const everything = query.tools === "1";
+  const go = (changed: Record<string, string | number>): void => replace(link("sessions", sessionKey, { ...query, ...changed }));
+  const finder = useMemo(() => finderIn(turns.map(({ text }) => text)), [turns]);
+  const { found, isScattered } = useMemo(() => {
+    const { spans, isScattered } = finder(find);
+    return { found: new Map([...spans].map(([at, marks]) => [turns[at]?.turn ?? 0, marks])), isScattered };
+  }, [finder, find]);
+  const hits = [...found.keys()];
+  const target = Number(query.turn) || hits[0];
+  const step = (by: number): void => {
+    const from = target ?? 0;
+    const next = by > 0 ? (hits.find((hit) => hit > from) ?? hits[0]) : (hits.findLast((hit) => hit < from) ?? hits.at(-1));
+    if (next) go({ turn: next });
+  };
   const shown = useMemo(
     () =>
       turns.filter(
@@ -49,13 +65,12 @@ function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKe
   const cited = records.flatMap((record) =>
     record.evidence.filter(({ session_key }) => session_key === sessionKey).map((item) => ({ ...item, record })),
   );
-  const quotesOf = (number: number, text: string): string[] => {
-    const found = sought.split(/\s+/).map((word) => [text.toLowerCase().indexOf(word), word.length] as const);
-    return [
-      ...cited.filter((item) => item.turn === number).map(({ quote }) => quote),
-      ...found.map(([at, length]) => (at < 0 ? "" : text.slice(at, at + length))),
-    ];
-  };
+  const marksOf = ({ turn, text }: (typeof turns)[number]): Span[] =>
+    found.get(turn) ??
+    spansOf(
+      cited.filter((item) => item.turn === turn).map(({ quote }) => quote),
+      text,
+    );
   const title = story.title ?? turns.find(({ speaker, text }) => speaker === "user" && text)?.text ?? story.session_id;
   const where = `${scope_type}:${scope_type === "project" ? scope_id : scope_label}`;
   const served = injections.filter(({ characters }) => characters > 0);
@@ -76,32 +91,33 @@ function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKe
       <div class="columns reading">
         <section class="card" aria-label="Transcript">
           <div class="toolbar">
-            <Search
-              label="Find in this session"
-              value={find}
-              onChange={(text) => replace(link("sessions", sessionKey, { find: text }))}
-            />
-            {sought && (
+            <Search label="Find in this session" value={find} onChange={(text) => go({ find: text, turn: "" })} onStep={step} />
+            {find.trim() && (
               <span class="muted" role="status">
-                {hits.length > 0 ? `${hits.indexOf(target ?? 0) + 1} of ${hits.length}` : "Not found"}
+                {tally(hits, target)}
+                {isScattered && hits.length > 0 && ", words apart"}
               </span>
             )}
             {hits.length > 1 && (
-              <Button
-                hotkey="n"
-                onPress={() =>
-                  replace(link("sessions", sessionKey, { find, turn: hits.find((hit) => hit > (target ?? 0)) ?? "" }))
-                }
-              >
-                Next
-              </Button>
+              <span class="actions">
+                <Button hotkey="p" onPress={() => step(-1)}>
+                  Previous
+                </Button>
+                <Button hotkey="n" onPress={() => step(1)}>
+                  Next
+                </Button>
+              </span>
             )}
             <label class="check">
-              <input type="checkbox" checked={everything} onChange={(event) => setEverything(event.currentTarget.checked)} />
+              <input
+                type="checkbox"
+                checked={everything}
+                onChange={(event) => go({ tools: event.currentTarget.checked ? "1" : "" })}
+              />
               Tool calls
             </label>
           </div>
-          <Transcript turns={shown} target={target} quotesOf={quotesOf} />
+          <Transcript turns={shown} target={target} marksOf={marksOf} />
         </section>
         <div class="stack pinned">
           <Card title="Learnt here">
@@ -110,6 +126,7 @@ function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKe
                 <a
                   class="clamp quiet"
                   href={link("sessions", sessionKey, {
+                    tools: query.tools ?? "",
                     turn: cited.find(({ record }) => record.record_id === record_id)?.turn ?? "",
                   })}
                 >
@@ -139,4 +156,9 @@ function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKe
       </div>
     </>
   );
+}
+
+function tally(hits: number[], target: number | undefined): string {
+  if (hits.length === 0) return "Not found";
+  return hits.includes(target ?? 0) ? `${hits.indexOf(target ?? 0) + 1} of ${hits.length}` : plural(hits.length, "turn");
 }

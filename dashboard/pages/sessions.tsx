@@ -5,18 +5,24 @@ import { agentName, moment } from "../format.js";
 import { stepThroughRows, useKeys } from "../keys.js";
 import { PAGE_SIZE, Pager, Search, Select } from "../parts/controls.js";
 import { Badge, Empty, Heading, Loaded } from "../parts/frame.js";
-import { link, replace, useRoute } from "../route.js";
+import { link, offsetIn, replace, useRoute } from "../route.js";
 import { Session } from "./session.js";
 
 export function Sessions(): VNode {
   const { id } = useRoute();
-  return id ? <Session key={id} sessionKey={Number(id)} /> : <SessionList />;
+  if (!id) return <SessionList />;
+  if (/^[1-9]\d{0,8}$/.test(id)) return <Session key={id} sessionKey={Number(id)} />;
+  return (
+    <Empty icon="search" title="There is no such session">
+      <a href={link("sessions")}>See all sessions</a>
+    </Empty>
+  );
 }
 
 function SessionList(): VNode {
   const { query } = useRoute();
   const { q = "", agent = "" } = query;
-  const offset = Number(query.offset) || 0;
+  const offset = offsetIn(query);
   const found = useOperation("sessionsBrowse", { ...useScope(), q, agent, offset, limit: PAGE_SIZE });
   const agents = useOperation("recordFilters", {}).data?.agents ?? [];
   const setter = (key: string) => (value: string | number) =>
@@ -36,7 +42,7 @@ function SessionList(): VNode {
       <div class="card">
         <Loaded from={found}>
           {({ rows, total, capped }) =>
-            rows.length === 0 ? (
+            total === 0 ? (
               <Empty icon="sessions" title={q || agent ? "No session matches" : "No sessions yet"}>
                 {q || agent ? (
                   "Try fewer words, or another project."

@@ -43,13 +43,14 @@ export function Button({ tone, hotkey, onPress, children }: Action): VNode {
   );
 }
 
-export function Search({ label, value, onChange }: Field): VNode {
+/** Enter and the down arrow move on to the results: by default, to the first row of the list. */
+export function Search({ label, value, onChange, onStep = stepThroughRows }: Field & { onStep?(step: number): unknown }): VNode {
   const field = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => field.current?.select() });
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== "ArrowDown" && event.key !== "Enter") return;
+    if (event.isComposing || (event.key !== "ArrowDown" && event.key !== "Enter")) return;
     event.preventDefault();
-    stepThroughRows(1);
+    onStep(event.shiftKey ? -1 : 1);
   };
   return (
     <label class="search">
@@ -107,15 +108,20 @@ export function Pager({
   total,
   capped,
   offset,
+  size = PAGE_SIZE,
   onChange,
 }: {
   noun: string;
   total: number;
   capped: boolean;
   offset: number;
+  size?: number;
   onChange(offset: number): void;
 }): VNode {
-  const range = total > PAGE_SIZE ? `${number(offset + 1)}–${number(Math.min(total, offset + PAGE_SIZE))} of ` : "";
+  useLayoutEffect(() => {
+    if (offset > 0 && offset >= total) onChange(Math.max(0, Math.ceil(total / size) - 1) * size);
+  }, [total]);
+  const range = total > size ? `${number(offset + 1)}–${number(Math.min(total, offset + size))} of ` : "";
   return (
     <div class="pager">
       <span role="status">
@@ -123,23 +129,23 @@ export function Pager({
         {capped && "the latest "}
         {plural(total, noun)}
       </span>
-      {total > PAGE_SIZE && (
+      {total > size && (
         <span class="actions">
           <button
             type="button"
             class="button small"
-            aria-label="Newer"
+            aria-label="Previous page"
             disabled={offset === 0}
-            onClick={() => onChange(Math.max(0, offset - PAGE_SIZE))}
+            onClick={() => onChange(Math.max(0, offset - size))}
           >
             <Icon name="back" />
           </button>
           <button
             type="button"
             class="button small"
-            aria-label="Older"
-            disabled={offset + PAGE_SIZE >= total}
-            onClick={() => onChange(offset + PAGE_SIZE)}
+            aria-label="Next page"
+            disabled={offset + size >= total}
+            onClick={() => onChange(offset + size)}
           >
             <Icon name="next" />
           </button>

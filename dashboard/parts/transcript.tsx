@@ -1,13 +1,21 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
+import type { Span } from "../../src/text/find.js";
 import type { Result } from "../api.js";
 import { moment, speakerName } from "../format.js";
+import { isRestoring, turnToRestore } from "../place.js";
 import { Badge } from "./frame.js";
-import { Quoted } from "./words.js";
+import { Marked } from "./words.js";
 
 const TURNS_A_STRETCH = 25;
 const SHOWN_CHARACTERS = 1500;
+const STATES = {
+  rewound: "Rewound",
+  missing: "No longer in the source",
+  inherited: "From an earlier session",
+  erased: "Forgotten",
+};
 
 type Turn = Result<"sessionStory">["turns"][number];
 
@@ -15,7 +23,7 @@ interface Shown {
   turns: Turn[];
   /** The turn to scroll to. */
   target: number | undefined;
-  quotesOf(turn: number, text: string): string[];
+  marksOf(turn: Turn): Span[];
 }
 
 /** Only the stretches near the screen are in the page; each of the others is an empty box of its height. */
@@ -23,12 +31,12 @@ export function Transcript({ turns, ...shown }: Shown): VNode {
   const stretches = Array.from({ length: Math.ceil(turns.length / TURNS_A_STRETCH) }, (_, at) =>
     turns.slice(at * TURNS_A_STRETCH, (at + 1) * TURNS_A_STRETCH),
   );
-  useLayoutEffect(
-    () => document.querySelector(".turn.target")?.scrollIntoView({ block: "center" }),
-    [shown.target, turns.length],
-  );
+  useLayoutEffect(() => {
+    const target = document.querySelector(".turn.target");
+    if (!isRestoring()) (target?.querySelector("mark") ?? target)?.scrollIntoView({ block: "center" });
+  }, [shown.target, turns.length]);
   if (turns.length === 0) return <p class="inset muted">No words of this conversation are stored.</p>;
-  const focus = stretches.findIndex((stretch) => stretch.some(({ turn }) => turn === shown.target));
+  const focus = stretches.findIndex((stretch) => stretch.some(({ turn }) => turn === (turnToRestore() ?? shown.target)));
   return (
     <div class="transcript">
       {stretches.map((stretch, at) => (
@@ -38,7 +46,7 @@ export function Transcript({ turns, ...shown }: Shown): VNode {
   );
 }
 
-function Stretch({ turns, held, target, quotesOf }: Shown & { held: boolean }): VNode {
+function Stretch({ turns, held, target, marksOf }: Shown & { held: boolean }): VNode {
   const box = useRef<HTMLDivElement>(null);
   const measured = useRef(0);
   const [near, setNear] = useState(false);
@@ -55,29 +63,29 @@ function Stretch({ turns, held, target, quotesOf }: Shown & { held: boolean }): 
   const height = measured.current || turns.reduce((sum, { text }) => sum + 70 + Math.min(text.length, SHOWN_CHARACTERS) / 3, 0);
   return (
     <div ref={box} style={{ height: drawn ? "auto" : `${height}px` }}>
-      {drawn &&
-        turns.map((turn) => (
-          <Said key={turn.turn} turn={turn} isTarget={turn.turn === target} quotes={quotesOf(turn.turn, turn.text)} />
-        ))}
+      {drawn && turns.map((turn) => <Said key={turn.turn} turn={turn} isTarget={turn.turn === target} marks={marksOf(turn)} />)}
     </div>
   );
 }
 
-function Said({ turn, isTarget, quotes }: { turn: Turn; isTarget: boolean; quotes: string[] }): VNode {
+function Said({ turn, isTarget, marks }: { turn: Turn; isTarget: boolean; marks: Span[] }): VNode {
   const [whole, setWhole] = useState(false);
-  const needed = Math.max(SHOWN_CHARACTERS, ...quotes.map((quote) => turn.text.indexOf(quote) + quote.length + 200));
+  const needed = Math.max(SHOWN_CHARACTERS, marks.reduce((last, [, end]) => Math.max(last, end), 0) + 200);
   const text = whole || turn.text.length < needed + 300 ? turn.text : `${turn.text.slice(0, needed)}…`;
   return (
-    <div class={`turn ${turn.speaker} ${turn.metadata?.failed ? "failed" : ""} ${isTarget ? "target" : ""}`}>
+    <div
+      data-turn={turn.turn}
+      class={`turn ${turn.speaker} ${turn.metadata?.failed ? "failed" : ""} ${isTarget ? "target" : ""}`}
+    >
       {turn.speaker !== "tool" && (
         <header>
           <b>{speakerName(turn)}</b>
-          {turn.state !== "live" && <Badge>{turn.state}</Badge>}
+          {turn.state !== "live" && <Badge>{STATES[turn.state]}</Badge>}
           <span>{moment(turn.at)}</span>
         </header>
       )}
       <p>
-        <Quoted text={text} quotes={quotes} />
+        <Marked text={text} spans={marks} />
       </p>
       {text !== turn.text && (
         <button type="button" class="button small" onClick={() => setWhole(true)}>

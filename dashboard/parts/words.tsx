@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { Span } from "../../src/text/find.js";
 
 /** Untrusted text, with its code and bold marks shown as such. Nothing in it becomes a link, an image or markup. */
 export function Words({ text }: { text: string }): VNode {
@@ -23,16 +24,28 @@ export function Words({ text }: { text: string }): VNode {
 
 /** The text with each of the quotes that occur in it marked. */
 export function Quoted({ text, quotes }: { text: string; quotes: string[] }): VNode {
-  const found = quotes.map((quote) => ({ quote, at: text.indexOf(quote) })).filter(({ quote, at }) => quote && at >= 0);
-  const [first] = found.sort((a, b) => a.at - b.at);
-  if (!first) return <Words text={text} />;
-  return (
-    <>
-      <Words text={text.slice(0, first.at)} />
+  return <Marked text={text} spans={spansOf(quotes, text)} />;
+}
+
+/** Of spans that overlap, the first is marked. */
+export function Marked({ text, spans }: { text: string; spans: Span[] }): VNode {
+  const parts: VNode[] = [];
+  let from = 0;
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+    if (start < from || start >= text.length) continue;
+    parts.push(
+      <Words text={text.slice(from, start)} />,
       <mark>
-        <Words text={first.quote} />
-      </mark>
-      <Quoted text={text.slice(first.at + first.quote.length)} quotes={quotes.filter((quote) => quote !== first.quote)} />
-    </>
+        <Words text={text.slice(start, end)} />
+      </mark>,
+    );
+    from = end;
+  }
+  return <>{[...parts, <Words text={text.slice(from)} />]}</>;
+}
+
+export function spansOf(quotes: string[], text: string): Span[] {
+  return quotes.flatMap((quote): Span[] =>
+    quote && text.includes(quote) ? [[text.indexOf(quote), text.indexOf(quote) + quote.length]] : [],
   );
 }

@@ -14,7 +14,7 @@ import { checkInput, perform } from "../operations/framework/operation.js";
 import { permitOperation } from "../operations/framework/permit.js";
 import type { Log } from "../runtime/server-log.js";
 import { INSTANCE_HEADER } from "../runtime/server-state.js";
-import { authenticate, type Principal, signInDesk } from "./authenticate.js";
+import { authenticate, type Principal } from "./authenticate.js";
 import { failureOf, Refusal } from "./errors.js";
 import { bodyOfAtMost, rateLimiter, SECURITY_HEADERS, sameSiteOnly } from "./guards.js";
 import { readArguments, readBody } from "./input.js";
@@ -22,6 +22,7 @@ import { backlogMetrics, metricsReply, readyHandler, requestTimer } from "./moni
 import { openApiDocument } from "./openapi.js";
 import { PAGES, pageHandler } from "./pages.js";
 import { argumentsOf, operationOf, PERSON_ONLY, ROUTES, type Route } from "./routes.js";
+import { signIn, signOut, unauthorized } from "./sign-in.js";
 import type { Work } from "./work.js";
 
 const STRANGERS_PER_MINUTE = 60;
@@ -44,7 +45,6 @@ export function createApp({ env, settings, instance, work, log, stopping, isShar
   const app = new Hono<Scene>();
   const countStranger = rateLimiter(STRANGERS_PER_MINUTE, "and send a valid token");
   const countKnown = rateLimiter(settings.requests_per_minute, "or raise server.requests_per_minute");
-  const signIn = signInDesk(env);
   const registry = new Registry();
 
   app.use(requestTimer(registry));
@@ -58,20 +58,22 @@ export function createApp({ env, settings, instance, work, log, stopping, isShar
   for (const [path, page] of Object.entries(PAGES)) app.get(path, pageHandler(page));
   app.post("/api/sign-in", bodyOfAtMost(LIMITS.requestBytes), async (c) => {
     countStranger(`sign-in ${addressOf(c)}`);
-    return c.json({ session: signIn(String((await readBody(c.req)).pass)) });
+    return c.json({ session: await signIn(await readBody(c.req), env) });
   });
 
   app.use(async (c, next) => {
     const principal = await authenticate(c.req.header("authorization"), env);
     if (!principal) {
       countStranger(addressOf(c));
-      const remedy =
-        "Send one from lerim token create, or the text of server-token in Lerim's home, as: Authorization: Bearer TOKEN";
-      throw new Refusal(401, `The token is missing, wrong or revoked. ${remedy}`, { "WWW-Authenticate": "Bearer" });
+      throw await unauthorized(c.req.header("authorization"), env);
     }
     countKnown(principal.id);
     c.set("principal", principal);
     await next();
+  });
+  app.post("/api/sign-out", async (c) => {
+    await signOut(c.req.header("authorization"), env);
+    return c.json({ signed_out: true });
   });
   app.get("/api/openapi.json", (c) => c.json(openApiDocument()));
   app.get("/metrics", async (c) => metricsReply(c, registry, await backlogMetrics(c.get("principal").caller)));

@@ -2,8 +2,7 @@ import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { grantFor } from "../operations/framework/grants.js";
 import type { Caller } from "../operations/framework/operation.js";
-import { isSameSecret, issuePass, isValidPass, serverToken } from "../runtime/server-keys.js";
-import { Refusal } from "./errors.js";
+import { isSameSecret, isValidPass, serverToken } from "../runtime/server-keys.js";
 
 /** Who made a request. Every route and MCP call gets its `Caller` from here. */
 export interface Principal {
@@ -14,9 +13,10 @@ export interface Principal {
 }
 
 export async function authenticate(authorization: string | undefined, env: Environment): Promise<Principal | undefined> {
-  const credential = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
+  const credential = credentialIn(authorization);
   if (!credential) return undefined;
-  if (isSameSecret(credential, serverToken(env))) return { id: "token", caller: { env } };
+  if (isSameSecret(credential, serverToken(env)) || isValidPass(env, "token", credential))
+    return { id: "token", caller: { env } };
   if (isValidPass(env, "session", credential)) return { id: "dashboard", caller: { env, atTerminal: true } };
   const grant = await grantFor(credential, env).catch((cause) => {
     // The cause names the server's files or database, and nobody is known to be asking yet.
@@ -27,13 +27,6 @@ export async function authenticate(authorization: string | undefined, env: Envir
   return grant && { id: `token ${grant.name}`, caller: { env, grant } };
 }
 
-/** Trades the pass in a link from `lerim dashboard` for a session. A link stays in the browser's history, so it works once. */
-export function signInDesk(env: Environment): (pass: string) => string {
-  const used = new Set<string>();
-  return (pass) => {
-    if (used.has(pass) || !isValidPass(env, "link", pass))
-      throw new Refusal(401, "This link was used before or has expired. For a new one, run: lerim dashboard");
-    used.add(pass);
-    return issuePass(env, "session");
-  };
+export function credentialIn(authorization: string | undefined): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
 }

@@ -54,7 +54,7 @@ import { login, logout, sync, teamStatus } from "./team/team.js";
 import { teamPull, teamPush } from "./team/team-server.js";
 import { share, unshare } from "./team/team-shares.js";
 import { tokenCreate, tokenList, tokenRevoke, whoami } from "./team/tokens.js";
-import { submissionRetry, traceRetry, traceSubmissions, traceSubmit } from "./traces/submissions.js";
+import { submissionDismiss, submissionRetry, traceRetry, traceSubmissions, traceSubmit } from "./traces/submissions.js";
 import { traceImport } from "./traces/trace-import.js";
 
 /** Everything that a user can do, by the name it has in the library. */
@@ -155,6 +155,7 @@ export const OPERATIONS = {
   skip,
   spendList,
   status,
+  submissionDismiss,
   submissionRetry,
   sync,
   teamPull,

@@ -32,7 +32,7 @@ export const TABLE_FATES = {
       "instruction_proposals",
     ],
     ...["team_progress", "team_records", "team_sessions", "tokens", "readings", "reading_pages"],
-    ...["project_clues", "project_merges"],
+    ...["project_clues", "project_merges", "token_sessions"],
   ],
 } as Record<"exported" | "inbox" | "derived" | "local", (keyof Tables)[]>;
 

@@ -177,7 +177,8 @@ export const MIGRATIONS: Migration[] = [
       where said_at > '${addSeconds(now(), 300)}' and origin in ('local', 'model')`,
   () => `
     create table corrections (change_set text primary key, record_id text not null, states text not null);
-    create index corrections_by_record on corrections (record_id)`,
+    create index corrections_by_record on corrections (record_id);
+    create table token_sessions (hash text primary key, token_hash text not null, expires_at text not null)`,
 ];
 
 /** Brings the schema up to date, whole or not at all. A store that has an older one is backed up first. */

@@ -29,11 +29,6 @@ export interface KeywordIndex {
   match(index: Indexed, query: KeywordQuery): Promise<{ id: number; score: number }[]>;
 }
 
-/** An index holds stems, and what has been typed of a word may already run past its stem: "migrati" past "migrat". */
-export function stemsOfUnfinished(word: string): string[] {
-  return [1, 2, 3].flatMap((cut) => (word.length - cut >= 5 && /^[a-z]+$/.test(word) ? word.slice(0, -cut) : []));
-}
-
 export interface VectorEntry {
   id: number;
   scope: string;

@@ -150,6 +150,8 @@ export interface Tables {
   };
   /** `scopes` is a JSON list of `TYPE:NAME`, or null for all. */
   tokens: { name: string; hash: string; access: Level; scopes: string | null; created_at: string; created_by: string | null };
+  /** A browser that signed in with a token. The row outlasts the token, so that the browser can be told of its revocation. */
+  token_sessions: { hash: string; token_hash: string; expires_at: string };
   jobs: {
     agent: string;
     run_id: string;

@@ -76,6 +76,11 @@ export function stems(text: string): Set<string> {
   return new Set(keywords(text).map(stem));
 }
 
+/** An index holds stems, and what has been typed of a word may already run past its stem: "migrati" past "migrat". */
+export function stemsOfUnfinished(word: string): string[] {
+  return [1, 2, 3].flatMap((cut) => (word.length - cut >= 5 && /^[a-z]+$/.test(word) ? word.slice(0, -cut) : []));
+}
+
 export function sharedCount(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let count = 0;
   for (const item of a) if (b.has(item)) count += 1;

@@ -251,7 +251,7 @@ it("lets a teammate in with a token, shows only their scopes, and names them in 
   await see(page, "via reviewer");
   lerim.json(["token", "revoke", "reviewer"]);
   await visit(page, "Sessions");
-  await page.getByLabel("Token").waitFor();
+  await see(page, "Your token was revoked.");
 });
 
 it("offers a token that only reads no button or key that changes anything", async () => {

@@ -28,7 +28,7 @@ export function importView(result: ImportResult | SubmissionResult): string {
   );
 }
 
-export function submissionsView({ rows, warnings }: ResultOf<typeof traceSubmissions>): string {
+export function submissionsView({ rows, total, warnings }: ResultOf<typeof traceSubmissions>): string {
   const entries = rows.map((row) =>
     lines(
       `${minute(row.created_at)}  ${(row.status === "failed" ? red : String)(row.status)}  ${cell(row.source_name)}  ${row.scope_type}:${cell(row.scope)}`,
@@ -36,7 +36,11 @@ export function submissionsView({ rows, warnings }: ResultOf<typeof traceSubmiss
       `  ${dim(row.status === "failed" || row.status === "submitted" ? row.retry_command : row.trace_path)}`,
     ),
   );
-  return lines(...warnings.map(({ message }) => yellow(message)), entries.join("\n") || "No such submissions.");
+  return lines(
+    ...warnings.map(({ message }) => yellow(message)),
+    entries.join("\n") || "No such submissions.",
+    rows.length < total && dim(`${rows.length} of ${total}. For the others, give --offset or --limit.`),
+  );
 }
 
 export function scopesView({ rows }: ResultOf<typeof scopeList>): string {

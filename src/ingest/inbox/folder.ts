@@ -28,9 +28,10 @@ export function folderInbox(dataDir: string): Inbox {
     idempotency && join(folder, "keys", `${idempotency.key}.key`);
   const list = (scopes: string[] | undefined, warnings: Warning[]): Manifest[] =>
     listSubmissions(dataDir, warnings).filter((manifest) => scopes?.includes(scopeIdOf(manifest)) ?? true);
-  const narrow = (all: Manifest[], { status, ending = "", touched, limit }: InboxFilter): Manifest[] =>
+  const narrow = (all: Manifest[], { status, ending = "", touched, limit, offset = 0 }: InboxFilter): Manifest[] =>
     (touched ? all.filter(mayHold(touched)) : all)
       .filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending))
+      .slice(offset)
       .slice(0, limit);
   const remove = (manifest: Manifest): void => {
     for (const path of [manifest.trace_path, manifest.manifest_path]) rmSync(path, { force: true });

@@ -6,7 +6,7 @@ import type { Store } from "../../store/store.js";
 import { folderInbox } from "./folder.js";
 import { tableInbox } from "./table.js";
 
-export type InboxFilter = Pick<SubmissionFilter, "scopes" | "status" | "ending" | "touched" | "limit">;
+export type InboxFilter = Pick<SubmissionFilter, "scopes" | "status" | "ending" | "touched" | "limit" | "offset">;
 
 /** Where submitted traces are kept. A name is a day's folders and a file, as in `2026/03/10/090000-bot-run.jsonl`. */
 export interface Inbox {

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
-import { DURABLE_KINDS, KINDS, type MemoryRecord, ROLES, STATUSES } from "../../core/record.js";
+import { DURABLE_KINDS, KINDS, type Kind, type MemoryRecord, ROLES, STATUSES } from "../../core/record.js";
 import { holdingTyped } from "../../recall/search/typed.js";
 import { selectExactly } from "../../recall/selection.js";
 import { listInjections } from "../../store/records/injections.js";
-import { countRecords, findRecord, listRecords, withoutKey } from "../../store/records/records.js";
+import { countRecords, findRecord, findRecords, listRecords, withoutKey } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { listProfilesInUse, outlineSessions } from "../../store/sessions/activity.js";
 import { sessionOfPassage } from "../../store/sessions/passages.js";
@@ -15,9 +15,11 @@ import { sessionSummary } from "../capture/sessions.js";
 import { count, limit, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { recordId, why } from "../records/records.js";
+import { search } from "./search.js";
 
 /** Words narrow a list to this many of the latest matches, so that a common word costs no more than a rare one. */
 const MOST_MATCHES = 5000;
+const MOST_RANKED = 50;
 const MOST_ANCESTORS = 20;
 
 const browsing = {
@@ -29,10 +31,15 @@ const browsing = {
 };
 
 export const recordsBrowse = operation({
-  summary: "List the records that hold some words, the last said first. Episodes only when asked for.",
+  summary:
+    "List what search finds for some words, then the other records that hold them, the last said first. Episodes only when asked for.",
   access: "read",
   scopeSafe: true,
-  input: z.object({ ...browsing, ...recordInputs }),
+  input: z.object({
+    ...browsing,
+    q: queryText.optional().describe("A question or some words; the last may be unfinished"),
+    ...recordInputs,
+  }),
   async run({ q, kind, record_role: role, status, agent, ...asked }, context) {
     const place = await placeOf(context);
     const { store } = place;
@@ -42,10 +49,32 @@ export const recordsBrowse = operation({
       .match(/^rec_\w+$/)
       ?.slice();
     const keys = ids ? undefined : await holdingTyped(store, "records", q, scopes, MOST_MATCHES);
-    const kinds = kind ? [kind] : KINDS.filter((one) => one !== "episode");
+    const kinds: Kind[] = kind ? [kind] : KINDS.filter((one) => one !== "episode");
     const filter = ids ? { scopes, ids, status: "all" as const } : { scopes, keys, kinds, role, status, agent };
-    const rows = (await listRecords(store, filter, { ...asked, order: "said_at" })).map(withoutKey);
-    return { rows, total: await countRecords(store, filter), capped: keys?.length === MOST_MATCHES };
+    // Without a scope, search would keep to the current project, where a list has everything.
+    const wanted = {
+      ...asked,
+      scope: asked.scope ?? "all",
+      kind,
+      record_role: role,
+      status,
+      agent,
+      query: q,
+      limit: MOST_RANKED,
+    };
+    const found = keys ? (await search.run(search.input.parse(wanted), context)).rows : [];
+    const ranked = found.filter((record) => kinds.includes(record.kind));
+    const rankedIds = ranked.map(({ record_id }) => record_id);
+    const known = await findRecords(store, rankedIds);
+    const others = keys ? { ...filter, keys: keys.filter((key) => !known.some((record) => record.key === key)) } : filter;
+    const first: MemoryRecord[] = ranked.slice(asked.offset, asked.offset + asked.limit);
+    const page = {
+      limit: asked.limit - first.length,
+      offset: Math.max(0, asked.offset - ranked.length),
+      order: "said_at" as const,
+    };
+    const rows = [...first, ...(await listRecords(store, others, page)).map(withoutKey)];
+    return { rows, total: ranked.length + (await countRecords(store, others)), capped: keys?.length === MOST_MATCHES };
   },
 });
 

@@ -20,7 +20,6 @@ import { countQueues } from "../records/review.js";
 import { traceSubmissions } from "../traces/submissions.js";
 
 const LATEST_RECORDS = 6;
-const MOST_COUNTED = 100;
 
 export const overview = operation({
   summary: "Sum up what was learnt lately, by day, scope and agent, and what needs attention.",
@@ -55,7 +54,9 @@ export const overview = operation({
         ...(await countQueues(store, scopes)),
         proposals: isLimited(context) ? 0 : await countWaiting(store, context.env, scopes),
         failures:
-          jobs.failed + jobs.dead_letter + (await traceSubmissions.run({ status: "failed", limit: MOST_COUNTED }, context)).count,
+          jobs.failed +
+          jobs.dead_letter +
+          (await traceSubmissions.run({ ...asked, status: "failed", limit: 1, offset: 0 }, context)).total,
       },
       paused: pausedSince(context.env) !== undefined,
       last_ingest_at: isLimited(context) ? null : ((await listRuns(store, 1, "ingest"))[0]?.finished_at ?? null),

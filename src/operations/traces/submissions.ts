@@ -7,7 +7,9 @@ import { grantedScope } from "../../core/grant.js";
 import { locateProject } from "../../core/project.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
 import { underProfile } from "../../core/redaction/personal.js";
+import { now } from "../../core/time.js";
 import { folderInbox } from "../../ingest/inbox/folder.js";
+import type { Inbox } from "../../ingest/inbox/inbox.js";
 import { IN_TABLE } from "../../ingest/inbox/table.js";
 import { attempt } from "../../sources/files.js";
 import {
@@ -19,10 +21,11 @@ import {
 } from "../../sources/traces/submissions.js";
 import { columnMapOf } from "../../sources/traces/table/columns.js";
 import { LEASE_SECONDS } from "../../store/queue/jobs.js";
-import { choice, flag, idempotencyKey, limit } from "../framework/inputs.js";
+import { choice, count, flag, idempotencyKey, limit, scopeInputs } from "../framework/inputs.js";
 import { type Context, operation, perform } from "../framework/operation.js";
 import { visibleScopes } from "../framework/permit.js";
 import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
+import { submissionScopes } from "./submission-scopes.js";
 import { targetInputs, targetOf } from "./trace-target.js";
 
 const SAVED = "Saved. Extraction goes on in the background.";
@@ -95,6 +98,24 @@ export const submissionRetry = operation({
   run: ({ name }, context) => retryNamed(name, false, context),
 });
 
+export const submissionDismiss = operation({
+  summary: "Take a failed submission off the list of failures. It is kept, and can still be retried.",
+  access: "write",
+  scopeSafe: true,
+  input: z.object({
+    name: z.string().min(1).describe("Its trace_path, or the end of that"),
+    undo: flag("List it as failed again"),
+  }),
+  async run({ name, undo }, context) {
+    const inbox = await openInbox(context);
+    const saved = await findNamed(inbox, name, context);
+    const [from, status] = undo ? (["dismissed", "failed"] as const) : (["failed", "dismissed"] as const);
+    if (saved.status !== from && saved.status !== status)
+      throw new LerimError("wrong_state", `${name} has not failed. See: lerim trace submissions --status failed`);
+    return { error: false, ...receipt(await inbox.save({ ...saved, status, updated_at: now() })) };
+  },
+});
+
 export const traceSubmissions = operation({
   summary: "List submitted traces, newest first.",
   access: "read",
@@ -103,15 +124,19 @@ export const traceSubmissions = operation({
     status: choice([...SUBMISSION_STATUSES, "all"])
       .default("all")
       .describe("Only this status"),
+    ...scopeInputs,
     limit: limit(20, 500),
+    offset: count(0).default(0).describe("How many to pass over"),
   }),
   async run(asked, context) {
-    const [inbox, scopes, warnings] = [await openInbox(context), visibleScopes(context), [] as Warning[]];
+    const [inbox, warnings] = [await openInbox(context), [] as Warning[]];
+    const scopes = await submissionScopes(inbox, asked, context);
     const { rows, counts } = await inbox.survey(
-      { scopes, status: asked.status === "all" ? undefined : asked.status, limit: asked.limit },
+      { scopes, status: asked.status === "all" ? undefined : asked.status, limit: asked.limit, offset: asked.offset },
       warnings,
     );
-    return { error: false, count: rows.length, status_counts: counts, rows, warnings: scopes ? [] : warnings };
+    const total = asked.status === "all" ? Object.values(counts).reduce((sum, one) => sum + one, 0) : (counts[asked.status] ?? 0);
+    return { error: false, count: rows.length, total, status_counts: counts, rows, warnings: scopes ? [] : warnings };
   },
 });
 
@@ -125,18 +150,23 @@ async function isBoundToFail({ fields, payload }: NewSubmission, context: Contex
 
 async function retryNamed(typed: string, force: boolean, context: Context): Promise<SubmissionResult> {
   const inbox = await openInbox(context);
-  const ending = typed.replace(IN_TABLE, "");
+  return attemptImport(inbox, await findNamed(inbox, typed, context), { force }, context);
+}
+
+async function findNamed(inbox: Inbox, typed: string, context: Context): Promise<Manifest> {
+  // A name has four parts, and a path may have more in front.
+  const ending = typed.replace(IN_TABLE, "").split(/[\\/]/).slice(-4).join("/");
   const alike = await inbox.list({ scopes: visibleScopes(context), ending });
   const saved = alike.find((manifest) => `/${inbox.nameOf(manifest)}`.endsWith(`/${ending}`));
-  if (!saved) throw new LerimError("not_found", `There is no submission ${typed}. See: lerim trace submissions`);
-  return attemptImport(inbox, saved, { force }, context);
+  if (saved) return saved;
+  throw new LerimError("not_found", `There is no submission ${typed}. See: lerim trace submissions`);
 }
 
 /** What has become of the submission that a key was first sent with. */
 function replay(earlier: Manifest, content: string | undefined): SubmissionResult {
   if (earlier.idempotency?.content !== content)
     throw new LerimError("wrong_state", "That idempotency key came with another trace before. Give each trace a key of its own.");
-  const failure = earlier.status === "failed" ? earlier.last_error : undefined;
+  const failure = earlier.status === "failed" || earlier.status === "dismissed" ? earlier.last_error : undefined;
   const message = earlier.status === "submitted" ? SAVED : "It was submitted before, with the same key.";
   return { ...earlier.last_result, error: Boolean(failure), message, ...failure, ...receipt(earlier), replayed: true };
 }

@@ -13,7 +13,7 @@ import { type Payload, redactPayload } from "./redact-payload.js";
 import type { ColumnMap } from "./table/columns.js";
 
 const MANIFEST_SUFFIX = ".lerim-submission.json";
-export const SUBMISSION_STATUSES = ["submitted", "imported", "duplicate_skipped", "failed"] as const;
+export const SUBMISSION_STATUSES = ["submitted", "imported", "duplicate_skipped", "failed", "dismissed"] as const;
 
 const optionalText = z._default(z.nullable(z.string()), null);
 

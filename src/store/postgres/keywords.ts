@@ -1,6 +1,6 @@
 import { type Kysely, type RawBuilder, sql } from "kysely";
-import { indexable, isCjkCharacter, stem } from "../../text/words.js";
-import { batches, type Indexed, type KeywordIndex, stemsOfUnfinished } from "../store.js";
+import { indexable, isCjkCharacter, stem, stemsOfUnfinished } from "../../text/words.js";
+import { batches, type Indexed, type KeywordIndex } from "../store.js";
 import type { Tables } from "../tables.js";
 
 /** PostgreSQL refuses a lexeme of 2 kB, and counts no further than this position. */

@@ -14,6 +14,8 @@ export interface SubmissionFilter {
   idempotency?: string;
   touched?: Touched;
   limit?: number;
+  /** Only with a limit. */
+  offset?: number;
 }
 
 /**
@@ -26,7 +28,7 @@ export interface Touched {
   phrases?: string[];
 }
 
-export const UNFINISHED_STATUSES = ["submitted", "failed"];
+export const UNFINISHED_STATUSES = ["submitted", "failed", "dismissed"];
 
 /** Past so many sessions, every submission of their scopes is taken to be one of theirs. */
 const MOST_SESSIONS = 200;
@@ -45,7 +47,10 @@ export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Pro
   if (filter.ending) query = query.where("name", "like", `%${filter.ending.replace(/[%\\]/g, "_")}`);
   if (filter.idempotency) query = query.where("idempotency", "=", filter.idempotency);
   if (filter.touched) query = query.where(mayHold(filter.touched));
-  return (filter.limit ? query.limit(filter.limit) : query).orderBy("created_at", "desc").orderBy("name").execute();
+  return (filter.limit ? query.limit(filter.limit).offset(filter.offset ?? 0) : query)
+    .orderBy("created_at", "desc")
+    .orderBy("name")
+    .execute();
 }
 
 function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<SqlBool> {

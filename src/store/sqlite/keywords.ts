@@ -1,5 +1,5 @@
-import { indexable, isCjkCharacter } from "../../text/words.js";
-import { type KeywordIndex, stemsOfUnfinished } from "../store.js";
+import { indexable, isCjkCharacter, stemsOfUnfinished } from "../../text/words.js";
+import type { KeywordIndex } from "../store.js";
 import type { Run } from "./driver.js";
 
 export function keywordSchema(name: string): string {

@@ -6,6 +6,8 @@ import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
 
 export const TOKEN_PREFIX = "lrm_";
+/** Of a browser's session. No token has a dot. */
+export const SESSION_PREFIX = `${TOKEN_PREFIX}session.`;
 
 export interface Token {
   name: string;
@@ -32,8 +34,11 @@ export async function addToken(
   return row && { ...parsed(row), token };
 }
 
+/** The token that has this secret, or for which it is an open session. */
 export async function findToken({ db }: Store, secret: string): Promise<Token | undefined> {
-  const row = await db.selectFrom("tokens").selectAll().where("hash", "=", hashOf(secret)).executeTakeFirst();
+  const open = db.selectFrom("token_sessions").select("token_hash").where("expires_at", ">", now());
+  const wanted = secret.startsWith(SESSION_PREFIX) ? open.where("hash", "=", hashOf(secret)) : hashOf(secret);
+  const row = await db.selectFrom("tokens").selectAll().where("hash", "=", wanted).executeTakeFirst();
   return row && parsed(row);
 }
 
@@ -50,15 +55,17 @@ export function listTokenRows({ db }: Store): Promise<Tables["tokens"][]> {
   return db.selectFrom("tokens").selectAll().execute();
 }
 
+/** It ends every session too, so that a backup brings back none that was signed out. */
 export function replaceTokens(store: Store, rows: Tables["tokens"][]): Promise<void> {
   return store.transaction(async (writing) => {
     await writing.db.deleteFrom("tokens").execute();
+    await writing.db.deleteFrom("token_sessions").execute();
     await writing.insertMany("tokens", rows);
   });
 }
 
 // A secret of 256 random bits cannot be guessed, so it needs no slow hash.
-function hashOf(secret: string): string {
+export function hashOf(secret: string): string {
   return hash("sha256", secret);
 }
 

@@ -1,0 +1,43 @@
+import { loadConfig } from "../../core/config/config.js";
+import type { Environment } from "../../core/environment.js";
+import { isSameSecret, issuePass, PASS_SECONDS, serverToken, spendPass } from "../../runtime/server-keys.js";
+import { openStore } from "../../store/open.js";
+import type { Store } from "../../store/store.js";
+import { endTokenSession, isOpenTokenSession, startTokenSession } from "../../store/team/token-sessions.js";
+import { findToken, SESSION_PREFIX } from "../../store/team/tokens.js";
+
+/** Trades the pass in a link from `lerim dashboard` for a session. A link stays in the browser's history, so it works once. */
+export function sessionForLink(pass: string, env: Environment): string | undefined {
+  return spendPass(env, "link", pass) ? issuePass(env, "session") : undefined;
+}
+
+/** Trades a token for a session with its rights. That of a named token is kept in the store so that all of a team's servers know it. */
+export async function sessionForToken(token: string, env: Environment): Promise<string | undefined> {
+  if (isSameSecret(token, serverToken(env))) return issuePass(env, "token");
+  return withStore(env, async (store) =>
+    !token.startsWith(SESSION_PREFIX) && (await findToken(store, token))
+      ? startTokenSession(store, token, PASS_SECONDS.session)
+      : undefined,
+  );
+}
+
+/** Ends a session of any kind. A token itself is left as it is. */
+export async function endSession(session: string, env: Environment): Promise<void> {
+  if (session.startsWith(SESSION_PREFIX)) await withStore(env, (store) => endTokenSession(store, session));
+  else spendPass(env, session.startsWith("token.") ? "token" : "session", session);
+}
+
+/** Why a credential that was refused is no longer good, if it was a browser's session. */
+export async function whySessionEnded(credential: string, env: Environment): Promise<"revoked" | "ended" | undefined> {
+  if (!credential.startsWith(SESSION_PREFIX)) return /^(?:session|token)\./.test(credential) ? "ended" : undefined;
+  return (await withStore(env, (store) => isOpenTokenSession(store, credential))) ? "revoked" : "ended";
+}
+
+async function withStore<Result>(env: Environment, use: (store: Store) => Promise<Result>): Promise<Result> {
+  const store = await openStore(loadConfig(env));
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}
