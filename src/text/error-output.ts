@@ -1,4 +1,4 @@
-import { oneLine, shorten } from "../core/text.js";
+import { oneLine, printable, shorten } from "../core/text.js";
 
 /** What a client puts round a result, and lines that only advise, echo or log. */
 const BOOKKEEPING =
@@ -26,7 +26,7 @@ export function causeIn(output: string): string | undefined {
     .replace(/<\/?tool_use_error>/g, "")
     .replace(COLOUR, "")
     .split("\n")
-    .map((line) => oneLine(messageIn(line)));
+    .map((line) => oneLine(printable(messageIn(line))));
   const causes = all.flatMap((line, at) => {
     // A line that ends in a colon announces its subject or its reason.
     const whole = line.endsWith(":") ? `${line} ${all[at + 1] ?? ""}`.trim() : line;

@@ -37,6 +37,7 @@ describe("failures with one cause", () => {
     expect(grouped(["ls a/*", "zsh: no matches found: a/*"], ["ls b/*.md", "zsh: no matches found: b/*.md"])).toHaveLength(1);
     const missing = (path: string): Failed => [`cat ${path}`, `cat: ${path}: No such file or directory`];
     expect(grouped(missing("src/a.ts"), missing("src/b.ts"))).toEqual([]);
+    expect(grouped(missing("src/cart/"), missing("test/cart/"))).toEqual([]);
     expect(grouped(missing("/ann/shop/docs/setup.md"), missing("/bo/work/shop/docs/setup.md"))).toHaveLength(1);
   });
 

@@ -64,7 +64,7 @@ function signatureOf(cause: string): string | undefined {
   const [statement = ""] = cause.replace(/^error: /i, "").split(/(?<=[\w)'"])\. (?=[A-Z])/);
   const masked = ABOUT_A_PATH.test(statement)
     ? // Checkouts of one project lie in different folders.
-      statement.replace(/(?:[^\s'"/]*\/)+(?=[^\s'"/]+\/[^\s'"/])/g, "")
+      statement.replace(/(?:[^\s'"/]*\/)+(?=[^\s'"/]+\/[^\s'"/:])/g, "")
     : statement.replace(/\S*[/*]\S*|'[^'\s]*[.\d][^'\s]*'/g, "_");
   const namesNothing = ABOUT_A_PATH.test(statement) && !NAMES_IT.test(statement);
   const signature = masked.replace(/\b[\da-f]{7,}\b|\d+(?:\.\d+)*/g, "0").replace(/\.$/, "");
