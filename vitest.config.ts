@@ -10,6 +10,7 @@ const ON_BOTH_ENGINES = [
   "external/dashboard-places",
   "forget",
   "handoff",
+  "injections",
   "improve",
   "learn",
   "odd-values",
@@ -35,7 +36,11 @@ export default defineConfig({
       {
         test: {
           name: "postgres",
-          include: ["{src/store/**,src/learn/reading,test/fleet,test/tokens}/*.test.ts", `test/{${ON_BOTH_ENGINES}}.test.ts`],
+          include: [
+            "{src/store/**,src/learn/reading,test/fleet,test/tokens}/*.test.ts",
+            `test/{${ON_BOTH_ENGINES}}.test.ts`,
+            "test/external/dashboard-corrections.test.ts",
+          ],
           globalSetup: "test/postgres-setup.ts",
           ...patience,
         },

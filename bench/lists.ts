@@ -16,7 +16,6 @@ const LISTS: [name: string, operation: Operation, input: object][] = [
   ["Records, two letters typed", OPERATIONS.recordsBrowse, { q: "b4" }],
   ["Review", OPERATIONS.reviewList, {}],
   ["Overview", OPERATIONS.overview, {}],
-  ["Graph", OPERATIONS.graph, {}],
 ];
 
 /** What the dashboard's pages ask for, at 100,000 records against 5,000. */

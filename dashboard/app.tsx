@@ -4,9 +4,9 @@ import { type Loading, type Result, signOut, useOperation, useScope } from "./ap
 import { number } from "./format.js";
 import { Agents } from "./pages/agents.js";
 import { Clinic } from "./pages/clinic.js";
-import { Graph } from "./pages/graph.js";
 import { Instructions } from "./pages/instructions.js";
 import { Overview } from "./pages/overview.js";
+import { Project } from "./pages/project.js";
 import { Records } from "./pages/records.js";
 import { Review } from "./pages/review.js";
 import { Served } from "./pages/served.js";
@@ -30,11 +30,11 @@ const PAGES: [
   group?: string,
 ][] = [
   ["", "Overview", "overview", Overview],
+  ["project", "Projects", "folder", Project],
   ["records", "Records", "records", Records],
   ["review", "Review", "check", Review],
   ["sessions", "Sessions", "sessions", Sessions],
   ["served", "Agent's view", "eye", Served],
-  ["graph", "Graph", "graph", Graph],
   ["clinic", "Clinic", "pulse", Clinic, "Improve"],
   ["instructions", "Instructions", "file", Instructions],
   ["agents", "Agents", "terminal", Agents, "Set-up"],
@@ -97,7 +97,7 @@ function Shell(): VNode {
         )}
         {summary.data?.paused && (
           <a class="paused" href={access.isAdmin ? link("settings") : undefined}>
-            Capture is paused
+            Lerim is paused
           </a>
         )}
       </header>

@@ -1,5 +1,4 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { plural } from "../../src/core/text.js";
 import { act, call, type Loading } from "../api.js";
 import { agentName, moment, number, utcDay } from "../format.js";
@@ -8,7 +7,8 @@ import { Button, PeriodSelect } from "../parts/controls.js";
 import { Card, Empty, Heading, Loaded, Meter, Stat } from "../parts/frame.js";
 import { Icon } from "../parts/icon.js";
 import { RecordRow } from "../parts/record.js";
-import { link } from "../route.js";
+import { ScopeRows } from "../parts/scope-rows.js";
+import { link, useParameter } from "../route.js";
 import { type Summary, useSummary } from "../summary.js";
 
 const SHOWN_SHARES = 5;
@@ -23,7 +23,7 @@ const ATTENTION: [key: keyof Summary["attention"], noun: string, what: string, p
 
 export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
   const { isAdmin } = useAccess();
-  const [days, setDays] = useState("30");
+  const [days, setDays] = useParameter("days", "30");
   const at = summary.data?.last_ingest_at;
   const ingest = (): Promise<boolean> =>
     act(
@@ -35,7 +35,7 @@ export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
     <div class="page">
       <Heading
         title="Overview"
-        lead={at ? `Last read your agents' sessions ${moment(at)}.` : "What your agents' sessions have taught Lerim."}
+        lead={at ? `Last captured your agents' sessions ${moment(at)}.` : "What your agents' sessions have taught Lerim."}
       >
         <PeriodSelect value={days} onChange={setDays} />
         {isAdmin && (
@@ -58,7 +58,7 @@ function Figures({ from }: { from: Loading<Summary> }): VNode {
   const access = useAccess();
   return (
     <Loaded from={from}>
-      {({ by_day, by_agent, by_scope, latest, attention, ...counts }) => {
+      {({ by_day, by_agent, scopes, latest, attention, ...counts }) => {
         if (counts.total_record_count + counts.session_count + attention.failures === 0)
           return (
             <div class="card">
@@ -75,7 +75,7 @@ function Figures({ from }: { from: Loading<Summary> }): VNode {
             <div class="stats">
               <Stat label="Records" value={number(counts.served_record_count)} note="served to your agents" />
               <Stat label="Learnt lately" value={number(by_day.reduce((sum, { count }) => sum + count, 0))} note={period} />
-              <Stat label="Sessions" value={number(counts.session_count)} note="read and searchable" />
+              <Stat label="Sessions" value={number(counts.session_count)} note="captured and searchable" />
               <Stat label="Retired" value={number(counts.archived_record_count)} note="replaced or archived" />
             </div>
             <div class="columns">
@@ -107,8 +107,13 @@ function Figures({ from }: { from: Loading<Summary> }): VNode {
                   ))}
                   {waiting.length === 0 && <p class="inset muted">Nothing waits for you.</p>}
                 </Card>
-                <Shares title="By project" shares={by_scope.map(({ label, count }) => [label, count])} />
-                <Shares title="By agent" shares={by_agent.map(({ agent, count }) => [agentName(agent), count])} />
+                <Card
+                  title="Projects"
+                  aside={scopes.length > SHOWN_SHARES && <a href={link("project")}>See all {number(scopes.length)}</a>}
+                >
+                  <ScopeRows scopes={scopes.slice(0, SHOWN_SHARES)} />
+                </Card>
+                <Shares title="Learnt lately, by agent" shares={by_agent.map(({ agent, count }) => [agentName(agent), count])} />
               </div>
             </div>
           </>

@@ -2,9 +2,11 @@ import type { VNode } from "preact";
 import { plural } from "../../src/core/text.js";
 import { type Result, useOperation, useScope } from "../api.js";
 import { agentName, moment, number, occasionOf } from "../format.js";
-import { Card, Empty, Heading, Loaded, Meter } from "../parts/frame.js";
-import { Words } from "../parts/words.js";
-import { link } from "../route.js";
+import { Select } from "../parts/controls.js";
+import { Card, Empty, Heading, Loaded } from "../parts/frame.js";
+import { link, useParameter } from "../route.js";
+
+type Row = Result<"injectionList">["rows"][number];
 
 export function Served(): VNode {
   const injections = useOperation("injectionList", useScope());
@@ -12,100 +14,114 @@ export function Served(): VNode {
     <div class="page">
       <Heading
         title="What did my agent see?"
-        lead="The brief that opens a conversation, and each thing that a hook has injected."
+        lead="Word for word: what the hooks have injected, and what they would inject now."
       />
-      <Loaded from={injections}>
-        {({ rows, max_chars }) => (
-          <div class="columns">
-            <Brief most={max_chars} />
-            <Card title="Injections" aside={rows.length > 0 && `Latest ${rows.length}`}>
-              {rows.map((row) => (
-                <Injection key={row.at + row.session_id} row={row} most={max_chars} />
-              ))}
-              {rows.length === 0 && (
+      <div class="columns even">
+        <Card title="Injections" aside={injections.data?.rows.length ? `Latest ${injections.data.rows.length}` : undefined}>
+          <Loaded from={injections}>
+            {({ rows }) =>
+              rows.length > 0 ? (
+                rows.map((row) => <Injection key={row.at + row.session_id + row.subagent} row={row} />)
+              ) : (
                 <Empty icon="eye" title="Nothing injected yet">
                   Install the hooks with <code>lerim init</code>, then start a conversation.
                 </Empty>
-              )}
-            </Card>
-          </div>
-        )}
-      </Loaded>
+              )
+            }
+          </Loaded>
+        </Card>
+        <Brief />
+      </div>
     </div>
   );
 }
 
-function Brief({ most }: { most: number }): VNode {
-  const within = useScope();
-  const brief = useOperation("brief", { ...within, max_chars: most });
+function Brief(): VNode {
+  const [agent, setAgent] = useParameter("agent");
+  const brief = useOperation("openingBrief", { ...useScope(), agent: agent || undefined });
   return (
-    <Card
-      title="The brief, as of now"
-      aside={brief.data && `${number(brief.data.content.length)} of ${plural(most, "character")}`}
-    >
+    <Card title="The brief, as of now" aside={brief.data && <AgentSelect brief={brief.data} onChange={setAgent} />}>
       <Loaded from={brief}>
-        {({ content }) =>
-          content ? (
-            <div class="inset brief">
-              {within.scope === "all" && (
-                <p class="callout">
-                  This is what an agent sees outside any project. Choose a project in the menu to see its own brief.
-                </p>
-              )}
-              {content
-                .split("\n")
-                .filter(Boolean)
-                .map((line, at) => (
-                  <BriefLine key={at} line={line} />
-                ))}
-            </div>
-          ) : (
-            <Empty icon="file" title="The brief is empty">
-              Agents are told nothing until there is a record to serve.
-            </Empty>
-          )
-        }
+        {({ text, scope_id, max_chars, paused }) => (
+          <div class="inset stack tight">
+            {paused && <p class="callout">Lerim is paused, so no conversation gets this until you resume.</p>}
+            {!scope_id && (
+              <p class="callout">
+                This is what an agent gets outside any project. Choose a project in the menu to see its own brief.
+              </p>
+            )}
+            {text ? (
+              <>
+                <Verbatim text={text} />
+                <small>
+                  {number(text.length)} of {plural(max_chars, "character")}.{" "}
+                  {scope_id && <a href={link("project")}>Keep, drop, reword or pin its lines</a>}
+                </small>
+              </>
+            ) : (
+              <Empty icon="file" title="The brief is empty">
+                Agents are told nothing until there is a record to serve.
+              </Empty>
+            )}
+          </div>
+        )}
       </Loaded>
     </Card>
   );
 }
 
-function BriefLine({ line }: { line: string }): VNode {
-  if (line.startsWith("#")) return <h3>{line.replace(/^#+ /, "")}</h3>;
-  const [, text, id] = /^- (.*) \[(\w+)\]$/.exec(line) ?? [];
-  return text && id ? (
-    <a class="item quiet" href={link("records", id)}>
-      <Words text={text} />
-    </a>
-  ) : (
-    <p class="muted">
-      <Words text={line} />
-    </p>
+/** Agents get different briefs, since each leaves out what its own instruction file and notes say. */
+export function AgentSelect({ brief, onChange }: { brief: Result<"openingBrief">; onChange(agent: string): void }): VNode {
+  const options = brief.agents.map((one) => [one, `For ${agentName(one)}`] as const);
+  return <Select label="Agent" value={brief.agent} options={options} onChange={onChange} />;
+}
+
+/** The text as it is, but that each record's id leads to the record. */
+function Verbatim({ text }: { text: string }): VNode {
+  const parts = text.split(/(?<=^- .*\[)(rec_\w+)(?=\]$)/m);
+  return (
+    <pre class="verbatim">
+      {parts.map((part, at) =>
+        at % 2 === 0 ? (
+          part
+        ) : (
+          <a key={at} href={link("records", part)}>
+            {part}
+          </a>
+        ),
+      )}
+    </pre>
   );
 }
 
-function Injection({ row, most }: { row: Result<"injectionList">["rows"][number]; most: number }): VNode {
+function Injection({ row }: { row: Row }): VNode {
+  const { cause, prompt, session_key, text } = row;
+  const conditions = [...new Set(cause.conditions?.map(({ condition }) => condition))].join(", ");
   return (
     <details class="row">
       <summary>
-        <span class="share">
-          <span>{occasionOf(row)}</span>
-          <b>{plural(row.characters, "character")}</b>
-          <Meter value={row.characters} of={most} />
-        </span>
+        <b>{cause.refused ? "Refused by a guard" : occasionOf(row)}</b>
+        {prompt && <span class="clamp">“{prompt.text}”</span>}
+        {cause.tool && <span class="clamp">{conditions ? `${cause.tool}: ${conditions}` : cause.tool}</span>}
         <span class="facts">
+          <span>{row.scope_label ?? (row.scope_id ? "A project with no session yet" : "Outside any project")}</span>
           <span>{agentName(row.agent)}</span>
           <span>{moment(row.at)}</span>
-          <span class="opener">{plural(row.record_ids.length, "record")}</span>
+          <span class="opener">{plural(row.characters, "character")}</span>
         </span>
       </summary>
-      <div class="brief">
-        {row.records.map(({ record_id, body }) => (
-          <a class="item quiet" key={record_id} href={link("records", record_id)}>
-            <Words text={body} />
-          </a>
-        ))}
-        {row.session_key && <a href={link("sessions", row.session_key)}>Open session</a>}
+      <div class="stack tight">
+        {text ? (
+          <Verbatim text={text} />
+        ) : (
+          <p class="muted">Its text is no longer kept. It gave these records, which may have changed since:</p>
+        )}
+        {!text && <Verbatim text={row.records.map(({ record_id, body }) => `- ${body} [${record_id}]`).join("\n") || "None"} />}
+        {session_key ? (
+          <a href={link("sessions", session_key, prompt ? { turn: prompt.turn } : {})}>Open session</a>
+        ) : (
+          <small>This conversation has not been captured.</small>
+        )}
       </div>
     </details>
   );

@@ -1,18 +1,27 @@
 import type { ComponentChildren, VNode } from "preact";
+import { LIMITS } from "../../src/core/limits.js";
+import { PAUSE_MEANS } from "../../src/core/pause.js";
 import { plural } from "../../src/core/text.js";
 import { act, call, useOperation } from "../api.js";
+import { number } from "../format.js";
 import { Button, Select } from "../parts/controls.js";
 import { Card, Heading, Loaded } from "../parts/frame.js";
 import { session, theme, useShared } from "../state.js";
 
 const SWITCHES = [
-  ["paused", "Pause Lerim", "Nothing is captured or injected. What you say meanwhile is never read."],
+  ["paused", "Pause Lerim", PAUSE_MEANS],
   ["approval_only", "Approve every record", "New records wait in Review until you accept them."],
   ["embeddings", "Search by meaning", "Uses the local embedding model, once it is downloaded."],
 ] as const;
 const NUMBERS = [
-  ["brief_max_chars", "Size of an injection", "The most characters that a hook adds to a conversation.", 500],
-  ["daily_tokens", "Daily token cap", "The most that a model is given in a day, if you have chosen one.", 0],
+  [
+    "brief_max_chars",
+    "Size of an injection",
+    `The most characters that a hook adds at one time, from 500 to ${number(LIMITS.injectionCharacters)}.`,
+    500,
+    LIMITS.injectionCharacters,
+  ],
+  ["daily_tokens", "Daily token cap", "The most that a model is given in a day, if you have chosen one.", 0, undefined],
 ] as const;
 
 export function Settings(): VNode {
@@ -37,13 +46,14 @@ export function Settings(): VNode {
                   />
                 </Setting>
               ))}
-              {NUMBERS.map(([key, name, meaning, least]) => (
+              {NUMBERS.map(([key, name, meaning, least, most]) => (
                 <Setting key={key} name={name} meaning={meaning}>
                   <input
                     type="number"
                     required
                     aria-label={name}
                     min={least}
+                    max={most}
                     defaultValue={settings[key]}
                     onChange={({ currentTarget: field }) => field.reportValidity() && save(key, field.valueAsNumber)}
                   />

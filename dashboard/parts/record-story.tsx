@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { describeApplies } from "../../src/core/applies.js";
 import { isCurrent, type MemoryRecord } from "../../src/core/record.js";
+import { shorten } from "../../src/core/text.js";
 import { type Result, useOperation } from "../api.js";
 import { date } from "../format.js";
 import { link } from "../route.js";
@@ -85,6 +86,10 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
   );
 }
 
+function quoted(record: MemoryRecord | undefined): string | undefined {
+  return record && `“${shorten(record.body, 60)}”`;
+}
+
 function Mention({ record }: { record: MemoryRecord }): VNode {
   return (
     <a href={link("records", record.record_id)}>
@@ -93,23 +98,40 @@ function Mention({ record }: { record: MemoryRecord }): VNode {
   );
 }
 
-function Timeline({ record, versions, replaced, feedback }: Result<"recordStory">): VNode {
+/** The record's own changes, among those of its whole line: what it replaced, and what replaced it in turn. */
+function Timeline({ record, versions, replaced, successors, rivals, feedback }: Result<"recordStory">): VNode {
   const [first, ...later] = versions;
+  const line = [...replaced, record, ...successors];
+  const nameOf = (one: MemoryRecord): ComponentChildren => (one === record ? "this record" : <Mention record={one} />);
+  const handovers = line.flatMap((old): [string, VNode][] => {
+    const next = line.find(({ record_id }) => record_id === old.superseded_by_record_id);
+    if (!next) return [];
+    const verb = old.status === "archived" && !old.valid_until ? "took in its repeat" : "replaced";
+    return [
+      [
+        old.valid_until ?? old.updated_at,
+        <>
+          {next === record ? "It" : nameOf(next)} {verb} {old === record ? nameOf(old) : <s>{nameOf(old)}</s>}
+        </>,
+      ],
+    ];
+  });
   const events: [at: string, what: ComponentChildren, by?: string | null][] = [
     ...replaced.map((old): [string, VNode] => [
       old.valid_from,
       <>
-        {old.status === "archived" ? "Said before as" : "It replaced"}{" "}
-        <s>
-          <Mention record={old} />
-        </s>
+        Said earlier: <s>{nameOf(old)}</s>
       </>,
     ]),
     [record.valid_from, record.evidence.length > 0 ? "First said." : first?.change_reason, first?.changed_by],
+    ...handovers,
     ...later.map(({ changed_at, change_reason, changed_by, body }, at): [string, VNode, string | null] => [
       changed_at,
       <>
-        {change_reason}{" "}
+        {change_reason.replace(
+          /\brec_\w+/g,
+          (id) => quoted([...line, ...rivals].find(({ record_id }) => record_id === id)) ?? id,
+        )}{" "}
         {body !== versions[at]?.body && (
           <s>
             <Words text={versions[at]?.body ?? ""} />

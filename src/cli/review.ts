@@ -9,7 +9,7 @@ import { dim } from "./style.js";
 
 type Waiting = ResultOf<typeof reviewList>;
 
-const NOTHING = "Nothing waits for review.";
+const NOTHING = "Nothing waits for review. To go through what agents are told: lerim review brief";
 
 export function reviewView(waiting: Waiting): string {
   const steps = stepsOf(waiting);

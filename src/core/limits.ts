@@ -18,6 +18,8 @@ export const LIMITS = {
   excerptCharacters: 800,
   titleCharacters: 120,
   bodyCharacters: 850,
+  /** Claude Code silently swaps more than 10,000 characters from a hook for a preview. */
+  injectionCharacters: 9500,
   changesInReply: 500,
   quotesInChange: 20,
 } as const;

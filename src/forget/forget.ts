@@ -3,6 +3,7 @@ import type { Config } from "../core/config/config.js";
 import { messageOf } from "../core/errors.js";
 import { confinement, wholeStore } from "../store/acting.js";
 import { listBackups, UNFINISHED } from "../store/backups.js";
+import { eraseInjected } from "../store/forget/injected-text.js";
 import { NO_ROWS, type Rows } from "../store/forget/mentions.js";
 import {
   listTombstones,
@@ -81,6 +82,8 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
         swept.notes.push(`The backup ${folder} may still hold the text (${messageOf(error)}). Delete it.`);
       }
     }
+    // A hook may have read a record before it went, and noted what it served after.
+    if (begun) await eraseInjected(store, begun.drawnOn);
     await store.compact();
     await markSwept(store, [...stones.map(({ key }) => key), ...late.keys]);
     return swept;

@@ -5,6 +5,7 @@ import { type Eraser, eraserFor, holdsIn, type Tombstone } from "../core/tombsto
 import { episodeChanges } from "../learn/episodes.js";
 import { append } from "../sources/files.js";
 import { clearJobErrors, eraseFromRecords, rewriteTurns } from "../store/forget/erasure.js";
+import { eraseInjected } from "../store/forget/injected-text.js";
 import type { Rows } from "../store/forget/mentions.js";
 import {
   type Removed,
@@ -36,6 +37,8 @@ export interface Purged {
 export interface Purge {
   purged: Purged;
   touched: SessionHeader[];
+  /** The records and sessions whose words were taken out of what hooks have served. */
+  drawnOn: Rows;
 }
 
 /**
@@ -83,20 +86,26 @@ export function purge(store: Store, { stones, named, phrases }: Marks, suspects?
     }
     const deleted: Removed = { records: 0, versions: 0, evidence: 0, feedback: 0, sessions: 0, turns: 0, jobs: 0 };
     await removeRecords(writing, doomed, deleted);
-    changed.push(...(await relinkPredecessors(writing, records, new Set(doomed))));
+    const relinked = await relinkPredecessors(writing, records, new Set(doomed));
     await removeSessions(writing, [...loss.sessions.keys()], deleted);
     await writeEpisodesAgain(writing, episodes);
     if (hasPhrases) {
       const rewritten = await recordsCiting(writing, [...loss.turns.keys()]);
-      changed.push(...(await eraseFromRecords(writing, [...among.records, ...changed, ...rewritten], erase)));
+      changed.push(...(await eraseFromRecords(writing, [...among.records, ...changed, ...relinked, ...rewritten], erase)));
     }
+    const drawnOn = { records: [...doomed, ...changed], sessions: touched.map(({ key }) => key) };
+    await eraseInjected(writing, drawnOn);
     if (loss.turns.size > 0) await clearJobErrors(writing, [...new Set(stones.map(({ scope_id }) => scope_id))]);
     await removeEmptyScopes(
       writing,
       of("scope").map(({ hash }) => hash),
     );
     const turns_erased = [...loss.turns.values()].reduce((sum, { size }) => sum + size, 0);
-    return { purged: { deleted, record_ids: doomed, changed_record_ids: [...new Set(changed)], turns_erased }, touched };
+    return {
+      purged: { deleted, record_ids: doomed, changed_record_ids: [...new Set([...changed, ...relinked])], turns_erased },
+      touched,
+      drawnOn,
+    };
   });
 }
 

@@ -5,6 +5,7 @@ import { type Found, redact, redactNoting, withoutFound } from "../core/redactio
 import { cleanValues } from "../core/redaction/sanitise.js";
 import type { StoredTurn } from "../core/session.js";
 import { eraseFromRecords, rewriteTurns } from "../store/forget/erasure.js";
+import { eraseInjected } from "../store/forget/injected-text.js";
 import { everyRecordId, everySession, type Quote, quotesFrom, rewriteHeading, rewriteQuote } from "../store/forget/redactions.js";
 import { findSessionHeaders, type SessionHeader } from "../store/sessions/sessions.js";
 import { readTurns } from "../store/sessions/turns.js";
@@ -49,7 +50,7 @@ export async function redactRows(store: Store, sessions: SessionHeader[]): Promi
   }
   let changed = sessions.length;
   for (const ids of batches(await everyRecordId(store), RECORDS_AT_ONCE))
-    changed += (await store.transaction((writing) => eraseFromRecords(writing, ids, (text) => redact(text)))).length;
+    changed += (await store.transaction((writing) => redactRecords(writing, ids, (text) => redact(text)))).length;
   return changed;
 }
 
@@ -60,7 +61,14 @@ async function redactSession(store: Store, session: SessionHeader): Promise<void
   for (const quote of quotes) await rewriteQuote(store, quote);
   // A record may hold the value without the words that gave it away.
   const citing = (await quotesFrom(store, session.key)).map(({ record_id }) => record_id);
-  await eraseFromRecords(store, citing, (text) => withoutFound(redact(text), found));
+  await redactRecords(store, citing, (text) => withoutFound(redact(text), found));
+  await eraseInjected(store, { records: [], sessions: [session.key] });
+}
+
+async function redactRecords(store: Store, ids: string[], clean: (text: string) => string): Promise<string[]> {
+  const records = await eraseFromRecords(store, ids, clean);
+  await eraseInjected(store, { records, sessions: [] });
+  return records;
 }
 
 async function redactionOf(store: Store, session: SessionHeader): Promise<Redaction> {

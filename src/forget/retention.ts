@@ -2,23 +2,35 @@ import type { Config } from "../core/config/config.js";
 import { erased } from "../core/session.js";
 import { addSeconds, now } from "../core/time.js";
 import { rewriteTurns, sessionsWithTextBefore } from "../store/forget/erasure.js";
+import { eraseInjected, expireInjected, expireInjectedInto } from "../store/forget/injected-text.js";
 import { latestTombstone } from "../store/forget/tombstones.js";
 import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
 
 const DAY_SECONDS = 86_400;
+/** How long the text that a hook served is kept, unless conversations go sooner. */
+const INJECTED_DAYS = 30;
 
 /** Erases the conversations that have been quiet for longer than the user keeps them. Records and their quotes stay. */
 export async function expireConversations(store: Store, { dataDir, settings }: Config): Promise<void> {
   const days = settings.retention.conversation_days;
+  const daysAgo = (count: number): string => addSeconds(now(), -count * DAY_SECONDS);
+  const isSooner = days > 0 && days <= INJECTED_DAYS;
+  // By whole days, so that the store is compacted for this at most once a day.
+  const unkept = await expireInjected(store, daysAgo(isSooner ? days : INJECTED_DAYS).slice(0, 10));
   if (days === 0) return;
-  const cutoff = addSeconds(now(), -days * DAY_SECONDS);
+  const cutoff = daysAgo(days);
 
-  if ((await sessionsWithTextBefore(store, cutoff)).length === 0) return;
+  if ((await sessionsWithTextBefore(store, cutoff)).length === 0) return unkept && isSooner ? store.compact() : undefined;
   const { sweepFiles } = await import("./sweep.js");
   await store.transaction(async (writing) => {
     const sessions = await sessionsWithTextBefore(writing, cutoff);
     for (const session of sessions) await rewriteTurns(writing, session, (await readTurns(writing, session.key)).map(erased));
+    await eraseInjected(writing, { records: [], sessions: sessions.map(({ key }) => key) });
+    await expireInjectedInto(
+      writing,
+      sessions.map(({ session_id }) => session_id),
+    );
     await sweepFiles(writing, dataDir, { touched: { sessions } });
   });
   await store.compact();

@@ -1,6 +1,6 @@
 import type { HookCall } from "../connect/hooks/hook-call.js";
 import type { Environment } from "../core/environment.js";
-import { assembleInjection } from "../recall/inject/inject.js";
+import { assembleInjection, budgetOf } from "../recall/inject/inject.js";
 import { noteFault } from "../runtime/faults.js";
 import { forgetSettled } from "../runtime/trigger-cache.js";
 import { type Injection, listInjections } from "../store/records/injections.js";
@@ -18,7 +18,6 @@ export function serveContext(call: HookCall, env: Environment): Promise<HookRepl
     const injections = await listInjections(store, call.session);
     const held = heldBy(call, injections);
     const brief = isBriefDue(call, held);
-    const limits = { maxCharacters: config.settings.brief.max_chars, maxBytes: call.protocol.maxBytes };
     const first = call.prompt !== "" && (await isFirstPrompt(store, call, injections));
     const served = await assembleInjection(store, selection, {
       brief,
@@ -26,7 +25,7 @@ export function serveContext(call: HookCall, env: Environment): Promise<HookRepl
       first,
       session: call.session,
       held,
-      ...limits,
+      budget: budgetOf(config, call.protocol.maxBytes),
     });
 
     const restarts = held.length === 0 && (call.forgotten || brief);

@@ -4,11 +4,12 @@ import type { Environment } from "../core/environment.js";
 import { type Selection, selectForRecall } from "../recall/selection.js";
 import type { Served } from "../recall/serve.js";
 import { hasStore, openStore } from "../store/open.js";
-import { type Injection, saveInjection } from "../store/records/injections.js";
+import { type Injection, type InjectionCause, saveInjection } from "../store/records/injections.js";
 import type { Store } from "../store/store.js";
 import { hasBacklog } from "../store/upgrade.js";
 
 const BUSY_MILLISECONDS = 150;
+const LONGEST_TOOL = 60;
 
 export interface HookReply {
   /** For the model. */
@@ -49,10 +50,9 @@ export function noteServed(
   call: HookCall,
   event: Injection["event"],
   { focus }: Selection,
-  served: Served,
+  { text, record_ids, quoted, cause }: Served & { cause?: InjectionCause },
 ): Promise<void> {
   const { agent, session: session_id, subagent } = call;
-  const { text, record_ids } = served;
   return saveInjection(store, {
     agent,
     session_id,
@@ -61,5 +61,12 @@ export function noteServed(
     scope_id: focus?.scope_id ?? null,
     record_ids,
     characters: text.length,
+    text: text || null,
+    quoted_key: quoted ?? null,
+    cause: {
+      ...cause,
+      tool: call.tool?.name.replace(/[^\w.:-]/g, "").slice(0, LONGEST_TOOL),
+      prompt_length: [...call.prompt.trim()].length || undefined,
+    },
   });
 }

@@ -16,15 +16,18 @@ export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promi
   return withConversation(call, env, async (store, selection, config) => {
     if (!readTriggers(env)) await refreshTriggers(store, env);
     const stamp = store.deliveries ? undefined : triggersStamp(env);
-    const refusal = call.tool?.pending ? await refusalOf(store, selection, use) : undefined;
-    if (refusal) return { refusal };
+    const { max_chars } = config.settings.brief;
+    const refusal = call.tool?.pending ? await refusalOf(store, selection, use, max_chars) : undefined;
+    // A refusal stands even if the store is too busy to note it.
+    if (refusal && !pausedSince(env)) await noteServed(store, call, "tool", selection, refusal).catch(() => {});
+    if (refusal) return { refusal: refusal.text };
     // A pause stops what is served, but lifts no guard.
     if (pausedSince(env)) return undefined;
 
     const triggers = call.mute ? [] : await listTriggers(store, { scopes: selection.scopes });
     const serve = async (from: Store): Promise<Awaited<ReturnType<typeof recallForTool>>> => {
       const held = heldBy(call, await listInjections(from, call.session)).flatMap(({ record_ids }) => record_ids);
-      const served = await recallForTool(from, selection, triggers, use, held, config.settings.brief.max_chars);
+      const served = await recallForTool(from, selection, triggers, use, held, max_chars);
       if (served.text && from !== store) await noteServed(from, call, "tool", selection, served);
       return served;
     };

@@ -23,6 +23,7 @@ import {
 } from "./improve/instruction-proposals.js";
 import { skillTargetAdd, skillTargetAutoApply, skillTargetList, skillTargetRemove } from "./improve/instruction-targets.js";
 import { learn } from "./learn/by-model.js";
+import { learnChanges } from "./learn/changes.js";
 import { learnNext, learnSubmit } from "./learn/pages.js";
 import { learnAgain, learnStatus, learnUndo } from "./learn/readings.js";
 import { answer } from "./recall/answer.js";
@@ -32,6 +33,7 @@ import { graph } from "./recall/graph.js";
 import { index } from "./recall/indexing.js";
 import { query } from "./recall/query.js";
 import { search } from "./recall/search.js";
+import { injectionList, openingBrief } from "./recall/served.js";
 import { curate } from "./records/curate.js";
 import { edit } from "./records/edit.js";
 import { guard, unguard } from "./records/guards.js";
@@ -45,7 +47,7 @@ import { clientDoctor, clientList, connectClient, disconnectClient } from "./set
 import { doctor } from "./setup/doctor.js";
 import { modelsUse } from "./setup/extraction-model.js";
 import { modelsPull } from "./setup/models.js";
-import { injectionList, overview } from "./setup/overview.js";
+import { overview } from "./setup/overview.js";
 import { settingsChange, settingsShow } from "./setup/settings.js";
 import { init, skillInstall, uninstall } from "./setup/setup.js";
 import { status } from "./setup/status.js";
@@ -94,6 +96,7 @@ export const OPERATIONS = {
   injectionList,
   learn,
   learnAgain,
+  learnChanges,
   learnNext,
   learnStatus,
   learnSubmit,
@@ -104,6 +107,7 @@ export const OPERATIONS = {
   memoryReset,
   modelsPull,
   modelsUse,
+  openingBrief,
   overview,
   pause,
   profileList,

@@ -10,6 +10,20 @@ export const DOUBTED = 0.3;
 export interface Served {
   text: string;
   record_ids: string[];
+  /** The key of the session whose words the text ends with. */
+  quoted?: number;
+  /** How many records a brief leaves to search. */
+  omitted?: number;
+}
+
+/** How much one injection may hold. Some clients also count bytes. */
+export interface Budget {
+  characters: number;
+  bytes: number;
+}
+
+export function fits(text: string, { characters, bytes }: Budget): boolean {
+  return text.length <= characters && Buffer.byteLength(text) <= bytes;
 }
 
 /** Marks injected text as Lerim's, so that it is never captured again as somebody's words. */

@@ -178,7 +178,11 @@ export const MIGRATIONS: Migration[] = [
   () => `
     create table corrections (change_set text primary key, record_id text not null, states text not null);
     create index corrections_by_record on corrections (record_id);
-    create table token_sessions (hash text primary key, token_hash text not null, expires_at text not null)`,
+    create table token_sessions (hash text primary key, token_hash text not null, expires_at text not null);
+    alter table injections add column quoted_key bigint;
+    alter table injections add column cause text;
+    alter table injections add column text text;
+    create index injections_with_text on injections (at) where text is not null`,
 ];
 
 /** Brings the schema up to date, whole or not at all. A store that has an older one is backed up first. */

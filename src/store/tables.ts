@@ -218,5 +218,11 @@ export interface Tables {
     record_ids: string;
     characters: number;
     at: string;
+    /** The key of the session whose words the text's last block quotes. */
+    quoted_key: number | null;
+    /** JSON: see `InjectionCause`. */
+    cause: string | null;
+    /** As it was served, less what was forgotten since. Null once it has expired. */
+    text: string | null;
   };
 }

@@ -55,6 +55,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   learnStatus: read(everywhere()),
   learnNext: write(everywhere()),
   learnSubmit: write(({ page }) => [{ page, changes: [] }]),
+  learnChanges: read((target) => [{ reading_id: target.reading }, ...everywhere()(target)]),
   learnUndo: write((target) => [{ reading_id: target.reading }, ...everywhere()(target)]),
   learnAgain: write(everywhere()),
   profileList: WHOLE_READ,
@@ -72,6 +73,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   clinicStatus: read(everywhere()),
   graph: read(everywhere()),
   injectionList: read(everywhere()),
+  openingBrief: read(everywhere()),
   overview: read(everywhere()),
   projectList: read(bare),
   query: read((target) => [

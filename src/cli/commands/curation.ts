@@ -2,6 +2,7 @@ import { CORRECTION_PREFIX } from "../../core/effect.js";
 import { isCurrent } from "../../core/record.js";
 import { plural } from "../../core/text.js";
 import type { ResultOf } from "../../operations/framework/operation.js";
+import { openingBrief } from "../../operations/recall/served.js";
 import { curate } from "../../operations/records/curate.js";
 import { edit } from "../../operations/records/edit.js";
 import { guard, unguard } from "../../operations/records/guards.js";
@@ -13,6 +14,7 @@ import { bind, run } from "../bind.js";
 import { exitCodeOf, isInteractive, withConsent } from "../correct.js";
 import { print } from "../output.js";
 import { reviewView, reviewWaiting } from "../review.js";
+import { briefView, reviewBrief } from "../review-brief.js";
 import { cell, dim, lines } from "../style.js";
 import { correctionView, effectsView } from "../views/effects.js";
 import { undoneView } from "../views/learn.js";
@@ -50,6 +52,16 @@ export const commands: Commands = {
       else print(await run(reviewList, request), reviewView);
     });
     bind(command.command("list"), "", reviewList, { view: reviewView });
+    const brief = command.command("brief");
+    bind(brief, "", openingBrief)
+      .description(
+        "Go through what a new conversation is told, and keep, drop, reword or pin each line; without a terminal, list it.",
+      )
+      .option("--all", "Also ask about the lines that you have reviewed before");
+    brief.action(async ({ in: within, scope = within, project, agent, all }: Record<string, string | undefined>) => {
+      if (isInteractive()) await reviewBrief({ scope, project, agent }, Boolean(all));
+      else print(await run(openingBrief, { scope, project, agent }), briefView);
+    });
     bind(command.command("trust"), "<agent>", reviewTrust, {
       view: ({ agent, scope, trusted }) => `${cell(agent)} is ${trusted ? "now" : "no longer"} trusted in ${cell(scope)}.`,
     });

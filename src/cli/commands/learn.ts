@@ -7,11 +7,12 @@ import { plural } from "../../core/text.js";
 import { HOW_TO_LEARN } from "../../core/unread.js";
 import { withInputFile } from "../../operations/framework/input-file.js";
 import { learn } from "../../operations/learn/by-model.js";
+import { learnChanges } from "../../operations/learn/changes.js";
 import { changesIn, learnNext, learnSubmit } from "../../operations/learn/pages.js";
 import { learnAgain, learnStatus, learnUndo } from "../../operations/learn/readings.js";
 import { bind, run } from "../bind.js";
 import { print } from "../output.js";
-import { learnStatusView, learnView, pageView, submittedView, undoneView } from "../views/learn.js";
+import { changesView, learnStatusView, learnView, pageView, submittedView, undoneView } from "../views/learn.js";
 import type { Commands } from "./index.js";
 
 export const commands: Commands = {
@@ -31,6 +32,7 @@ export const commands: Commands = {
         print(await run(learnSubmit, { page, changes }), submittedView);
       });
     bind(command.command("status"), "", learnStatus, { view: learnStatusView });
+    bind(command.command("changes"), "[reading-id]", learnChanges, { view: changesView });
     bind(command.command("undo"), "[reading-id]", learnUndo, { view: undoneView });
     bind(command.command("again"), "", learnAgain, {
       view: ({ sessions }) => `${plural(sessions, "session")} will be read again. To start, ${HOW_TO_LEARN}, or run: lerim learn`,

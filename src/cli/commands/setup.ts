@@ -1,3 +1,4 @@
+import { PAUSE_MEANS } from "../../core/pause.js";
 import { HOOK_COMMANDS } from "../../hooks/answer.js";
 import { pause, resume } from "../../operations/capture/pause.js";
 import { hasFailed } from "../../operations/setup/clients.js";
@@ -19,7 +20,7 @@ export const commands: Commands = {
     ),
   doctor: (command) => bind(command, "", doctor, { view: doctorView, exitCode: ({ healthy }) => Number(!healthy) }),
   verify: (command) => bind(command, "", verify, { view: verifyView, exitCode: ({ failures }) => Number(failures.length > 0) }),
-  pause: (command) => bind(command, "", pause, { view: () => "Paused. Nothing is captured or injected until: lerim resume" }),
+  pause: (command) => bind(command, "", pause, { view: () => `Paused. ${PAUSE_MEANS}\nTo go on: lerim resume` }),
   resume: (command) =>
     bind(command, "", resume, { view: ({ was_paused }) => (was_paused ? "Resumed." : "Lerim was not paused.") }),
   // These are here for their help. hooks/main.ts answers them.

@@ -41,7 +41,12 @@ export function ingestView(result: IngestResult): string {
 }
 
 export function pausedLine(since: string | null | undefined): string | false {
-  return !!since && yellow(`! Paused: nothing said since ${minute(since)} UTC is captured. To go on, run: lerim resume`);
+  return (
+    !!since &&
+    yellow(
+      `! Paused: nothing said since ${minute(since)} UTC is captured, except in submitted traces. To go on, run: lerim resume`,
+    )
+  );
 }
 
 export function warningLine({ path, message }: Warning): string {

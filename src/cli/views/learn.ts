@@ -2,9 +2,11 @@ import { grouped, plural } from "../../core/text.js";
 import { HOW_TO_LEARN } from "../../core/unread.js";
 import type { ResultOf } from "../../operations/framework/operation.js";
 import type { learn } from "../../operations/learn/by-model.js";
+import type { learnChanges } from "../../operations/learn/changes.js";
 import type { learnNext, learnSubmit } from "../../operations/learn/pages.js";
 import type { learnStatus } from "../../operations/learn/readings.js";
 import { cell, dim, green, lines, minute, red, table } from "../style.js";
+import { effectsView } from "./effects.js";
 
 export function pageView({ page, instructions, text, pages_left, tokens_left }: ResultOf<typeof learnNext>): string {
   if (!page) return "Nothing is unread.";
@@ -46,7 +48,7 @@ export function learnView(result: ResultOf<typeof learn>): string {
     failure && red(`✗ ${cell(failure.message, 600)}`),
     pages_left > 0 && `${plural(pages_left, "page")} left. To go on: lerim learn`,
     pages > 0 &&
-      `See the result: lerim context-brief. Take it back: lerim learn undo ${reading_ids.length === 1 ? reading_ids[0] : "ID"}`,
+      `See what changed: lerim learn changes. Take it back: lerim learn undo ${reading_ids.length === 1 ? reading_ids[0] : "ID"}`,
   );
 }
 
@@ -59,6 +61,16 @@ export function learnStatusView({ unread, readings }: ResultOf<typeof learnStatu
     ...unread.map(({ scope_label, sessions }) => `${cell(scope_label, 60)}: ${plural(sessions, "session")} unread`),
     unread.length > 0 ? dim(`To read them, ${HOW_TO_LEARN}. With a configured model: lerim learn`) : "Nothing is unread.",
     rows.length > 0 && `\n${table(["Reading", "Scope", "Reader", "Last page (UTC)", "Changes", "State"], rows)}`,
+  );
+}
+
+export function changesView({ reading, changes }: ResultOf<typeof learnChanges>): string {
+  if (!reading) return `Nothing has been read here. To start, ${HOW_TO_LEARN}.`;
+  const { reading_id, reader, updated_at, undone_at } = reading;
+  return lines(
+    `${reading_id}, by ${cell(reader, 40)} on ${minute(updated_at)} UTC, changed ${plural(changes.length, "record")}.`,
+    changes.length > 0 && effectsView(changes),
+    dim(undone_at ? "It has been undone." : `To take it back: lerim learn undo ${reading_id}`),
   );
 }
 

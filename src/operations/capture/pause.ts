@@ -8,7 +8,8 @@ import { listConnections } from "../../store/sessions/connections.js";
 import { type Context, operation } from "../framework/operation.js";
 
 export const pause = operation({
-  summary: "Stop capture and injection. What is said until you resume is never captured.",
+  summary:
+    "Stop the hooks' injection, and never capture what is said to this machine's agents until you resume. Submitted traces are still stored.",
   access: "host",
   input: z.object({}),
   async run(_input, { env }) {

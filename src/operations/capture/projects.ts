@@ -27,6 +27,7 @@ export interface RecordCounts {
   /** The active ones but for episodes, which only sum up a session. */
   served_record_count: number;
   suggested_record_count: number;
+  episode_count: number;
   archived_record_count: number;
   total_record_count: number;
 }
@@ -162,17 +163,16 @@ export async function projectRows({ store, config, env, grant }: Place): Promise
 
 export function recordCounts(tallies: RecordTally[]): RecordCounts {
   const open = (wanted: string, among = tallies): number =>
-    among.reduce((sum, { status, count, ended }) => sum + (status === wanted ? count - ended : 0), 0);
-  const total = tallies.reduce((sum, { count }) => sum + count, 0);
+    among.reduce((all, { status, count, ended }) => all + (status === wanted ? count - ended : 0), 0);
+  const sum = (among: RecordTally[]): number => among.reduce((all, { count }) => all + count, 0);
+  const [total, counted] = [sum(tallies), tallies.filter(({ kind }) => kind !== "episode")];
   return {
     record_count: open("active"),
-    active_record_count: open("active"),
-    served_record_count: open(
-      "active",
-      tallies.filter(({ kind }) => kind !== "episode"),
-    ),
+    active_record_count: open("active", counted),
+    served_record_count: open("active", counted),
+    episode_count: total - sum(counted),
     suggested_record_count: open("suggested"),
-    archived_record_count: total - open("active") - open("suggested"),
+    archived_record_count: sum(counted) - open("active", counted) - open("suggested", counted),
     total_record_count: total,
   };
 }

@@ -106,12 +106,13 @@ export const recordStory = operation({
     const store = await context.store();
     const told = await why.run(asked, context);
     const { superseded_by_record_id: next, conflicts_with: ids } = told.record;
-    const successor = next ? await findRecord(store, next) : undefined;
+    const successors = await successorsOf(store, next);
     const rivals = await listRecords(store, { ids, status: "all" }, { limit: ids.length });
     return {
       ...told,
       replaced: await ancestorsOf(store, asked.record_id),
-      successor: successor ? withoutKey(successor) : null,
+      successor: successors[0] ?? null,
+      successors,
       rivals: rivals.map(withoutKey),
     };
   },
@@ -166,6 +167,18 @@ export const sessionStory = operation({
     };
   },
 });
+
+/** The record with this id, the one that replaced that, and so on. */
+async function successorsOf(store: Store, first: string | null): Promise<MemoryRecord[]> {
+  const line = new Map<string, MemoryRecord>();
+  for (let id = first; id && !line.has(id) && line.size < MOST_ANCESTORS; ) {
+    const record = await findRecord(store, id);
+    if (!record) break;
+    line.set(id, withoutKey(record));
+    id = record.superseded_by_record_id;
+  }
+  return [...line.values()];
+}
 
 async function ancestorsOf(store: Store, id: string): Promise<MemoryRecord[]> {
   const found = new Map<string, MemoryRecord | undefined>([[id, undefined]]);

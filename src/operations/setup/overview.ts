@@ -6,14 +6,13 @@ import { selectExactly } from "../../recall/selection.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { tallyJobs } from "../../store/queue/jobs.js";
 import { listRuns } from "../../store/queue/runs.js";
-import { latestInjections } from "../../store/records/injections.js";
 import { listRecords, tallyRecords, withoutKey } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { type DayTally, tallyByDay } from "../../store/sessions/activity.js";
-import { listSessions, tallySessions } from "../../store/sessions/sessions.js";
+import { tallySessions } from "../../store/sessions/sessions.js";
 import { recordCounts } from "../capture/projects.js";
 import { countByStatus } from "../capture/queue.js";
-import { count, limit, scopeInputs } from "../framework/inputs.js";
+import { count, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { isLimited } from "../framework/permit.js";
 import { countQueues } from "../records/review.js";
@@ -35,20 +34,31 @@ export const overview = operation({
     const end = [latest[0]?.said_at ?? now(), now()].sort()[0] as string;
     const days = Array.from({ length: asked.days }, (_, at) => addSeconds(end, (at + 1 - asked.days) * 86_400).slice(0, 10));
     const tallies = await tallyByDay(store, filter, days[0] as string);
-    const labels = new Map((await listScopes(store)).map(({ scope_id, label }) => [scope_id, label]));
+    const known = await listScopes(store);
+    const labels = new Map(known.map(({ scope_id, label }) => [scope_id, label]));
     const byDay = sums(tallies, "day");
-    const counts = recordCounts(await tallyRecords(store, filter));
+    const [records, sessions] = [await tallyRecords(store, { scopes }), await tallySessions(store, { scopes })];
+    const byScope = sums(tallies, "scope_id");
+    const rows = known.map(({ scope_id, scope_type, name, label }) => ({
+      ...{ scope: `${scope_type}:${scope_type === "project" ? scope_id : name}`, scope_id, scope_type, label },
+      records: recordCounts(records.filter((one) => one.scope_id === scope_id)).served_record_count,
+      sessions: sessions.reduce((sum, one) => sum + (one.scope_id === scope_id ? one.count : 0), 0),
+      learnt_lately: byScope.get(scope_id) ?? 0,
+    }));
     const jobs = countByStatus(await tallyJobs(store, scopes));
     return {
-      ...counts,
-      session_count: (await tallySessions(store, { scopes })).reduce((sum, tally) => sum + tally.count, 0),
+      ...recordCounts(records),
+      session_count: sessions.reduce((sum, tally) => sum + tally.count, 0),
       latest: latest.map(withoutKey),
       by_day: days.map((day) => ({ day, count: byDay.get(day) ?? 0 })),
-      by_scope: [...sums(tallies, "scope_id")].map(([scope_id, count]) => ({
+      by_scope: [...byScope].map(([scope_id, count]) => ({
         scope_id,
         label: labels.get(scope_id ?? "") ?? "",
         count,
       })),
+      scopes: rows
+        .filter((one) => one.records + one.sessions > 0)
+        .sort((a, b) => b.records - a.records || b.sessions - a.sessions),
       by_agent: [...sums(tallies, "agent")].map(([agent, count]) => ({ agent, count })),
       attention: {
         ...(await countQueues(store, scopes)),
@@ -61,29 +71,6 @@ export const overview = operation({
       paused: pausedSince(context.env) !== undefined,
       last_ingest_at: isLimited(context) ? null : ((await listRuns(store, 1, "ingest"))[0]?.finished_at ?? null),
     };
-  },
-});
-
-export const injectionList = operation({
-  summary: "List what hooks put into conversations, latest first, with the records as they are now.",
-  access: "read",
-  scopeSafe: true,
-  input: z.object({ ...scopeInputs, limit: limit(50, 500) }),
-  async run(asked, context) {
-    const place = await placeOf(context);
-    const { store } = place;
-    const rows = [];
-    for (const injection of await latestInjections(store, (await selectExactly(place, asked)).scopes, asked.limit)) {
-      const { record_ids: ids, session_id: sessionId } = injection;
-      const records = await listRecords(store, { ids, status: "all" }, { limit: ids.length });
-      const [session] = await listSessions(store, { sessionId }, { limit: 1 });
-      rows.push({
-        ...injection,
-        session_key: session?.key ?? null,
-        records: records.map(({ record_id, body }) => ({ record_id, body })),
-      });
-    }
-    return { rows, max_chars: context.config.settings.brief.max_chars };
   },
 });
 

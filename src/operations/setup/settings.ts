@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { loadConfig } from "../../core/config/config.js";
+import { LIMITS } from "../../core/limits.js";
 import { VERSION } from "../../core/version.js";
+import { budgetOf } from "../../recall/inject/inject.js";
 import { editConfig, type Setting } from "../../runtime/config-edit.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { pause, resume } from "../capture/pause.js";
@@ -13,13 +15,13 @@ export const settingsShow = operation({
   adminOnly: true,
   input: z.object({}),
   async run(_input, { config, env }) {
-    const { brief, extract, review, embeddings, retention, server } = config.settings;
+    const { extract, review, embeddings, retention, server } = config.settings;
     return {
       ...{ version: VERSION, file: config.file, data_dir: config.dataDir, excluded: config.excluded },
       paused: pausedSince(env) !== undefined,
       approval_only: review.approval_only.includes("all"),
       embeddings: embeddings.enabled,
-      brief_max_chars: brief.max_chars,
+      brief_max_chars: budgetOf(config).characters,
       daily_tokens: extract.daily_tokens,
       conversation_days: retention.conversation_days,
       ingest_interval_minutes: server.ingest_interval_minutes,
@@ -32,10 +34,13 @@ export const settingsChange = operation({
   access: "write",
   adminOnly: true,
   input: z.object({
-    paused: z.boolean().optional().describe("Stop capture and injection"),
+    paused: z.boolean().optional().describe("Stop the hooks' injection, and the capture of this machine's conversations"),
     approval_only: z.boolean().optional().describe("Every new record waits for a person"),
     embeddings: z.boolean().optional().describe("Search by meaning too"),
-    brief_max_chars: count(500).optional().describe("The most that a hook injects"),
+    brief_max_chars: count(500)
+      .max(LIMITS.injectionCharacters, `must be at most ${LIMITS.injectionCharacters}, since clients cut a longer injection`)
+      .optional()
+      .describe("The most that a hook injects"),
     daily_tokens: count(0).optional().describe("The most that a model is given in a day"),
   }),
   async run(asked, context) {

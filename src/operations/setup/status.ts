@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { howToLearn } from "../../connect/connect.js";
 import { clientFindings } from "../../connect/findings.js";
+import type { Config } from "../../core/config/config.js";
 import { configFiles } from "../../core/config/config.js";
 import { mistakesIn } from "../../core/config/mistakes.js";
 import type { Environment } from "../../core/environment.js";
+import { LIMITS } from "../../core/limits.js";
 import { now } from "../../core/time.js";
 import { HOW_TO_LEARN } from "../../core/unread.js";
 import { VERSION } from "../../core/version.js";
@@ -79,6 +81,7 @@ export const status = operation({
         ),
       ),
       ...(limited ? [] : setupProblems(context.env)),
+      ...(limited ? [] : sizeProblems(context.config)),
       ...failed.slice(-3).map(({ run_id, error }) => `Session ${run_id} failed: ${error}`),
       ...(await teamFindings(context)).map(({ message }) => message),
       ...(queue_health.degraded ? [queue_health.advice] : []),
@@ -128,6 +131,13 @@ function setupProblems(env: Environment): string[] {
   // When Node or Lerim has moved, the clients' entries start nothing, so no hook can report it.
   const gone = clientFindings(requestFor(env)).filter(({ code }) => code === "launcher_gone");
   return [...gone, ...configFiles(env).flatMap(mistakesIn)].map(({ message, remedy }) => `${message} ${remedy}`);
+}
+
+function sizeProblems({ settings, file }: Config): string[] {
+  const [asked, most] = [settings.brief.max_chars, LIMITS.injectionCharacters];
+  return asked > most
+    ? [`In ${file}, [brief] max_chars is ${asked}, but hooks give at most ${most}, since clients cut more. Lower it.`]
+    : [];
 }
 
 function scheduleOf(minutes: number | undefined): { interval_minutes: number } | null {

@@ -1,15 +1,18 @@
+import type { Config } from "../../core/config/config.js";
+import { LIMITS } from "../../core/limits.js";
 import { shorten } from "../../core/text.js";
 import type { Injection } from "../../store/records/injections.js";
 import type { Store } from "../../store/store.js";
 import { buildBrief } from "../brief.js";
 import { asksToResume } from "../handoff/asking.js";
 import type { Selection } from "../selection.js";
-import { type Served, wrap } from "../serve.js";
+import { type Budget, fits, type Served, wrap } from "../serve.js";
 
-/** Claude Code silently swaps more than 10,000 characters for a preview. */
-const MOST_CHARACTERS = 9500;
 /** At three bytes a character, this too fits every client. */
 const HANDOFF_CHARACTERS = 3000;
+const BRIEF_SHARE = 0.25;
+/** A brief's heading and last line take about this much. */
+const SHORTEST_BRIEF = 250;
 const NOTHING: Served = { text: "", record_ids: [] };
 
 export interface Wanted {
@@ -21,39 +24,58 @@ export interface Wanted {
   session: string;
   /** What the conversation holds already. */
   held: Injection[];
-  maxCharacters: number;
-  maxBytes?: number | undefined;
+  budget: Budget;
+}
+
+/** The size setting, as far as clients pass an injection on whole. */
+export function budgetOf({ settings }: Config, bytes = Infinity): Budget {
+  return { characters: Math.min(settings.brief.max_chars, LIMITS.injectionCharacters), bytes };
 }
 
 /** The text for one hook: the brief, the records that bear on the prompt and are new to the conversation, both or neither. */
 export async function assembleInjection(store: Store, selection: Selection, wanted: Wanted): Promise<Served> {
-  const budget = Math.min(wanted.maxCharacters, MOST_CHARACTERS);
-  const brief = wanted.brief ? await wrappedBrief(store, selection, budget) : NOTHING;
+  const { budget } = wanted;
+  const brief = wanted.brief ? await briefBeside(NOTHING, store, selection, budget) : NOTHING;
   const served = new Set([brief, ...wanted.held].flatMap(({ record_ids }) => record_ids));
+  // A conversation gets its brief once, so what comes with it leaves it some of the room.
+  const left = {
+    ...budget,
+    characters: budget.characters - Math.min(brief.text.length, Math.ceil(budget.characters * BRIEF_SHARE)),
+  };
   const recalled =
-    (wanted.first && asksToResume(wanted.prompt) && (await wrappedHandoff(store, selection, wanted.session, budget))) ||
-    (wanted.prompt && (await (await import("./prompt.js")).recallForPrompt(store, wanted.prompt, selection, served, wanted))) ||
+    (wanted.first && asksToResume(wanted.prompt) && (await wrappedHandoff(store, selection, wanted.session, left.characters))) ||
+    (wanted.prompt &&
+      (await (
+        await import("./prompt.js")
+      ).recallForPrompt(store, wanted.prompt, selection, served, { ...wanted, budget: left }))) ||
     NOTHING;
+  if (!recalled.text || fits(joined(brief, recalled).text, budget)) return joined(brief, recalled);
+  const shorter = await briefBeside(recalled, store, selection, budget);
+  return shorter.text ? joined(shorter, recalled) : brief;
+}
 
-  let whole = joined(brief, recalled);
-  const fits = ({ text }: Served): boolean => text.length <= budget && Buffer.byteLength(text) <= (wanted.maxBytes ?? Infinity);
-  for (let room = budget - recalled.text.length - 1; wanted.brief && !fits(whole) && room > 0; room = Math.floor(room * 0.8)) {
-    whole = joined(await wrappedBrief(store, selection, room), recalled);
+/** The longest brief that fits the budget together with some other text. */
+async function briefBeside(other: Served, store: Store, selection: Selection, budget: Budget): Promise<Served> {
+  const taken = other.text ? other.text.length + 1 : 0;
+  for (let room = budget.characters - taken; room >= SHORTEST_BRIEF; room = Math.floor(room * 0.8)) {
+    const brief = await wrappedBrief(store, selection, room);
+    if (fits(joined(brief, other).text, budget)) return brief;
   }
-  return whole;
+  return NOTHING;
 }
 
 async function wrappedBrief(store: Store, selection: Selection, characters: number): Promise<Served> {
   const { text, record_ids, omitted } = await buildBrief(store, selection, characters - wrap("").length);
-  return record_ids.length + omitted > 0 ? { text: wrap(text), record_ids } : NOTHING;
+  return record_ids.length + omitted > 0 ? { text: wrap(text), record_ids, omitted } : NOTHING;
 }
 
 async function wrappedHandoff(store: Store, selection: Selection, session: string, budget: number): Promise<Served | undefined> {
   const handoff = await (await import("../handoff/handoff.js")).buildHandoff(store, selection, session);
   const room = Math.min(budget, HANDOFF_CHARACTERS) - wrap("").length;
-  return handoff && { text: wrap(shorten(handoff.text, room)), record_ids: [] };
+  return handoff && { text: wrap(shorten(handoff.text, room)), record_ids: [], quoted: handoff.session.key };
 }
 
-function joined(...parts: Served[]): Served {
-  return { text: parts.flatMap(({ text }) => text || []).join("\n"), record_ids: parts.flatMap(({ record_ids }) => record_ids) };
+function joined(brief: Served, recalled: Served): Served {
+  const text = [brief.text, recalled.text].filter(Boolean).join("\n");
+  return { ...brief, ...recalled, text, record_ids: [...brief.record_ids, ...recalled.record_ids] };
 }

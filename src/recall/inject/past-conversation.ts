@@ -69,7 +69,7 @@ export async function recallConversation(
     ...turns.map((turn) => `- "${inert(quoteOf(turn, prompt))}" (${day(turn)})`),
     `To read it: \`lerim session show ${session.session_id}\``,
   ];
-  return { text: wrap(lines.join("\n")), record_ids: [] };
+  return { text: wrap(lines.join("\n")), record_ids: [], quoted: key };
 }
 
 /** By session key, best first. A word counts more the more passages hold it, and half if only the agent said it. */

@@ -7,11 +7,12 @@ import { yieldsToRule } from "../notes.js";
 import { readQuestion } from "../search/question.js";
 import { findRecords } from "../search/record-candidates.js";
 import type { Selection } from "../selection.js";
-import { DOUBTED, recordLine, type Served, wrap } from "../serve.js";
+import { type Budget, DOUBTED, fits, recordLine, type Served, wrap } from "../serve.js";
 import { activitiesAsked, activitiesGoverned, wordsNaming } from "./activities.js";
 import { readPrompt, relevanceOf } from "./relevance.js";
 
 const MOST_RECORDS = 3;
+const LEAD = "From earlier sessions, and perhaps relevant here:";
 const CANDIDATES = 16;
 const LATEST_NAMING = 100;
 /** The relevance that a record needs. A first prompt states its task; a later one leans on what the agent knows by then. */
@@ -30,7 +31,7 @@ export async function recallForPrompt(
   typed: string,
   selection: Selection,
   served: Set<string>,
-  { first, session }: { first: boolean; session: string },
+  { first, session, budget }: { first: boolean; session: string; budget: Budget },
 ): Promise<Served | undefined> {
   const [text, { scopes, reader }] = [typed.slice(0, LIMITS.queryCharacters), selection];
   const question = await readQuestion(store, text);
@@ -45,24 +46,24 @@ export async function recallForPrompt(
   const best = Math.max(...scores.values());
   const matched = [...scores].filter(([, score]) => score > 0 && score >= NEAR_BEST * best).sort((a, b) => b[1] - a[1]);
   const relevant = [...certain, ...matched.map(([one]) => one)].filter(({ confidence }) => confidence >= DOUBTED);
-  if (relevant.length === 0)
-    return first
-      ? (await import("./past-conversation.js")).recallConversation(store, prompt, selection, served, session)
-      : undefined;
+  if (relevant.length === 0) {
+    const past =
+      first && (await (await import("./past-conversation.js")).recallConversation(store, prompt, selection, served, session));
+    // Its last quote may take back the one before, so it is given whole or not at all.
+    return past && fits(past.text, budget) ? past : undefined;
+  }
 
   const keys = [...new Set(relevant.filter(({ record_id }) => !served.has(record_id)).map(({ key }) => key))].slice(
     0,
     MOST_RECORDS,
   );
+  const found = keys.length > 0 ? await listRecords(store, { keys }, { limit: MOST_RECORDS }) : [];
+  const textOf = (given: KeyedRecord[]): string =>
+    wrap([LEAD, ...given.map((record) => recordLine(record, selection))].join("\n"));
   const records: KeyedRecord[] = [];
-  for (const record of keys.length > 0 ? await listRecords(store, { keys }, { limit: MOST_RECORDS }) : [])
-    if (!(await yieldsToRule(store, selection, record))) records.push(record);
-  if (records.length === 0) return undefined;
-  const lines = records.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key)).map((record) => recordLine(record, selection));
-  return {
-    text: wrap(["From earlier sessions, and perhaps relevant here:", ...lines].join("\n")),
-    record_ids: records.map((one) => one.record_id),
-  };
+  for (const record of found.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key)))
+    if (fits(textOf([...records, record]), budget) && !(await yieldsToRule(store, selection, record))) records.push(record);
+  return records.length > 0 ? { text: textOf(records), record_ids: records.map((one) => one.record_id) } : undefined;
 }
 
 /** The records for an error that the prompt holds. One that a person pastes never passes the tool hook. */

@@ -1,7 +1,8 @@
-import type { Trigger } from "../../core/applies.js";
-import { isCurrent, type MemoryRecord } from "../../core/record.js";
+import type { Applies, Trigger } from "../../core/applies.js";
+import { type Evidence, isCurrent, type MemoryRecord } from "../../core/record.js";
 import { shorten } from "../../core/text.js";
 import { listGuards } from "../../store/records/guards.js";
+import type { InjectionCause } from "../../store/records/injections.js";
 import { listRecords } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
 import type { Selection } from "../selection.js";
@@ -15,6 +16,10 @@ const MOST_WEIGHED = 100;
 const MOST_CHARACTERS = 2000;
 const LEAD = "From earlier sessions, about this file, command or error:";
 
+export interface ToolReply extends Served {
+  cause: InjectionCause;
+}
+
 /** The records that fit a tool call, closest first. `settled` are those that this conversation need not be given again. */
 export async function recallForTool(
   store: Store,
@@ -23,7 +28,7 @@ export async function recallForTool(
   use: ToolUse,
   held: string[],
   maxCharacters: number,
-): Promise<Served & { settled: string[] }> {
+): Promise<ToolReply & { settled: string[] }> {
   const fits = triggers.map((trigger) => ({ id: trigger.id, fit: held.includes(trigger.id) ? 0 : fitOf(trigger, use) }));
   const ids = fits
     .filter(({ fit }) => fit > 0)
@@ -46,24 +51,52 @@ export async function recallForTool(
   return {
     text: given.length > 0 ? wrap(LEAD + given.map(({ line }) => line).join("")) : "",
     record_ids: given.map(({ id }) => id),
+    cause: {
+      conditions: given.map(({ id }) => conditionMet(id, triggers.find((one) => one.id === id) ?? {}, (one) => fitOf(one, use))),
+    },
     settled: [...held, ...ids.filter((id) => !waiting.includes(id))],
   };
 }
 
 /** What an agent is told in place of a result, if a guard forbids the call. */
-export async function refusalOf(store: Store, selection: Selection, use: ToolUse): Promise<string | undefined> {
+export async function refusalOf(
+  store: Store,
+  selection: Selection,
+  use: ToolUse,
+  maxCharacters: number,
+): Promise<ToolReply | undefined> {
   const broken = (await listGuards(store, { scopes: selection.scopes })).find((guard) => breaks(guard, use));
   const [record] = broken ? await listRecords(store, { ids: [broken.id], status: "all" }, { limit: 1 }) : [];
-  if (!record) return undefined;
-  return wrap(
-    `Not run. The user has made this rule a guard:\n${recordLine(record, selection)}\n${whoSaid(record)}\n` +
-      (isCurrent(record) ? "" : "The rule has since been replaced or retired, but its guard has not been lifted.\n") +
-      `Do not work around it. If it is in the way, tell the user, who can lift it with: lerim unguard ${record.record_id}`,
-  );
+  if (!broken || !record) return undefined;
+  const { record_id: id, evidence } = record;
+  const said = evidence.find(({ speaker }) => speaker === "user") ?? evidence[0];
+  const around = (rule: string): string =>
+    wrap(
+      `Not run. The user has made this rule a guard:\n${rule}\n` +
+        (isCurrent(record) ? "" : "The rule has since been replaced or retired, but its guard has not been lifted.\n") +
+        `Do not work around it. If it is in the way, tell the user, who can lift it with: lerim unguard ${id}`,
+    );
+  return {
+    text: around(shorten(`${recordLine(record, selection)}\n${whoSaid(record, said)}`, maxCharacters - around("").length)),
+    record_ids: [],
+    quoted: said?.session_key,
+    cause: { refused: id, conditions: [conditionMet(id, broken, (one) => Number(breaks(one, use)))] },
+  };
 }
 
-function whoSaid({ evidence, shared_by, origin, valid_from }: MemoryRecord): string {
-  const said = evidence.find(({ speaker }) => speaker === "user") ?? evidence[0];
+/** The one of a record's conditions that fits a call best. */
+function conditionMet(
+  record_id: string,
+  applies: Applies,
+  closeness: (one: Applies) => number,
+): { record_id: string; condition: string } {
+  const met = (["errors", "commands", "files"] as const).flatMap((list) =>
+    (applies[list] ?? []).map((item) => ({ condition: `${list.slice(0, -1)} ${item}`, fit: closeness({ [list]: [item] }) })),
+  );
+  return { record_id, condition: met.sort((a, b) => b.fit - a.fit)[0]?.condition ?? "" };
+}
+
+function whoSaid({ shared_by, origin, valid_from }: MemoryRecord, said: Evidence | undefined): string {
   if (!said) return `It was ${origin === "manual" ? "written by hand" : "added"} on ${valid_from.slice(0, 10)}.`;
   const who = shared_by ?? (said.actor === "user" ? "the user" : said.speaker === "user" ? said.actor : "an agent");
   return inert(`Said by ${who} on ${(said.at ?? valid_from).slice(0, 10)}: "${shorten(said.quote, 200)}"`);

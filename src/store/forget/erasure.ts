@@ -52,7 +52,7 @@ export async function rewriteRecord(store: Store, id: string, set: Partial<Recor
   }
 }
 
-/** Erases phrases from these records, their history and notes. Gives the ids of those whose wording changed. */
+/** Erases phrases from these records, their history and notes. Gives the ids of those whose wording changed, now or in a version. */
 export async function eraseFromRecords(store: Store, ids: string[], erase: Eraser): Promise<string[]> {
   const changed: string[] = [];
   for (const batch of batches([...new Set(ids)])) changed.push(...(await eraseFromBatch(store, batch, erase)));
@@ -77,6 +77,7 @@ async function eraseFromBatch(store: Store, ids: string[], erase: Eraser): Promi
     const state = JSON.parse(row.state) as RecordState;
     const [wording, reason] = [changedFields(state, WORDING, clean), changedFields(row, ["change_reason"], clean)];
     if (!wording && !reason) continue;
+    if (wording && !changed.includes(row.record_id)) changed.push(row.record_id);
     const version = db.updateTable("versions").set({ ...reason, state: JSON.stringify({ ...state, ...wording }) });
     await version.where("record_id", "=", row.record_id).where("version_no", "=", row.version_no).execute();
   }

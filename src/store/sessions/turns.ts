@@ -34,6 +34,19 @@ export async function readPrompts(
   return found.flat().map((row) => ({ ...row, metadata: row.metadata ? JSON.parse(row.metadata) : undefined }));
 }
 
+/** When each of a session's prompts was sent, and its length in code points. */
+export function outlinePrompts(
+  { db }: Store,
+  sessionKey: number,
+): Promise<{ turn: number; at: string | null; length: number }[]> {
+  return db
+    .selectFrom("turns")
+    .select((eb) => ["turn", "at", eb.fn<number>("length", ["text"]).as("length")])
+    .where((eb) => eb.and({ session_key: sessionKey, speaker: "user" }))
+    .where("state", "!=", "erased")
+    .execute();
+}
+
 export function outlineTurns({ db }: Store, sessionKey: number): Promise<TurnOutline[]> {
   const columns = ["turn", "state", "fingerprint", "at"] as const;
   return db.selectFrom("turns").select(columns).where("session_key", "=", sessionKey).orderBy("turn").execute();

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { PROTOCOLS } from "../../connect/hooks/protocols.js";
+import { LerimError } from "../../core/errors.js";
+import type { MemoryRecord } from "../../core/record.js";
+import { PERSONAL_SCOPE } from "../../core/scope.js";
+import { shorten } from "../../core/text.js";
+import { assembleInjection, budgetOf } from "../../recall/inject/inject.js";
+import { type Selection, selectExactly, selectForRecall, titleOf } from "../../recall/selection.js";
+import { pausedSince } from "../../runtime/pause.js";
+import { latestInjections, recordOfLine, type ServedInjection } from "../../store/records/injections.js";
+import { findRecords, withoutKey } from "../../store/records/records.js";
+import { listScopes } from "../../store/scopes.js";
+import { listLatestActive, listSessions } from "../../store/sessions/sessions.js";
+import { outlinePrompts, readTurns } from "../../store/sessions/turns.js";
+import type { Store } from "../../store/store.js";
+import { limit, scopeInputs } from "../framework/inputs.js";
+import { operation, placeOf } from "../framework/operation.js";
+
+const HOOKED = Object.keys(PROTOCOLS);
+const SESSIONS_LOOKED_AT = 20;
+const PROMPT_CHARACTERS = 300;
+/** A client stamps a prompt and starts its hook within this time of each other. */
+const SAME_MOMENT_MILLISECONDS = 5000;
+
+export const openingBrief = operation({
+  summary: "Show exactly what the hook would give a new conversation now, with the record behind each line.",
+  access: "read",
+  scopeSafe: true,
+  input: z.object({
+    ...scopeInputs,
+    agent: z.string().trim().toLowerCase().optional().describe("Whose brief. Default: the agent that last worked there"),
+  }),
+  async run({ agent: named, ...request }, context) {
+    if (named !== undefined && !HOOKED.includes(named))
+      throw new LerimError("usage", `"${named}" has no hooks. Give --agent one of: ${HOOKED.join(", ")}.`);
+    const place = await placeOf(context);
+    const { store } = place;
+    const asked = await selectForRecall(place, request);
+    // A conversation is never in all scopes. Outside any project it gets the person's own records.
+    const within: Selection = asked.focus ? asked : { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id] };
+    const agent = named ?? (await latestAgent(store, asked));
+    const budget = budgetOf(context.config, PROTOCOLS[agent]?.maxBytes);
+    const wanted = { brief: true, prompt: "", first: false, session: "", held: [], budget };
+    const { text, record_ids, omitted = 0 } = await assembleInjection(store, { ...within, reader: agent }, wanted);
+    return {
+      scope_id: within.focus?.scope_id ?? null,
+      scope_label: titleOf(within),
+      ...{ agent, agents: HOOKED, text, omitted, max_chars: budget.characters },
+      sections: sectionsOf(text, (await findRecords(store, record_ids)).map(withoutKey)),
+      paused: pausedSince(context.env) !== undefined,
+    };
+  },
+});
+
+export const injectionList = operation({
+  summary: "List what hooks put into conversations, latest first: the text as it was served, and what called for it.",
+  access: "read",
+  scopeSafe: true,
+  input: z.object({ ...scopeInputs, limit: limit(50, 500) }),
+  async run(asked, context) {
+    const place = await placeOf(context);
+    const { store } = place;
+    const injections = await latestInjections(store, (await selectExactly(place, asked)).scopes, asked.limit);
+    const labels = new Map((await listScopes(store)).map(({ scope_id, label }) => [scope_id, label]));
+    const records = await findRecords(
+      store,
+      injections.flatMap(({ record_ids }) => record_ids),
+    );
+    const rows = [];
+    for (const injection of injections) {
+      const { record_ids: ids, session_id: sessionId, scope_id } = injection;
+      const [session] = await listSessions(store, { sessionId, scopes: scope_id ? [scope_id] : undefined }, { limit: 1 });
+      rows.push({
+        ...injection,
+        scope_label: labels.get(scope_id ?? "") ?? null,
+        session_key: session?.key ?? null,
+        prompt: session ? await promptOf(store, session.key, injection) : null,
+        records: records.filter(({ record_id }) => ids.includes(record_id)).map(({ record_id, body }) => ({ record_id, body })),
+      });
+    }
+    return { rows, max_chars: budgetOf(context.config).characters };
+  },
+});
+
+async function latestAgent(store: Store, { focus }: Selection): Promise<string> {
+  const latest = await listLatestActive(store, { scopes: focus && [focus.scope_id] }, SESSIONS_LOOKED_AT);
+  return latest.find(({ agent }) => HOOKED.includes(agent))?.agent ?? "claude";
+}
+
+function sectionsOf(text: string, records: MemoryRecord[]): { title: string; records: MemoryRecord[] }[] {
+  return text
+    .split("\n## ")
+    .slice(1)
+    .map((section) => {
+      const [title = "", ...lines] = section.split("\n");
+      return { title, records: lines.flatMap((line) => records.find(({ record_id }) => record_id === recordOfLine(line)) ?? []) };
+    });
+}
+
+/**
+ * A hook keeps only its prompt's length, so the words come from the captured turn, which is redacted and can be forgotten.
+ * That is the nearest turn of that length, or where redaction changed the length, the only one of that moment.
+ */
+async function promptOf(
+  store: Store,
+  key: number,
+  { cause, at }: ServedInjection,
+): Promise<{ turn: number; text: string } | null> {
+  if (!cause.prompt_length) return null;
+  const apart = (turn: { at: string | null }): number =>
+    turn.at ? Math.abs(Date.parse(turn.at) - Date.parse(at)) : Number.MAX_VALUE;
+  const prompts = (await outlinePrompts(store, key)).sort((a, b) => apart(a) - apart(b));
+  const atOnce = prompts.filter((one) => apart(one) <= SAME_MOMENT_MILLISECONDS);
+  const fits = prompts.filter(({ length }) => length === cause.prompt_length);
+  const found =
+    atOnce.find((one) => fits.includes(one)) ?? (atOnce.length === 1 ? atOnce[0] : fits.length === 1 ? fits[0] : undefined);
+  const [turn] = found ? await readTurns(store, key, found.turn, found.turn) : [];
+  return turn ? { turn: turn.turn, text: shorten(turn.text, PROMPT_CHARACTERS) } : null;
+}

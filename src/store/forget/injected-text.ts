@@ -1,0 +1,71 @@
+import type { SelectQueryBuilder } from "kysely";
+import { FORGOTTEN } from "../../core/phrases.js";
+import { CONTEXT_TAG } from "../../core/redaction/sanitise.js";
+import { MIGRATIONS, versionOf } from "../migrations.js";
+import { type InjectionCause, recordOfLine } from "../records/injections.js";
+import { batches, type Store } from "../store.js";
+import type { Tables } from "../tables.js";
+import type { Rows } from "./mentions.js";
+
+/** The first format of the store that keeps what hooks served. A backup may be older. */
+const KEPT_SINCE = 4;
+const OPENING = `<${CONTEXT_TAG}>`;
+
+type Row = Tables["injections"];
+
+/**
+ * Takes out of the text that hooks served all that came from these records and sessions. It goes by where a line came from
+ * and not by its words, since a handoff holds cuts of turns, which no phrase or redaction rule would match.
+ */
+export async function eraseInjected(store: Store, { records, sessions }: Rows): Promise<void> {
+  if (records.length + sessions.length === 0 || (await versionOf(store, MIGRATIONS.length)) < KEPT_SINCE) return;
+  const [ids, keys] = [new Set(records), new Set<number | null>(sessions)];
+  const kept = (): SelectQueryBuilder<Tables, "injections", object> =>
+    store.db.selectFrom("injections").where("text", "is not", null);
+  const drawsOn = ({ record_ids, cause, quoted_key }: Pick<Row, "record_ids" | "cause" | "quoted_key">): boolean =>
+    keys.has(quoted_key) || [...JSON.parse(record_ids), JSON.parse(cause ?? "{}").refused].some((id) => ids.has(id));
+  const touched = (await kept().select(["session_id", "record_ids", "cause", "quoted_key"]).execute()).filter(drawsOn);
+  for (const conversations of batches([...new Set(touched.map(({ session_id }) => session_id))], 50)) {
+    for (const row of (await kept().selectAll().where("session_id", "in", conversations).execute()).filter(drawsOn)) {
+      const { session_id, at, text } = row;
+      await store.db
+        .updateTable("injections")
+        .set(without(row, ids, keys.has(row.quoted_key)))
+        .where((eb) => eb.and({ session_id, at, text }))
+        .execute();
+    }
+  }
+}
+
+/** Drops the text of the injections made before a time, and says whether there was any. Their sizes and ids stay. */
+export async function expireInjected({ db }: Store, before: string): Promise<boolean> {
+  const old = db.selectFrom("injections").select("at").where("text", "is not", null).where("at", "<", before);
+  // Most ingests find none, and so need not write.
+  if (!(await old.limit(1).executeTakeFirst())) return false;
+  await db
+    .updateTable("injections")
+    .set({ text: null, cause: null })
+    .where("text", "is not", null)
+    .where("at", "<", before)
+    .execute();
+  return true;
+}
+
+/** Drops the text that was injected into these conversations. */
+export async function expireInjectedInto({ db }: Store, sessionIds: string[]): Promise<void> {
+  for (const batch of batches(sessionIds))
+    await db.updateTable("injections").set({ text: null, cause: null }).where("session_id", "in", batch).execute();
+}
+
+function without(row: Row, ids: Set<string>, quotesLost: boolean): Pick<Row, "text" | "cause"> {
+  const cause: InjectionCause = JSON.parse(row.cause ?? "{}");
+  const whole = row.text ?? "";
+  // What quotes a conversation is always the last block.
+  const text =
+    quotesLost || ids.has(cause.refused ?? "")
+      ? `${whole.slice(0, whole.lastIndexOf(OPENING))}${OPENING}\n${FORGOTTEN}\n</${CONTEXT_TAG}>`
+      : whole;
+  const lines = text.split("\n").map((line) => (ids.has(recordOfLine(line) ?? "") ? `- ${FORGOTTEN}` : line));
+  const conditions = cause.conditions?.filter(({ record_id }) => !ids.has(record_id));
+  return { text: lines.join("\n"), cause: JSON.stringify({ ...cause, conditions }) };
+}
