@@ -8,6 +8,8 @@ const ON_BOTH_ENGINES = [
   "capture",
   "corrections",
   "external/dashboard-places",
+  "customers",
+  "policy-dates",
   "forget",
   "handoff",
   "injections",

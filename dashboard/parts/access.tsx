@@ -15,7 +15,10 @@ const ADMIN_PAGES = ["instructions", "agents", "settings"];
 export const AccessContext = createContext<Access>(accessOf(undefined));
 
 export function accessOf(caller: Result<"whoami"> | undefined): Access {
-  return { writes: caller?.access !== "read", isAdmin: !caller || (caller.access === "admin" && !caller.scopes) };
+  return {
+    writes: caller?.access !== "read" && caller?.access !== "submit",
+    isAdmin: !caller || (caller.access === "admin" && !caller.scopes),
+  };
 }
 
 export function mayOpen({ isAdmin }: Access, page: string): boolean {

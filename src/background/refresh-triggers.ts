@@ -9,7 +9,7 @@ import type { Store } from "../store/store.js";
 /** Brings the file that `hook tool` reads into step with the store. A shared database gets none, as other machines change it. */
 export async function refreshTriggers(store: Store, env: Environment): Promise<void> {
   const current = async (reading: Store): Promise<string> =>
-    JSON.stringify([...(await listGuards(reading)), ...(await listTriggers(reading))]);
+    JSON.stringify([...(await listGuards(reading)), ...(await listTriggers(reading, { dormant: true }))]);
   try {
     if (store.deliveries || (await current(store)) === JSON.stringify(readTriggers(env))) return;
     // Under the write lock, so that of two processes the later state is written last.

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { storedApplies } from "./applies-schema.js";
 import { tryJson } from "./json.js";
-import { FEEDBACK, KINDS, ROLES, type Signal, STATUSES } from "./record.js";
+import { FEEDBACK, KINDS, ROLES, type Signal, STATUSES, VOICES } from "./record.js";
 import { cleanText, indexableName } from "./redaction/sanitise.js";
 import { SCOPE_TYPES } from "./scope.js";
 import { storable } from "./text.js";
@@ -9,7 +9,7 @@ import { parseTime } from "./time.js";
 import { TOMBSTONE_KINDS } from "./tombstone.js";
 
 /** Raised only when an earlier Lerim would misread an export. */
-export const EXPORT_FORMAT = 1;
+export const EXPORT_FORMAT = 2;
 
 const name = z.string().overwrite(storable);
 const key = name.overwrite(indexableName);
@@ -45,6 +45,9 @@ const state = z.object({
   reviewed_at: maybe(time),
   anchors: maybe(json),
   applies: maybe(storedApplies),
+  starts_at: maybe(time),
+  ends_at: maybe(time),
+  overrides: maybe(name),
   origin: origin.optional(),
 });
 
@@ -52,6 +55,8 @@ const record = state.extend({
   type: z.literal("record"),
   session: maybe(count),
   record_id: id,
+  user_id: maybe(key),
+  whose: maybe(z.enum(VOICES)),
   origin,
   source_name: maybe(key),
   source_profile: name,
@@ -91,7 +96,7 @@ export const exportLine = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("scope"),
     ...{ scope_id: id, scope_type: z.enum(SCOPE_TYPES), name, label: name },
-    ...{ remote: maybe(name), basis: maybe(z.enum(["root", "repository", "folder"])) },
+    ...{ remote: maybe(name), basis: maybe(z.enum(["root", "repository", "folder"])), profile: maybe(name) },
   }),
   z.object({
     type: z.literal("tombstone"),
@@ -103,7 +108,7 @@ export const exportLine = z.discriminatedUnion("type", [
     ...{ session: count, scope_id: id, agent: key, session_id: key, profile: name, title: maybe(words), cwd: maybe(name) },
     ...{ source_path: maybe(name), source_gone_at: maybe(time), forked_from: maybe(key), metadata: maybe(json) },
     ...{ started_at: maybe(time), ended_at: maybe(time), captured_at: time, content_hash: name, extracted_hash: maybe(name) },
-    ...{ model_turn: count, learnt_until: maybe(time), shared_by: maybe(name) },
+    ...{ model_turn: count, learnt_until: maybe(time), shared_by: maybe(name), user_id: maybe(key) },
   }),
   z.object({
     type: z.literal("turn"),
@@ -125,6 +130,10 @@ export const exportLine = z.discriminatedUnion("type", [
     settled_at: maybe(time),
   }),
   z.object({ type: z.literal("proposal"), record_id: id, scope_id: id, quote: words }),
+  z.object({
+    type: z.literal("erasure"),
+    ...{ erasure_id: id, erased_at: time, asked_by: maybe(name), target: name, user_hash: maybe(key), counts: json },
+  }),
   z.object({
     type: z.literal("submission"),
     /** Below the submissions' folder. */

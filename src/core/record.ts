@@ -1,5 +1,6 @@
 import type { Applies } from "./applies.js";
 import type { Speaker } from "./session.js";
+import { localDay, now } from "./time.js";
 
 export const DURABLE_KINDS = ["decision", "preference", "constraint", "fact"] as const;
 /** `reference` occurs only in records brought over from early Python Lerim. */
@@ -13,6 +14,10 @@ export type Role = (typeof ROLES)[number];
 export type Status = (typeof STATUSES)[number];
 /** What wrote a record. Only `manual` and `import` records may lack evidence. A `note` rests on an agent's memory notes alone. */
 export type Origin = "local" | "model" | "agent" | "note" | "manual" | "import";
+
+/** Whose words something rests on. Where there are customers, the people with the say are `staff`, and a `source` is a document. */
+export const VOICES = ["person", "staff", "customer", "agent", "source"] as const;
+export type Whose = (typeof VOICES)[number];
 
 /** How much each kind of feedback moves a record's confidence. */
 export const FEEDBACK = { used: 0.05, correct: 0.15, confirm: 0.15, wrong: -0.25 } as const;
@@ -58,13 +63,25 @@ export interface RecordState {
   anchors: string | null;
   /** When it is served, as JSON (see `applies.ts`). Null where nobody has said: then it is in the brief while there is room. */
   applies: string | null;
+  /** The period in which it is in force, both ends included. Outside it, it is not served. */
+  starts_at: string | null;
+  ends_at: string | null;
+  /** The ids, with spaces between, of the records that are not served while this one is in force. */
+  overrides: string | null;
   origin: Origin;
 }
+
+export type Period = Pick<RecordState, "starts_at" | "ends_at">;
 
 /** A record as every interface gives it. The keys are Python Lerim's, and more. */
 export interface MemoryRecord extends Omit<RecordState, "anchors" | "applies"> {
   record_id: string;
   project_id: string | null;
+  /** The customer for whom alone it holds. Null if it is shared. */
+  user_id: string | null;
+  whose: Whose;
+  /** The record with a period that is served in its place just now. */
+  overridden_by: string | null;
   scope_type: string;
   scope_label: string;
   source_name: string | null;
@@ -108,6 +125,9 @@ export interface Draft {
 export interface NewRecord extends Pick<RecordState, "scope_id" | "kind" | "title" | "body" | "status" | "valid_from"> {
   record_id: string;
   details: Partial<RecordState>;
+  user_id?: string | null;
+  /** Left out where the first quote's speaker tells. */
+  whose?: Whose;
   confidence?: number;
   shared_by?: string;
   shared_at?: string;
@@ -141,6 +161,18 @@ export function isRule(kind: Kind): boolean {
 
 export function isCurrent(record: Pick<RecordState, "status" | "valid_until">): boolean {
   return record.status === "active" && record.valid_until === null;
+}
+
+/** As in "from 2027-03-01 until 2027-03-31". Empty if it has no period. */
+export function describePeriod({ starts_at, ends_at }: Period): string {
+  return [starts_at && `from ${localDay(starts_at)}`, ends_at && `until ${localDay(ends_at)}`].filter(Boolean).join(" ");
+}
+
+/** Why a current record is not served just now, if it is not. */
+export function dormancyOf({ starts_at, ends_at, overridden_by }: Period & Pick<MemoryRecord, "overridden_by">): string | null {
+  if (starts_at && starts_at > now()) return `starts on ${localDay(starts_at)}`;
+  if (ends_at && ends_at < now()) return `ended on ${localDay(ends_at)}`;
+  return overridden_by && `gives way to ${overridden_by}`;
 }
 
 export function sessionCount(record: { evidence: StoredEvidence[] }): number {

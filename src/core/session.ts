@@ -36,6 +36,8 @@ export interface TurnMetadata extends JsonObject {
   instruction_edit?: boolean;
   /** A person wrote it, though on the assistant's side of the chat, as support staff do. */
   person?: boolean;
+  /** A customer wrote it, in a role that the profile does not list as an outsider's. */
+  customer?: boolean;
   /** A program or an agent could have written it, so what rests on it is at most suggested. */
   unvouched?: boolean;
   /** Why it is unvouched: the client was run by a script or an SDK, a tool had it watch another session, or its date is impossible. */
@@ -78,6 +80,8 @@ export interface Session {
     saw?: string[];
   };
   forkedFrom?: string;
+  /** The customer whom it is with (see `customer.ts`). */
+  userId?: string;
   metadata?: JsonObject;
   turns: Turn[];
 }
@@ -102,6 +106,8 @@ export interface StoredSession {
   session_id: string;
   agent: string;
   scope_id: string;
+  /** The customer whom it is with, or null. */
+  user_id: string | null;
   profile: string;
   cwd: string | null;
   started_at: string | null;

@@ -27,6 +27,17 @@ export function now(): string {
   return new Date().toISOString();
 }
 
+/** The date of a time in this machine's time zone. */
+export function localDay(time: string): string {
+  const date = new Date(time);
+  return new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())).toISOString().slice(0, 10);
+}
+
+/** The first or last instant of a date such as 2026-06-30, in this machine's time zone. */
+export function edgeOfDay(day: string, edge: "start" | "end"): string {
+  return new Date(`${day}T${edge === "start" ? "00:00:00.000" : "23:59:59.999"}`).toISOString();
+}
+
 export function secondsBetween(earlier: string, later: string): number {
   return Math.round((Date.parse(later) - Date.parse(earlier)) / 1000);
 }

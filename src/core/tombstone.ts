@@ -4,7 +4,7 @@ import type { StoredTurn } from "./session.js";
 import { now } from "./time.js";
 
 /** A `notice` removes nothing here: it tells those who share its scope what to forget. */
-export const TOMBSTONE_KINDS = ["scope", "session", "turn", "record", "phrase", "notice"] as const;
+export const TOMBSTONE_KINDS = ["scope", "session", "turn", "record", "phrase", "notice", "customer"] as const;
 
 /** What is left of something forgotten: enough to know it again, and none of its text. */
 export interface Tombstone {
@@ -21,6 +21,21 @@ export interface Tombstone {
 
 /** The `detail` of a record or session that went because its whole scope did. */
 export const WITH_ITS_SCOPE = "scope";
+
+/** The `detail` of a session that went because its customer was erased. */
+export function withItsCustomer(userId: string): string {
+  return `customer ${digest(userId)}`;
+}
+
+export function isWithItsCustomer({ detail }: Tombstone): boolean {
+  return detail.startsWith("customer ");
+}
+
+/** After an erasure, the id of a customer's conversation is free for another customer's, and for one that begins later. */
+export function coversSession(stone: Tombstone, userId: string | null, began = ""): boolean {
+  if (!isWithItsCustomer(stone)) return true;
+  return (!userId || stone.detail === withItsCustomer(userId)) && began <= stone.forgotten_at;
+}
 
 /** Fewer words than this are said by anyone, anywhere. */
 const DISTINCTIVE_WORDS = 5;

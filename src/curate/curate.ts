@@ -1,6 +1,8 @@
 import { randomId } from "../core/hash.js";
 import { type Change, isRule, type MemoryRecord, type NewRecord, type RecordState, type StoredEvidence } from "../core/record.js";
 import { stanceOf } from "../text/stance.js";
+import { correctsValue } from "./corrections.js";
+import { endsBefore, isSamePeriod, overriderOf, renewedPeriod, withOverridden } from "./periods.js";
 import { type Relation, relationOf } from "./relation.js";
 
 /** A statement that passed the evidence check, as the record it would be if it is new. */
@@ -11,7 +13,7 @@ export interface Statement extends Omit<NewRecord, "record_id"> {
 
 /** As much of a record as curation looks at. */
 export type Claim = Pick<MemoryRecord, "record_id" | "kind" | "body" | "status" | "origin" | "evidence"> &
-  Pick<MemoryRecord, "valid_from" | "valid_until" | "said_at" | "reviewed_at">;
+  Pick<MemoryRecord, "valid_from" | "valid_until" | "said_at" | "reviewed_at" | "starts_at" | "ends_at" | "overrides">;
 
 interface Compared {
   other: Claim;
@@ -23,7 +25,7 @@ interface Compared {
 /** What one statement changes, given the records of its scope that resemble it. */
 export function curate({ personal, ...statement }: Statement, similar: Claim[]): Change[] {
   const record = { ...statement, record_id: randomId("rec") };
-  const claim = { ...record, valid_until: null, said_at: record.valid_from, reviewed_at: null };
+  const claim = asClaim(record);
   const compared = compareWith(claim, similar);
   // A suggestion that a person turned down is not made again.
   if (
@@ -43,10 +45,16 @@ export function curate({ personal, ...statement }: Statement, similar: Claim[]):
   const promoted = repeated.status === "suggested" && claim.status === "active";
   // Nobody vouched for a suggestion's wording, so the person's own takes its place. So does one that also names what is ruled out.
   const saysMore = claim.status === "active" && stanceOf(claim.body).dropped.size > stanceOf(repeated.body).dropped.size;
+  const renewed = claim.status === "active" ? renewedPeriod(repeated, claim) : {};
+  const period = { starts_at: repeated.starts_at, ends_at: repeated.ends_at, ...renewed };
+  // The wording gives the dates, so it changes with them.
+  const isRedated = !isSamePeriod(period, repeated);
   const reworded =
-    repeated.origin !== "model" && (promoted || (saysMore && repeated.origin === "local" && !repeated.reviewed_at));
+    isRedated ||
+    (repeated.origin !== "model" && (promoted || (saysMore && repeated.origin === "local" && !repeated.reviewed_at)));
   const set: Partial<RecordState> = {
     ...(reworded && { title: record.title, body: record.body, ...record.details }),
+    ...period,
     valid_from: earliest(repeated.valid_from, claim.valid_from),
     ...(promoted && { status: "active" }),
   };
@@ -56,6 +64,11 @@ export function curate({ personal, ...statement }: Statement, similar: Claim[]):
   return [{ type: "update", id: repeated.record_id, set, evidence, reason: "Said again." }, ...consequences];
 }
 
+export function asClaim(record: NewRecord): Claim {
+  const { starts_at = null, ends_at = null } = record.details;
+  return { ...record, valid_until: null, said_at: record.valid_from, reviewed_at: null, starts_at, ends_at, overrides: null };
+}
+
 /** What a stored record changes when it is looked at afresh: it absorbs its repeats, and meets what opposes it. */
 export function reconcile(record: Claim, similar: Claim[]): Change[] {
   const standing = compareWith(
@@ -63,7 +76,9 @@ export function reconcile(record: Claim, similar: Claim[]): Change[] {
     similar.filter(({ status, valid_until }) => status !== "archived" && valid_until === null),
   );
   const repeats =
-    record.status === "active" ? standing.filter(({ relation, other }) => relation === "repeat" && other.origin !== "model") : [];
+    record.status === "active"
+      ? standing.filter(({ relation, other }) => relation === "repeat" && other.origin !== "model" && isSamePeriod(record, other))
+      : [];
   const merges = repeats.flatMap(({ other }): Change[] => {
     const set = { valid_from: earliest(record.valid_from, other.valid_from) };
     const retired = { status: "archived", superseded_by_record_id: record.record_id } as const;
@@ -88,17 +103,23 @@ export function supersede(old: Claim, by: Claim, reason = `Reversed by ${by.reco
 }
 
 function compareWith(claim: Claim, similar: Claim[]): Compared[] {
-  return similar
+  const compared = similar
     .filter(({ record_id }) => record_id !== claim.record_id)
     .map((other) => {
       const later = saidAfter(other, claim);
-      return { other, later, relation: later ? relationBetween(claim, other) : relationBetween(other, claim) };
+      const [old, next] = later ? [claim, other] : [other, claim];
+      const relation = relationBetween(old, next);
+      const isUnsure = relation === "doubt" || relation === "unrelated";
+      return { other, later, relation, corrects: isUnsure && !sameBreath(old, next) && correctsValue(old.body, next.body) };
     });
+  // A correction that fits several records may mean any one of them.
+  const isSole = compared.filter(({ corrects, later, other }) => corrects && !later && other.status === "active").length <= 1;
+  return compared.map(({ corrects, ...one }) => (corrects ? { ...one, relation: isSole ? "reversal" : "doubt" } : one));
 }
 
 function relationBetween(earlier: Claim, later: Claim): Relation {
   const relation = relationOf(stanceOf(earlier.body), stanceOf(later.body));
-  if (relation === "repeat") return relation;
+  if (relation === "repeat") return later.starts_at && endsBefore(earlier, later) ? "unrelated" : relation;
   // A reader's record is a paraphrase, so its words raise no doubt; and between two of them the reader has judged already.
   const paraphrases = [earlier, later].filter(({ origin }) => origin === "model").length;
   return sameBreath(earlier, later) || paraphrases === 2 || (paraphrases === 1 && relation === "doubt") ? "unrelated" : relation;
@@ -117,6 +138,7 @@ function repeatIn(claim: Claim, compared: Compared[]): Claim | undefined {
 /** The last word wins, by when it was said, unless it is only a suggestion. What is not certain goes to a person. */
 function oppose(claim: Claim, compared: Compared[]): Change[] {
   const changes: Change[] = [];
+  const overrides = new Map<string, string>();
   let replaced = false;
   for (const { other, relation, later } of compared.toSorted((a, b) => a.other.said_at.localeCompare(b.other.said_at))) {
     if (relation !== "reversal" && relation !== "doubt") continue;
@@ -124,7 +146,21 @@ function oppose(claim: Claim, compared: Compared[]): Change[] {
     if ((later && replaced) || (old.valid_until !== null && old.valid_until <= next.valid_from)) continue;
     if (!isPersonal(next) && isRule(old.kind)) continue;
     if (next.status !== "active") continue;
-    if (relation === "reversal" && (isPersonal(next) || !isPersonal(old))) {
+    const overrider = overriderOf(old, next);
+    if (overrider === "apart" || (overrider && overrider.status !== "active")) continue;
+    const isCertain = relation === "reversal" && (isPersonal(next) || !isPersonal(old));
+    if (isCertain && overrider) {
+      const [{ record_id: id }, { record_id: overridden }] = [overrider, overrider === old ? next : old];
+      const all = withOverridden(overrides.get(id) ?? overrider.overrides, overridden);
+      overrides.set(id, all);
+      if (all !== overrider.overrides)
+        changes.push({
+          type: "update",
+          id,
+          set: { overrides: all },
+          reason: `For its period it takes the place of ${overridden}.`,
+        });
+    } else if (isCertain) {
       changes.push(supersede(old, next));
       replaced ||= later;
     } else if (old.status === "active" && other.valid_until === null && isPersonal(next) && isPersonal(old)) {
@@ -146,7 +182,7 @@ function saidAfter(a: Claim, b: Claim): boolean {
 }
 
 /** Two statements in one turn were meant to stand together. */
-function sameBreath(a: Claim, b: Claim): boolean {
+export function sameBreath(a: Claim, b: Claim): boolean {
   const [first, second] = [a.evidence[0], b.evidence[0]];
   return first !== undefined && first.session_key === second?.session_key && first.turn === second.turn;
 }

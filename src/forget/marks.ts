@@ -41,7 +41,7 @@ export async function markScopes(store: Store, scopes: string[]): Promise<Marks>
   const stones: Tombstone[][] = [];
   const named: Rows = { sessions: [], records: [] };
   for (const scope of scopes) {
-    const records = await listRecordIds(store, { scopes: [scope], status: "all" });
+    const records = await listRecordIds(store, { scopes: [scope], status: "all", everyone: true });
     // Backups and submissions know the projects that were merged into it by their own ids.
     stones.push(
       (await withFormerIds(store, scope)).map((id) => ({ ...tombstone("scope", id, scope), detail: String(Date.now()) })),

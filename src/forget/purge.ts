@@ -1,7 +1,7 @@
 import { mapKeysAndTexts } from "../core/json.js";
 import { hintOf } from "../core/phrases.js";
 import { erased, type StoredTurn } from "../core/session.js";
-import { type Eraser, eraserFor, holdsIn, type Tombstone } from "../core/tombstone.js";
+import { type Eraser, eraserFor, holdsIn, isWithItsCustomer, sessionHash, type Tombstone } from "../core/tombstone.js";
 import { episodeChanges } from "../learn/episodes.js";
 import { append } from "../sources/files.js";
 import { clearJobErrors, eraseFromRecords, rewriteTurns } from "../store/forget/erasure.js";
@@ -20,6 +20,7 @@ import { findRecords } from "../store/records/records.js";
 import { findSessionHeaders, readSession, type SessionHeader } from "../store/sessions/sessions.js";
 import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
+import { keepSharedQuotes } from "./customers.js";
 import type { Marks } from "./marks.js";
 import { type Loss, relinkPredecessors, settleSurvivor } from "./survivors.js";
 import { rowsInReach, rowsNamedBy } from "./suspects.js";
@@ -57,6 +58,12 @@ export function purge(store: Store, { stones, named, phrases }: Marks, suspects?
     const whole = named ?? (await rowsNamedBy(writing, stones));
     const among = suspects ?? (await rowsInReach(writing, stones));
     const touched = await findSessionHeaders(writing, whole.sessions);
+    const withCustomer = new Set(
+      of("session")
+        .filter(isWithItsCustomer)
+        .map(({ hash }) => hash),
+    );
+    for (const session of touched) if (withCustomer.has(sessionHash(session))) await keepSharedQuotes(writing, session);
     const loss: Loss = { sessions: new Map(touched.map(({ key, session_id }) => [key, session_id])), turns: new Map() };
     const staying = among.sessions.filter((key) => !loss.sessions.has(key));
     for (const session of await findSessionHeaders(writing, staying)) {

@@ -1,11 +1,13 @@
 import { digest } from "../core/hash.js";
 import { asArray, isObject, tryJson } from "../core/json.js";
 import { hintOf, phraseEraser } from "../core/phrases.js";
-import { sessionHash, type Tombstone } from "../core/tombstone.js";
+import { coversSession, sessionHash, type Tombstone } from "../core/tombstone.js";
+import { append } from "../sources/files.js";
 import { mentioning, type Rows, sessionsWithTurns, withText } from "../store/forget/mentions.js";
 import { listRecordIds } from "../store/records/records.js";
-import { EVERY_ROW, listSessions } from "../store/sessions/sessions.js";
+import { EVERY_ROW, listSessions, type SessionHeader } from "../store/sessions/sessions.js";
 import { batches, type Store } from "../store/store.js";
+import { isOfErasedCustomer } from "./customers.js";
 import type { Marks } from "./marks.js";
 
 const READ_AT_ONCE = 50;
@@ -33,22 +35,29 @@ export async function findSuspects(store: Store, { stones, phrases }: Marks): Pr
 export async function rowsInReach(store: Store, stones: Tombstone[]): Promise<Rows> {
   const scopes = reachOf(stones.filter(erasesText));
   const sessions = await listSessions(store, { scopes, quoted: true }, EVERY_ROW);
-  return { sessions: sessions.map(({ key }) => key), records: await listRecordIds(store, { scopes, status: "all" }) };
+  return {
+    sessions: sessions.map(({ key }) => key),
+    records: await listRecordIds(store, { scopes, status: "all", everyone: true }),
+  };
 }
 
 /** The sessions and records that the tombstones name, for those that came without them. */
 export async function rowsNamedBy(store: Store, stones: Tombstone[]): Promise<Rows> {
-  const named = new Set(stones.map(({ kind, hash }) => `${kind} ${hash}`));
+  const named = new Map<string, Tombstone[]>();
+  for (const stone of stones) append(named, `${stone.kind} ${stone.hash}`, stone);
+  const isNamed = (session: SessionHeader): boolean =>
+    named.get(`session ${sessionHash(session)}`)?.some((stone) => coversSession(stone, session.user_id, session.captured_at)) ||
+    isOfErasedCustomer(named.get(`customer ${digest(session.user_id ?? "")}`) ?? [], session, session.captured_at);
   const sessions = await listSessions(store, { quoted: true }, EVERY_ROW);
   return {
-    sessions: sessions.flatMap((session) => (named.has(`session ${sessionHash(session)}`) ? session.key : [])),
-    records: (await listRecordIds(store, { status: "all" })).filter((id) => named.has(`record ${digest(id)}`)),
+    sessions: sessions.filter(isNamed).map(({ key }) => key),
+    records: (await listRecordIds(store, { status: "all", everyone: true })).filter((id) => named.has(`record ${digest(id)}`)),
   };
 }
 
 /** The scopes in which the tombstones hold. Undefined if that may be any. */
 export function reachOf(stones: Tombstone[]): string[] | undefined {
-  if (stones.some((stone) => erasesText(stone) && stone.spared !== "*")) return undefined;
+  if (stones.some((stone) => (erasesText(stone) || stone.kind === "customer") && stone.spared !== "*")) return undefined;
   return [...new Set(stones.map(({ scope_id }) => scope_id))];
 }
 

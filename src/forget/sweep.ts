@@ -1,12 +1,14 @@
 import { readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { ownUserId } from "../core/customer.js";
 import { digest } from "../core/hash.js";
 import { indexableName, sanitise } from "../core/redaction/sanitise.js";
 import { QUOTED_ONLY, type Session } from "../core/session.js";
-import { eraserFor, sessionHash, type Tombstone } from "../core/tombstone.js";
+import { eraserFor, isWithItsCustomer, sessionHash, type Tombstone } from "../core/tombstone.js";
 import { bookmarksFolder } from "../ingest/capture/bookmarks.js";
 import { withoutForgotten } from "../ingest/capture/copies.js";
 import { readCopy } from "../ingest/capture/session-cache.js";
+import { predatesErasure } from "../ingest/capture/withhold.js";
 import { type Inbox, type InboxFilter, inboxOf } from "../ingest/inbox/inbox.js";
 import { writePrivate } from "../runtime/private-files.js";
 import { attempt, findFiles, foldersIn, statOf } from "../sources/files.js";
@@ -72,20 +74,35 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
   }
   const payload = await inbox.payload(manifest).catch(() => "");
   const read = sessionsIn(() => readTraceText(payload));
-  const named = read?.map((session, at) =>
-    session_id ? { ...session, id: indexableName(read.length > 1 ? `${session_id}-${at + 1}` : session_id) } : session,
-  );
+  const named = read?.map((session, at) => ({
+    ...session,
+    id: session_id ? indexableName(read.length > 1 ? `${session_id}-${at + 1}` : session_id) : session.id,
+    userId: manifest.user_id ?? manifest.user_ids?.[at] ?? ownUserId(session),
+  }));
+  const arrival = { scope_id, agent, submittedAt: manifest.created_at };
   const kept: Session[] = [];
-  for (const session of named ?? []) kept.push(...[(await withoutForgotten(store, session, { scope_id, agent })) ?? []].flat());
+  for (const session of named ?? []) kept.push(...[(await withoutForgotten(store, session, arrival)) ?? []].flat());
   const hash = session_id && sessionHash({ scope_id, agent, session_id: indexableName(session_id) });
-  const isGone = hash && (await findTombstones(store, "session", [hash])).length > 0;
+  const isGone =
+    (hash && (await findTombstones(store, "session", [hash])).some((stone) => !named || !isWithItsCustomer(stone))) ||
+    (await predatesErasure(store, manifest.user_id, [scope_id], [manifest.created_at]));
   const quotes = holdsPhrase(payload, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
   const whole = !named || (named.length > 0 && named.every((session, at) => session === kept[at]));
   if (whole && !quotes && !isGone) return false;
   // A worker may have finished it since it was listed.
   const latest = (await inbox.find(inbox.nameOf(manifest))) ?? manifest;
   const last_error = latest.last_error && { ...latest.last_error, message: "The error's text was forgotten." };
-  const left = { ...latest, session_id: kept.length === named?.length ? session_id : null, last_error };
+  const ids = kept.map(({ id }) => id);
+  const fewer = kept.length !== named?.length && {
+    session_id: null,
+    last_result: latest.last_result && { ...latest.last_result, session_id: ids[0], session_ids: ids, normalized_trace_path: "" },
+  };
+  const left = {
+    ...latest,
+    ...fewer,
+    last_error,
+    ...(!latest.user_id && { user_ids: kept.map(({ userId }) => userId ?? null) }),
+  };
   await (kept.length === 0 ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
   return true;
 }

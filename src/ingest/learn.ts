@@ -4,7 +4,8 @@ import { LerimError } from "../core/errors.js";
 import { type Change, DURABLE_KINDS, type MemoryRecord, STARTING_CONFIDENCE } from "../core/record.js";
 import type { StoredSession } from "../core/session.js";
 import { now } from "../core/time.js";
-import { curate, type Statement } from "../curate/curate.js";
+import type { Statement } from "../curate/curate.js";
+import { curateAmongOwn, customerStatements, placeStatements } from "../learn/customers/place.js";
 import { disownedIn } from "../learn/disowned.js";
 import { episodeChanges } from "../learn/episodes.js";
 import { keepGrounded } from "../learn/evidence.js";
@@ -13,9 +14,9 @@ import { extractLocally } from "../learn/local/index.js";
 import { suggestPersonal } from "../learn/personal.js";
 import { confirmProposals } from "../learn/proposals.js";
 import { beforeReading } from "../learn/reading-conversation.js";
-import { needsApproval, reinstatements, similarClaims } from "../learn/similar.js";
+import { needsApproval, reinstatements } from "../learn/similar.js";
 import { statementOf } from "../learn/statements.js";
-import { actingFor, actorName } from "../store/acting.js";
+import { actingFor, actorName, withCustomers } from "../store/acting.js";
 import { latestTombstone } from "../store/forget/tombstones.js";
 import { markRead } from "../store/readings.js";
 import { applyChanges } from "../store/records/record-changes.js";
@@ -46,7 +47,7 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
   const scope = session && (await findScope(given, session.scope_id));
   if (!session || !scope) throw new Error("The session is no longer in the store.");
   const name = options.changedBy ?? actorName(given);
-  const store = name ? actingFor({ name, scopes: [scope.scope_id] }, given) : given;
+  const store = name ? actingFor({ name, scopes: [scope.scope_id] }, given) : withCustomers(given);
   const profile = findProfile(session.profile, config);
   // What a reader has judged is not the extractor's to find again, or to take back.
   const read = options.leftToReader ? Infinity : session.model_turn;
@@ -54,7 +55,11 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
   const drafts = extractLocally({ turns: unread }, profile);
   const grounded = keepGrounded(drafts, session, profile);
   const held = await needsApproval(store, scope.scope_id, config);
-  const statements = grounded.map((draft) => statementOf(draft, session, scope, "local", held));
+  const found = grounded.map((draft) => statementOf(draft, session, scope, "local", held));
+  // A customer is not kept waiting for a reading.
+  const statements = [...placeStatements(found, session, scope, profile), ...customerStatements(session, scope, profile, held)];
+  // A shared record's history must not name a customer's conversation.
+  const cause = session.user_id === null ? { session: session.session_id } : {};
 
   const learnt = await store.transaction(async (writing) => {
     const learnt = { ...nothingLearnt(), rejected: drafts.length - grounded.length };
@@ -62,7 +67,7 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     if ((await latestTombstone(writing)) !== forgettings && (await hasLostText(writing, session)))
       throw new LerimError("wrong_state", "Part of the session was forgotten while it was being read. Try again.");
     const apply = async (changes: Change[]): Promise<void> => {
-      await applyChanges(writing, changes, { session: session.session_id });
+      await applyChanges(writing, changes, cause);
       tally(learnt, changes);
     };
     if (session.extracted_hash !== null) await apply(await disownedIn(writing, session));
@@ -70,9 +75,8 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     const citing = await listRecords(writing, { citing: session.key, kinds: DURABLE_KINDS, status: "all" }, { limit: 10_000 });
     for (const statement of statements) {
       const known = citing.find((record) => isSameFinding(record, statement));
-      await apply(
-        known ? promoted(known, statement) : curate(statement, await similarClaims(writing, statement.body, [scope.scope_id])),
-      );
+      const isRead = (statement.evidence[0]?.turn ?? 0) <= session.model_turn;
+      await apply(known ? (isRead ? [] : promoted(known, statement)) : await curateAmongOwn(writing, statement));
       if (!known && scope.scope_type === "project") await apply(await suggestPersonal(writing, statement));
     }
     for (const { record_id } of citing.filter((record) => isWithdrawn(record, statements, session, profile, read))) {

@@ -9,6 +9,7 @@ import {
   vectorModel,
   waitingForVectors,
 } from "../store/indexes.js";
+import { partitionOf } from "../store/partitions.js";
 import { claimForVectors } from "../store/queue/vector-claims.js";
 import { rebuildIndexes } from "../store/rebuild.js";
 import { readWordings } from "../store/records/wordings.js";
@@ -74,7 +75,11 @@ async function isOfAnother(store: Store, { model }: Embedder): Promise<boolean> 
 
 async function readEntries(store: Store, stage: Stage, ids: number[]): Promise<IndexEntry[]> {
   if (stage !== "records")
-    return (await readPassages(store, ids)).map(({ id, scope_id, text }) => ({ id, scope: scope_id, text }));
-  const wordings = await readWordings(store, { keys: ids, status: "all" });
-  return wordings.map(({ key, scope_id, statement }) => ({ id: key, scope: scope_id, text: statement }));
+    return (await readPassages(store, ids)).map((passage) => ({
+      id: passage.id,
+      scope: partitionOf(passage),
+      text: passage.text,
+    }));
+  const wordings = await readWordings(store, { keys: ids, status: "all", everyone: true });
+  return wordings.map((wording) => ({ id: wording.key, scope: partitionOf(wording), text: wording.statement }));
 }

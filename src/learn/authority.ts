@@ -1,4 +1,5 @@
 import type { Profile } from "../core/config/profile.js";
+import { isCustomerTurn } from "../core/customer.js";
 import type { StoredTurn } from "../core/session.js";
 import { isOwnQuote } from "../text/pasted.js";
 
@@ -10,7 +11,7 @@ const SERVED_RECORD = /\brec_[0-9a-f]{12}\b/;
 export function authorityOf(turn: StoredTurn, profile: Profile): Authority {
   if (turn.state === "rewound" || turn.state === "missing") return "none";
   if (turn.speaker === "user" || turn.metadata?.person) {
-    return profile.outsiders.includes(turn.actor.trim().toLowerCase()) ? "outsider" : "person";
+    return isCustomerTurn(turn, profile) ? "outsider" : "person";
   }
   if (turn.metadata?.instruction_edit) return "assistant";
   // A turn that cites a record is repeating what Lerim served.

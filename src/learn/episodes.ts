@@ -10,7 +10,8 @@ export async function episodeChanges(store: Store, session: StoredSession): Prom
   const episode = episodeOf(session);
   if (!episode) return [];
   const { title, body, evidence, ...details } = episode;
-  const status = (await countRecords(store, { citing: session.key, kinds: DURABLE_KINDS })) > 0 ? "archived" : "active";
+  const status =
+    (await countRecords(store, { citing: session.key, kinds: DURABLE_KINDS, dormant: true })) > 0 ? "archived" : "active";
   const [known] = await listRecords(store, { citing: session.key, kinds: ["episode"], status: "all" }, { limit: 1 });
   if (known) {
     const same = known.body === body && known.status === status;
@@ -23,6 +24,8 @@ export async function episodeChanges(store: Store, session: StoredSession): Prom
     source_name: session.agent,
     source_profile: session.profile,
     scope_id: session.scope_id,
+    user_id: session.user_id,
+    whose: session.user_id === null ? undefined : "customer",
   } as const;
   const valid_from = session.started_at ?? session.captured_at;
   const record = {

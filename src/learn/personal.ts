@@ -1,6 +1,5 @@
 import { randomId } from "../core/hash.js";
-import type { Change } from "../core/record.js";
-import { isCurrent } from "../core/record.js";
+import { type Change, isCurrent } from "../core/record.js";
 import { personalScope } from "../core/scope.js";
 import type { Statement } from "../curate/curate.js";
 import { relationOf } from "../curate/relation.js";
@@ -12,7 +11,7 @@ import { similarRecords } from "./similar.js";
 /** A preference that was stated in several projects is probably the person's own, and is suggested for their scope. */
 export async function suggestPersonal(store: Store, statement: Statement): Promise<Change[]> {
   const { kind, title, body, status, valid_from, origin, source_name, source_profile } = statement;
-  if ((kind !== "preference" && kind !== "constraint") || status !== "active") return [];
+  if ((kind !== "preference" && kind !== "constraint") || status !== "active" || statement.whose) return [];
   const stance = stanceOf(body);
   const repeats = (await similarRecords(store, body, undefined)).filter(
     (record) => relationOf(stanceOf(record.body), stance) === "repeat",

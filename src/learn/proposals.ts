@@ -1,5 +1,6 @@
 import type { Config } from "../core/config/config.js";
 import { findProfile } from "../core/config/profile.js";
+import { isCustomerTurn, servesCustomers } from "../core/customer.js";
 import type { DurableKind, MemoryRecord, StoredEvidence } from "../core/record.js";
 import type { StoredSession } from "../core/session.js";
 import { listProposals, removeProposal } from "../store/records/proposals.js";
@@ -8,7 +9,10 @@ import { findRecord, listRecords } from "../store/records/records.js";
 import type { Store } from "../store/store.js";
 import { locateQuote } from "../text/quotes.js";
 import { authorityOf } from "./authority.js";
-import { keepGrounded } from "./evidence.js";
+import { caseDetailsOf } from "./customers/case-details.js";
+import { sourceOf } from "./customers/policy-source.js";
+import { evidenceOf, keepGrounded } from "./evidence.js";
+import { whyNotTheirs } from "./reading/customers.js";
 import { consequencesOf } from "./similar.js";
 import { isSupported } from "./support.js";
 
@@ -35,17 +39,25 @@ export async function confirmProposals(store: Store, session: StoredSession, con
 }
 
 function evidenceFor(
-  { kind, title, body }: MemoryRecord,
+  { kind, title, body, user_id }: MemoryRecord,
   wanted: string,
   session: StoredSession,
   config: Config,
 ): StoredEvidence | undefined {
   const profile = findProfile(session.profile, config);
+  const detailIn = servesCustomers(session, profile) ? caseDetailsOf(session, profile) : undefined;
+  if (user_id === null ? detailIn && [body, wanted].some(detailIn) : user_id !== session.user_id) return undefined;
   for (const turn of session.turns.toReversed()) {
+    if (user_id !== null && isCustomerTurn(turn, profile) && !turn.metadata?.unvouched && turn.state === "live") {
+      const quote = locateQuote(turn.text, wanted);
+      if (quote && !whyNotTheirs(body, [{ session, turn, quote, voice: "none" }], profile))
+        return evidenceOf(session, turn, quote);
+    }
     const quote = authorityOf(turn, profile) === "none" ? undefined : locateQuote(turn.text, wanted);
     if (!quote) continue;
     const draft = { kind: kind as DurableKind, title, body, citations: [{ turn: turn.turn, quote }] };
     const [grounded] = keepGrounded([draft], session, profile);
+    if (detailIn && !grounded?.personal && !sourceOf(body, session, profile)) continue;
     if (grounded && !grounded.unvouched && isSupported(draft, session, profile)) return grounded.evidence[0];
   }
   return undefined;

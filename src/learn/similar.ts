@@ -2,6 +2,7 @@ import type { Config } from "../core/config/config.js";
 import type { Change, MemoryRecord } from "../core/record.js";
 import { describeScope } from "../core/scope.js";
 import { reconcile } from "../curate/curate.js";
+import { partitionOf } from "../store/partitions.js";
 import { readClaims, type StoredClaim } from "../store/records/claims.js";
 import { pairedWith } from "../store/records/conflicts.js";
 import { type KeyedRecord, listRecords } from "../store/records/records.js";
@@ -11,17 +12,32 @@ import { keywords } from "../text/words.js";
 
 const SIMILAR_RECORDS = 40;
 
-/** The durable records, of any status, whose words are closest to a statement's. */
-export async function similarClaims(store: Store, body: string, scopes: string[] | undefined): Promise<StoredClaim[]> {
-  const matches = await store.keywords.match("records", { terms: keywords(body), scopes, limit: 3 * SIMILAR_RECORDS });
+/** The durable records, of any status, whose words are closest to a statement's: the shared ones, or else one customer's. */
+export async function similarClaims(
+  store: Store,
+  body: string,
+  scopes: string[] | undefined,
+  user_id: string | null = null,
+): Promise<StoredClaim[]> {
+  const partitions = scopes?.map((scope_id) => partitionOf({ scope_id, user_id }));
+  const matches = await store.keywords.match("records", {
+    terms: keywords(body),
+    scopes: partitions,
+    limit: 3 * SIMILAR_RECORDS,
+  });
   const keys = matches.map(({ id }) => id);
-  return readClaims(store, keys, SIMILAR_RECORDS);
+  return readClaims(store, keys, SIMILAR_RECORDS, user_id);
 }
 
 /** The same, whole. */
-export async function similarRecords(store: Store, body: string, scopes: string[] | undefined): Promise<KeyedRecord[]> {
-  const keys = (await similarClaims(store, body, scopes)).map(({ key }) => key);
-  const found = await listRecords(store, { keys, status: "all" }, { limit: SIMILAR_RECORDS });
+export async function similarRecords(
+  store: Store,
+  body: string,
+  scopes: string[] | undefined,
+  userId: string | null = null,
+): Promise<KeyedRecord[]> {
+  const keys = (await similarClaims(store, body, scopes, userId)).map(({ key }) => key);
+  const found = await listRecords(store, { keys, userId, status: "all" }, { limit: SIMILAR_RECORDS });
   return found.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
 }
 
@@ -29,7 +45,9 @@ export async function similarRecords(store: Store, body: string, scopes: string[
 export async function consequencesOf(store: Store, record: MemoryRecord): Promise<Change[]> {
   if (record.origin === "note") return [];
   const paired = new Set((await pairedWith(store, record.record_id)).flatMap(({ record_id, other_id }) => [record_id, other_id]));
-  const similar = (await similarRecords(store, record.body, [record.scope_id])).filter(({ record_id }) => !paired.has(record_id));
+  const similar = (await similarRecords(store, record.body, [record.scope_id], record.user_id)).filter(
+    ({ record_id }) => !paired.has(record_id),
+  );
   return reconcile(record, similar);
 }
 

@@ -7,21 +7,25 @@ import type { Scope } from "../core/scope.js";
 import type { StoredSession } from "../core/session.js";
 import type { Statement } from "../curate/curate.js";
 import { withAbsoluteDates } from "../text/dates.js";
+import { periodIn } from "../text/periods.js";
 import type { Grounded } from "./evidence.js";
 
-/** A checked draft as the record it would be. */
+/** A checked draft as the record it would be. One whose period cannot be read waits for a person to set it. */
 export function statementOf(draft: Grounded, session: StoredSession, scope: Scope, origin: Origin, held: boolean): Statement {
   const { kind, evidence, personal } = draft;
   const saidAt = evidence[0]?.at ?? session.started_at;
   const body = withAbsoluteDates(draft.body, saidAt);
+  const valid_from = saidAt ?? session.captured_at;
+  const period = periodIn(body, valid_from);
   return {
     scope_id: scope.scope_id,
     kind,
     title: draft.title === draft.body && body.length <= 120 ? body : draft.title,
     body,
-    status: draft.unsure || held ? "suggested" : "active",
-    valid_from: saidAt ?? session.captured_at,
+    status: draft.unsure || held || !period ? "suggested" : "active",
+    valid_from,
     details: {
+      ...period,
       record_role: draft.role ?? "general",
       why: draft.why ?? reasonIn(body),
       decision: kind === "decision" ? body : null,

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { describePeriod } from "../core/record.js";
 import { isNoteHolder } from "../core/session.js";
 import { shorten } from "../core/text.js";
 import type { Operation } from "../operations/framework/operation.js";
@@ -33,7 +34,8 @@ export interface Tool<Result = object> {
 }
 
 const SCOPE = ["project", "scope"];
-const FILTERS = [...SCOPE, "kind", "record_role", "status", "limit"];
+const FOR_CUSTOMER = [...SCOPE, "user_id"];
+const FILTERS = [...FOR_CUSTOMER, "kind", "record_role", "status", "limit"];
 
 export const TOOLS: Tool[] = [
   tool({
@@ -41,13 +43,13 @@ export const TOOLS: Tool[] = [
     description:
       "Call at the start of work, unless a <lerim-context> brief is already present: the project's standing rules, decisions and facts.",
     operation: () => brief.show,
-    takes: [...SCOPE, "max_chars", "refresh"],
+    takes: [...FOR_CUSTOMER, "max_chars", "refresh"],
   }),
   tool({
     name: "lerim_working_memory",
     description: "Call when resuming work: what the latest sessions did and what changed in them.",
     operation: () => workingMemory.show,
-    takes: [...SCOPE, "max_chars", "refresh"],
+    takes: [...FOR_CUSTOMER, "max_chars", "refresh"],
   }),
   tool({
     name: "lerim_context_search",
@@ -72,15 +74,19 @@ export const TOOLS: Tool[] = [
           status,
           decision,
           why,
+          whose: row.whose,
+          ...(row.user_id && { user_id: row.user_id }),
+          ...(describePeriod(row) && { in_force: describePeriod(row) }),
           ...(row.origin === "note" && { note_of: row.source_name }),
           ...ranking,
         };
       }),
-      excerpts: excerpts.map(({ session_id, turn, speaker, text, at, scope_label, score, superseded, agent }) => {
+      excerpts: excerpts.map(({ session_id, turn, speaker, whose, text, at, scope_label, score, superseded, agent }) => {
         return {
           session_id,
           turn,
           speaker,
+          whose,
           text: shorten(text, EXCERPT_CHARACTERS),
           at,
           scope_label,
@@ -95,13 +101,13 @@ export const TOOLS: Tool[] = [
     name: "lerim_context_answer",
     description: "Call for a short, cited answer to a question about earlier work. It says so when it does not know.",
     operation: () => answer,
-    takes: ["question", ...SCOPE, "verbose"],
+    takes: ["question", ...FOR_CUSTOMER, "verbose"],
   }),
   tool({
     name: "lerim_record_get",
     description: "Call to check a record before relying on it: who said it and when, the quotes in context, and its history.",
     operation: () => why,
-    takes: ["record_id"],
+    takes: ["record_id", "user_id"],
   }),
   tool({
     name: "lerim_records_list",
@@ -119,14 +125,14 @@ export const TOOLS: Tool[] = [
     description:
       "Call when the user states a lasting rule, preference or decision, or you confirm a root cause. It is served once its quote checks out.",
     operation: () => remember,
-    takes: ["body", "quote", "kind", ...SCOPE],
+    takes: ["body", "quote", "kind", ...FOR_CUSTOMER],
     reply: ({ record: _record, ...result }) => result,
   }),
   tool({
     name: "lerim_context_feedback",
     description: "Call when a record helped (used), proved right (correct, confirm) or misled you (wrong).",
     operation: () => feedback,
-    takes: ["record_id", "signal", "note", "source_session_id"],
+    takes: ["record_id", "signal", "note", "source_session_id", "user_id"],
   }),
   tool({
     name: "lerim_trace_submit",
@@ -140,6 +146,7 @@ export const TOOLS: Tool[] = [
       "scope",
       "scope_label",
       "session_id",
+      "user_id",
       "filename_hint",
       "force",
       "wait",

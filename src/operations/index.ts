@@ -9,8 +9,8 @@ import { queue, retry, skip } from "./capture/queue.js";
 import { scopeList } from "./capture/scopes.js";
 import { sessionList, sessionShow, unscoped } from "./capture/sessions.js";
 import { backup, restore } from "./data/backup.js";
-import { forget, memoryReset } from "./data/forget.js";
-import { exportData, importData } from "./data/transfer.js";
+import { erasureList, forget, memoryReset } from "./data/forget.js";
+import { customerExport, exportData, importData } from "./data/transfer.js";
 import { clinic, clinicPath, clinicRefresh, clinicStatus } from "./improve/clinic.js";
 import {
   skillProposalApply,
@@ -85,8 +85,10 @@ export const OPERATIONS = {
   down,
   edit,
   exportData,
+  customerExport,
   feedback,
   forget,
+  erasureList,
   graph,
   guard,
   importData,

@@ -1,5 +1,6 @@
 import { DURABLE_KINDS, isRule, type Kind, type MemoryRecord } from "../core/record.js";
 import { plural, shorten } from "../core/text.js";
+import { customersInView } from "../store/acting.js";
 import { listRecords, type RecordFilter } from "../store/records/records.js";
 import { countTrusted, worthiestKeys } from "../store/records/worth.js";
 import type { Store } from "../store/store.js";
@@ -19,7 +20,11 @@ const TIERS: { kinds: Kind[]; applies: RecordFilter["applies"]; notes?: true }[]
   { kinds: ["decision"], applies: "unsaid" },
   { kinds: KINDS, applies: "always", notes: true },
   { kinds: ["fact", "reference"], applies: "unsaid" },
+  { kinds: [...DURABLE_KINDS], applies: "policy" },
 ];
+/** However much policy there is, a customer's own memory may take this share of a brief. */
+const CUSTOMER_SHARE = 0.35;
+const CUSTOMER_SECTION = "This Customer (for them alone; where it differs from the policy above, the policy holds)";
 /** The agents' own notes take at most this share of a brief. */
 const NOTES_SHARE = 0.25;
 const SHORT_LINE = 50;
@@ -49,7 +54,8 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   const served = await countTrusted(store, { scopes, reader, kinds: KINDS }, DOUBTED);
   const headings = SECTIONS.reduce((length, [title]) => length + title.length + 6, 0);
   let room = maxCharacters - render([], selection, served).length - headings;
-  const chosen: MemoryRecord[] = [];
+  const chosen = await customersOwn(store, selection, CUSTOMER_SHARE * maxCharacters);
+  if (chosen.length > 0) room -= section(CUSTOMER_SECTION, chosen, selection).length + 2;
   const instructed: MemoryRecord[] = [];
   const isInstructed = await alreadyInstructed(selection);
   let roomForNotes = NOTES_SHARE * maxCharacters;
@@ -70,7 +76,7 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   for (const { kinds, applies, notes = applies === "pinned" ? undefined : false } of TIERS) {
     if (room < SHORT_LINE || !kinds.some((kind) => served.has(kind))) continue;
     const limit = Math.min(MOST_WEIGHED, Math.ceil(room / SHORT_LINE) + 5 + (isInstructed ? ROOM_FOR_INSTRUCTED : 0)) + pinned;
-    const keys = await worthiestKeys(store, { scopes, reader, kinds, applies, notes }, DOUBTED, limit);
+    const keys = await worthiestKeys(store, { scopes, reader, kinds, applies, notes, userId: null }, DOUBTED, limit);
     if (keys.length === 0) continue;
     if (applies === "pinned") pinned = keys.length;
     const records = await listRecords(store, { keys, status: "all" }, { limit });
@@ -92,11 +98,32 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   return { text: render(chosen, selection, left), record_ids: chosen.map(({ record_id }) => record_id), omitted: sum(left) };
 }
 
-function render(records: MemoryRecord[], selection: Selection, left: Map<Kind, number>): string {
-  const sections = SECTIONS.flatMap(([title, holds]) => {
-    const lines = records.filter(holds).map((record) => briefLine(record, selection));
-    return lines.length > 0 ? [`## ${title}\n${lines.join("\n")}`] : [];
+/** The named customer's records that fit, the last said first. */
+async function customersOwn(store: Store, selection: Selection, characters: number): Promise<MemoryRecord[]> {
+  const [userId] = customersInView(store) ?? [];
+  if (!userId) return [];
+  const page = { limit: Math.ceil(characters / SHORT_LINE), order: "said_at" } as const;
+  let room = characters - CUSTOMER_SECTION.length;
+  return (await listRecords(store, { scopes: selection.scopes, userId, kinds: DURABLE_KINDS }, page)).filter((record) => {
+    const length = briefLine(record, selection).length + 1;
+    const fits = record.confidence >= DOUBTED && length <= room;
+    if (fits) room -= length;
+    return fits;
   });
+}
+
+function section(title: string, records: MemoryRecord[], selection: Selection): string {
+  return records.length > 0 ? [`## ${title}`, ...records.map((record) => briefLine(record, selection))].join("\n") : "";
+}
+
+function render(records: MemoryRecord[], selection: Selection, left: Map<Kind, number>): string {
+  const [policy, own] = [records.filter(({ user_id }) => user_id === null), records.filter(({ user_id }) => user_id !== null)];
+  const sections = [
+    ...SECTIONS.map(([title, holds]) =>
+      section(policy.some(isPolicy) ? `Policy: ${title.replace("Project ", "")}` : title, policy.filter(holds), selection),
+    ),
+    section(CUSTOMER_SECTION, own, selection),
+  ].filter(Boolean);
   const heading = `# Context brief: ${shorten(inert(titleOf(selection)), 60)}`;
   const lead = "Learnt from earlier sessions. `lerim why ID` shows who said each, and when.";
   const kinds = [...left].flatMap(([kind, count]) => (count > 0 ? plural(count, kind) : [])).join(", ");
@@ -104,6 +131,10 @@ function render(records: MemoryRecord[], selection: Selection, left: Map<Kind, n
     ? [`${plural(sum(left), "more record")} left out (${kinds}): use lerim_context_search, or run \`lerim search WORDS\`.`]
     : [];
   return [`${heading}\n${lead}`, ...sections, ...rest].join("\n\n");
+}
+
+function isPolicy({ whose }: MemoryRecord): boolean {
+  return whose === "staff" || whose === "source";
 }
 
 function briefLine(record: MemoryRecord, selection: Selection): string {

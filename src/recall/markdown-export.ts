@@ -1,4 +1,4 @@
-import type { MemoryRecord } from "../core/record.js";
+import { describePeriod, type MemoryRecord } from "../core/record.js";
 import { describeScope } from "../core/scope.js";
 import { markdownText } from "../core/text.js";
 import { listRecords } from "../store/records/records.js";
@@ -6,11 +6,16 @@ import { listScopes } from "../store/scopes.js";
 import { EVERY_ROW } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 
-/** Every record with its quotes, by scope, for reading. */
-export async function* markdownExport(store: Store): AsyncGenerator<string> {
+/** Every record with its quotes, or one customer's, by scope, for reading. */
+export async function* markdownExport(store: Store, userId?: string): AsyncGenerator<string> {
   yield "# Lerim's records\n";
   for (const scope of await listScopes(store)) {
-    const records = await listRecords(store, { scopes: [scope.scope_id], status: "all" }, { ...EVERY_ROW, order: "valid_from" });
+    const isTheirs = scope.scope_type === "user" && scope.name === userId;
+    const records = await listRecords(
+      store,
+      { scopes: [scope.scope_id], status: "all", everyone: true, userId: isTheirs ? undefined : userId },
+      { ...EVERY_ROW, order: "valid_from" },
+    );
     if (records.length > 0) yield `\n## ${markdownText(describeScope(scope))}\n`;
     for (const isEpisode of [false, true]) yield* records.filter(({ kind }) => (kind === "episode") === isEpisode).map(section);
   }
@@ -23,6 +28,8 @@ function section(record: MemoryRecord): string {
   const blocks = [
     `### ${markdownText(title)}`,
     `\`${record.record_id}\`: ${kind}, ${markdownText(standing)}, ${period}`,
+    record.user_id && `For the customer ${markdownText(record.user_id)}`,
+    describePeriod(record) && `In force ${describePeriod(record)}`,
     body !== title && markdownText(body),
     why && `Why: ${markdownText(why)}`,
     ...record.evidence.map(

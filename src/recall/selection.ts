@@ -2,13 +2,15 @@ import { existsSync } from "node:fs";
 import type { Config } from "../core/config/config.js";
 import { type Environment, resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
-import { type Grant, grantedScope, soleScope } from "../core/grant.js";
+import { type Grant, grantedScope, isPattern, soleScope } from "../core/grant.js";
 import { locateProject, type Project, projectAtRemote } from "../core/project.js";
 import { describeScope, PERSONAL_SCOPE, SCOPE_TYPES, type Scope, type ScopeType, scopeOf } from "../core/scope.js";
+import { customersInView } from "../store/acting.js";
+import { scopesWithCustomers } from "../store/customers.js";
 import { presentId } from "../store/projects/clues.js";
 import { projectsCalled } from "../store/projects/names.js";
 import { listProjects, resolveProject } from "../store/projects/projects.js";
-import { listScopes } from "../store/scopes.js";
+import { findScope, findScopeByLabel } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
 
 /** The scopes that a read may see. */
@@ -44,11 +46,14 @@ export interface ScopeRequest {
 
 /**
  * For search and briefs: the current project and `user:me`, unless asked otherwise. Outside any project a person sees
- * everything, and an agent `user:me` alone.
+ * everything, and an agent `user:me` alone; but a call that names a customer sees the scopes that know them.
  */
 export async function selectForRecall(place: Place, request: ScopeRequest): Promise<Selection> {
   const isOpen = !request.scope && !request.project && !place.grant?.scopes;
   const current = isOpen ? await currentProject(place) : undefined;
+  const customer = isOpen && !current && customersInView(place.store)?.[0];
+  const theirs = customer ? await scopesWithCustomers(place.store, undefined, [customer]) : [];
+  if (theirs.length > 0) return { name: "all", scopes: theirs, reader: place.reader };
   if (isOpen && !current && place.byAgent)
     return { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id], reader: place.reader };
   const chosen = current
@@ -124,14 +129,13 @@ async function findNamedScope(place: Place, text: string): Promise<Scope> {
   }
   if (type === "project") return findProject(place, name);
   if (place.grant?.scopes) return grantedScope(place.grant.scopes, type, name);
-  const known = await listScopes(place.store, type);
   const wanted = scopeOf(type, name);
   // One that holds nothing yet is not an error: an agent asks for its brief before it has submitted anything.
-  return known.find(({ scope_id }) => scope_id === wanted.scope_id) ?? known.find(({ label }) => label === name) ?? wanted;
+  return (await findScope(place.store, wanted.scope_id)) ?? (await findScopeByLabel(place.store, type, name)) ?? wanted;
 }
 
 function everything(granted: Scope[] | undefined): Selection {
-  const [first, another] = granted ?? [];
+  const [first, another] = granted?.filter((scope) => !isPattern(scope)) ?? [];
   return first && !another ? only(first) : { name: "all", scopes: granted?.map(({ scope_id }) => scope_id) };
 }
 

@@ -1,10 +1,18 @@
-import type { MemoryRecord } from "../core/record.js";
+import { describePeriod, type MemoryRecord, type Whose } from "../core/record.js";
 import { CONTEXT_TAG } from "../core/redaction/sanitise.js";
 import { oneLine, printable } from "../core/text.js";
 import type { Selection } from "./selection.js";
 
 /** Below this confidence, people have called a record wrong more often than right, and it is not injected. */
 export const DOUBTED = 0.3;
+
+const MARKS: Record<Whose, string> = {
+  person: "",
+  agent: "",
+  staff: "(staff) ",
+  source: "(policy document) ",
+  customer: "(customer's words) ",
+};
 
 /** Text for an agent, and the records in it. */
 export interface Served {
@@ -39,9 +47,10 @@ export function inert(text: string): string {
 /** A record as one list item, with the day when it was last said. One from outside the scope that was asked for says where it is from. */
 export function recordLine(record: MemoryRecord, { focus }: Selection): string {
   const origin = record.scope_id === focus?.scope_id ? "" : `(${record.scope_type}:${record.scope_label}) `;
-  const author = record.origin === "note" ? `(${record.source_name}'s note) ` : "";
+  const author = record.origin === "note" ? `(${record.source_name}'s note) ` : MARKS[record.whose];
+  const period = describePeriod(record) && ` (In force ${describePeriod(record)}.)`;
   const reason = record.why && !record.body.includes(record.why) ? ` Why: ${record.why}` : "";
   const stale = record.stale ? ` (Possibly stale: ${record.stale})` : "";
   const doubt = record.conflicts_with.length > 0 ? ` (May conflict with ${record.conflicts_with.slice(0, 2).join(", ")}.)` : "";
-  return `- ${inert(origin + author + record.body + reason + stale + doubt)} (${record.said_at.slice(0, 10)}) [${record.record_id}]`;
+  return `- ${inert(origin + author + record.body + reason + period + stale + doubt)} (${record.said_at.slice(0, 10)}) [${record.record_id}]`;
 }

@@ -1,9 +1,15 @@
+import { type RawBuilder, type SqlBool, sql } from "kysely";
+import { scopeOfPartition } from "./partitions.js";
 import type { Store } from "./store.js";
 
-/** Whom a store is used for: a token's name, and the ids of its scopes unless it has all. */
+/** Whom a store is used for. */
 export interface Actor {
-  name: string;
+  /** The token's. The owner has none. */
+  name?: string;
+  /** The ids of its scopes, unless it has all. */
   scopes?: string[];
+  /** The customers whose records and conversations it sees beside the shared ones, unless it may see any. */
+  customers?: string[];
 }
 
 interface ActingStore extends Store {
@@ -11,14 +17,14 @@ interface ActingStore extends Store {
 }
 
 /**
- * The store as one token has it. Changes carry its name, and the queries for records, sessions, scopes and what hangs on them
- * find nothing outside its scopes. So a foreign id is a missing id, with no check at each place that takes one.
+ * The store as one caller has it. Changes carry its name, and the queries for records, sessions, scopes and what hangs on them
+ * find nothing outside its scopes, nor of another customer. So a foreign id is a missing id, with no check at each place that takes one.
  */
 export function actingFor(actor: Actor, store: Store): Store {
   const whole = wholeStore(store);
   const narrowed = <Query extends { scopes?: string[] }>(query: Query): Query => ({
     ...query,
-    scopes: query.scopes?.filter((id) => actor.scopes?.includes(id) ?? true) ?? actor.scopes,
+    scopes: query.scopes?.filter((id) => actor.scopes?.includes(scopeOfPartition(id)) ?? true) ?? actor.scopes,
   });
   const acting: ActingStore = {
     ...whole,
@@ -38,6 +44,32 @@ export function actingFor(actor: Actor, store: Store): Store {
 /** For upkeep, which would take the other scopes' rows for gone. Nothing read from it may reach the caller. */
 export function wholeStore(store: ActingStore): Store {
   return store.acting?.whole ?? store;
+}
+
+/** The same caller's store, with these customers in view, or with any. */
+export function withCustomers(store: ActingStore, customers?: string[]): Store {
+  return store.acting || customers ? actingFor({ ...store.acting?.actor, customers }, store) : store;
+}
+
+/** The customers that the store is kept to, if it is. */
+export function customersInView(store: ActingStore): string[] | undefined {
+  return store.acting?.actor.customers;
+}
+
+/** True of a row that is shared, or belongs to one of these customers. */
+export function isSharedOr(column: string, customers: string[]): RawBuilder<SqlBool> {
+  const id = sql.ref(column);
+  return customers.length > 0 ? sql`(${id} is null or ${id} in (${sql.join(customers)}))` : sql`${id} is null`;
+}
+
+/** A query of sessions, kept to the store's scopes and customers. */
+export function confinedSessions<Query extends { where(...condition: never[]): unknown }>(store: Store, query: Query): Query {
+  const { scopes, customers } = (store as ActingStore).acting?.actor ?? {};
+  const conditions = [
+    scopes && sql`sessions.scope_id in (${sql.join(scopes)})`,
+    customers && isSharedOr("sessions.user_id", customers),
+  ];
+  return conditions.reduce((kept, condition) => (condition ? (kept.where(condition as never) as Query) : kept), query);
 }
 
 export function actorName(store: ActingStore): string | null {

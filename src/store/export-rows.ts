@@ -1,3 +1,6 @@
+import type { Rows } from "./forget/mentions.js";
+import { findRecords } from "./records/records.js";
+import { findSessionHeaders, type SessionHeader } from "./sessions/sessions.js";
 import { batches, type Store } from "./store.js";
 import type { Tables } from "./tables.js";
 
@@ -5,7 +8,7 @@ import type { Tables } from "./tables.js";
 export const TABLE_FATES = {
   exported: [
     ...["scopes", "tombstones", "sessions", "turns", "jobs", "records"],
-    ...["evidence", "versions", "feedback", "conflicts", "proposals"],
+    ...["evidence", "versions", "feedback", "conflicts", "proposals", "erasures"],
   ],
   /** Exported by way of the inbox, which on one machine is a folder. */
   inbox: ["submissions"],
@@ -19,6 +22,7 @@ export const TABLE_FATES = {
       "sightings",
       "locks",
       "upgrade_backlog",
+      "session_backlog",
       "stale_indexes",
       "notices",
       "redactions",
@@ -44,23 +48,43 @@ export async function* exportRows(store: Store): AsyncGenerator<ExportRow> {
   for (const row of await db.selectFrom("scopes").selectAll().orderBy("scope_id").execute()) yield { type: "scope", ...row };
   for (const { key: _key, pending: _pending, ...row } of await db.selectFrom("tombstones").selectAll().orderBy("key").execute())
     yield { type: "tombstone", ...row };
+  yield* sessionRows(store, await db.selectFrom("sessions").selectAll().orderBy("key").execute());
+  const jobs = db.selectFrom("jobs").selectAll().where("session_key", "is not", null).orderBy("agent").orderBy("run_id");
+  for (const { session_key, holder: _holder, lease: _lease, ...job } of await jobs.execute())
+    yield { type: "job", session: session_key, ...job };
+  yield* recordRows(
+    store,
+    (await db.selectFrom("records").select("record_id").orderBy("key").execute()).map(({ record_id }) => record_id),
+  );
+  for (const row of await db.selectFrom("conflicts").selectAll().orderBy("record_id").orderBy("other_id").execute())
+    yield { type: "conflict", ...row };
+  for (const row of await db.selectFrom("proposals").selectAll().orderBy("record_id").execute())
+    yield { type: "proposal", ...row };
+  for (const row of await db.selectFrom("erasures").selectAll().orderBy("erasure_id").execute())
+    yield { type: "erasure", ...row };
+}
 
-  for (const { key, passage_count: _count, read_due_at: _due, ...row } of await db
-    .selectFrom("sessions")
-    .selectAll()
-    .orderBy("key")
-    .execute()) {
+/** Some sessions and records, after their scopes. */
+export async function* exportSome(store: Store, { sessions, records }: Rows): AsyncGenerator<ExportRow> {
+  const headers = (await findSessionHeaders(store, sessions)).sort((a, b) => a.key - b.key);
+  const scopes = new Set([...headers, ...(await findRecords(store, records))].map(({ scope_id }) => scope_id));
+  for (const id of scopes)
+    yield { type: "scope", ...(await store.db.selectFrom("scopes").selectAll().where("scope_id", "=", id).executeTakeFirst()) };
+  yield* sessionRows(store, headers);
+  yield* recordRows(store, records);
+}
+
+async function* sessionRows({ db }: Store, headers: SessionHeader[]): AsyncGenerator<ExportRow> {
+  for (const { key, passage_count: _count, read_due_at: _due, ...row } of headers) {
     yield { type: "session", session: key, ...row };
     const turns = db.selectFrom("turns").selectAll().where("session_key", "=", key).orderBy("turn");
     for (const { session_key: _key, ...turn } of await turns.execute()) yield { type: "turn", session: key, ...turn };
   }
-  const jobs = db.selectFrom("jobs").selectAll().where("session_key", "is not", null).orderBy("agent").orderBy("run_id");
-  for (const { session_key, holder: _holder, lease: _lease, ...job } of await jobs.execute())
-    yield { type: "job", session: session_key, ...job };
+}
 
-  for (const batch of batches(await db.selectFrom("records").select("key").orderBy("key").execute())) {
-    const keys = batch.map(({ key }) => key);
-    const records = await db.selectFrom("records").selectAll().where("key", "in", keys).orderBy("key").execute();
+async function* recordRows({ db }: Store, ids: string[]): AsyncGenerator<ExportRow> {
+  for (const batch of batches(ids)) {
+    const records = await db.selectFrom("records").selectAll().where("record_id", "in", batch).orderBy("key").execute();
     for (const { key: _key, session_key, ...record } of records) {
       const id = record.record_id;
       const evidence = await db.selectFrom("evidence").selectAll().where("record_id", "=", id).orderBy("position").execute();
@@ -81,8 +105,4 @@ export async function* exportRows(store: Store): AsyncGenerator<ExportRow> {
       };
     }
   }
-  for (const row of await db.selectFrom("conflicts").selectAll().orderBy("record_id").orderBy("other_id").execute())
-    yield { type: "conflict", ...row };
-  for (const row of await db.selectFrom("proposals").selectAll().orderBy("record_id").execute())
-    yield { type: "proposal", ...row };
 }

@@ -25,6 +25,10 @@ export async function importScope(store: Store, { type: _type, ...scope }: Expor
   return isNew;
 }
 
+export function importErasure({ db }: Store, { type: _type, ...row }: ExportLine<"erasure">): Promise<boolean> {
+  return insertIfNew(db.insertInto("erasures").values(row));
+}
+
 export async function importJob(store: Store, line: ExportLine<"job">, session_key: number): Promise<boolean> {
   const { type: _type, session: _session, ...job } = line;
   const status = job.status === "running" ? "pending" : job.status;
@@ -72,7 +76,11 @@ export async function importSession(
   const rows = added.map((turn, at) => ({ ...turn, session_key: key, turn: stored.length + at + 1 }));
   for (const [at, { turn }] of added.entries()) numbers.set(turn, stored.length + at + 1);
   await store.insertMany("turns", rows);
-  if (rows.length > 0) await indexPassages(store, key, header.scope_id, rows);
+  // An earlier format's export does not say which conversations are a customer's.
+  const mayBeTheirs = header.profile !== "coding" || rows.some(({ speaker, actor }) => speaker === "user" && actor !== "user");
+  if (!known && header.user_id === null && header.shared_by === null && mayBeTheirs)
+    await insertIfNew(store.db.insertInto("session_backlog").values({ session_key: key }));
+  if (rows.length > 0) await indexPassages(store, key, rows);
   return { key, turns: numbers, shared: header.shared_by !== null, isNew: !known, added: rows.length };
 }
 

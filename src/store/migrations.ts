@@ -175,7 +175,27 @@ export const MIGRATIONS: Migration[] = [
     update evidence set at = (select captured_at from sessions where key = session_key) where at > '${addSeconds(now(), 300)}';
     update records set said_at = updated_at, valid_from = case when valid_from > updated_at then updated_at else valid_from end
       where said_at > '${addSeconds(now(), 300)}' and origin in ('local', 'model')`,
+  // Only a trace can be with a customer. Which were depends on their profiles, so code decides (`learn/upgrade.ts`).
   () => `
+    alter table scopes add column profile text;
+    alter table sessions add column user_id text;
+    create index sessions_by_customer on sessions (scope_id, user_id);
+    create index sessions_of_customers on sessions (user_id) where user_id is not null;
+    alter table records add column user_id text;
+    alter table records add column whose text;
+    alter table records add column starts_at text;
+    alter table records add column ends_at text;
+    alter table records add column overrides text;
+    drop index records_by_scope;
+    create index records_by_scope on records (scope_id, user_id, status, kind, valid_until);
+    create index records_of_customers on records (user_id) where user_id is not null;
+    create index records_that_override on records (scope_id) where overrides is not null;
+    create table erasures (
+      erasure_id text primary key, erased_at text not null, asked_by text, target text not null, user_hash text,
+      counts text not null);
+    create table session_backlog (session_key bigint primary key);
+    insert into session_backlog select key from sessions where shared_by is null and (profile <> 'coding' or key in (
+      select session_key from turns where speaker = 'user' and actor <> 'user'));
     create table corrections (change_set text primary key, record_id text not null, states text not null);
     create index corrections_by_record on corrections (record_id);
     create table token_sessions (hash text primary key, token_hash text not null, expires_at text not null);

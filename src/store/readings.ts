@@ -1,6 +1,6 @@
 import type { Selectable, SelectQueryBuilder } from "kysely";
 import { QUOTED_ONLY, type StoredTurn } from "../core/session.js";
-import { confined } from "./acting.js";
+import { confined, confinedSessions } from "./acting.js";
 import { mayMention } from "./forget/mentions.js";
 import type { SessionHeader } from "./sessions/sessions.js";
 import { batches, type Store } from "./store.js";
@@ -48,7 +48,7 @@ export async function tallyUnread(store: Store, scopes: string[] | undefined): P
 }
 
 function unread(store: Store, { scopes, dueBy }: UnreadFilter, speaker?: "user"): SelectQueryBuilder<Tables, "sessions", object> {
-  let query = confined(store, "sessions.scope_id", store.db.selectFrom("sessions"))
+  let query = confinedSessions(store, store.db.selectFrom("sessions"))
     .where("content_hash", "!=", QUOTED_ONLY)
     .where(({ exists, selectFrom }) => {
       const later = selectFrom("turns")

@@ -19,10 +19,10 @@ export function rebuildIndexes(store: Store, onProgress?: (done: number, total: 
       await reindexRecords(writing, rows);
       after = rows.at(-1)?.key ?? -1;
     }
-    const sessions = await db.selectFrom("sessions").select(["key", "scope_id"]).orderBy("key").execute();
-    for (const [done, { key, scope_id }] of sessions.entries()) {
+    const sessions = await db.selectFrom("sessions").select("key").orderBy("key").execute();
+    for (const [done, { key }] of sessions.entries()) {
       onProgress?.(done, sessions.length);
-      await reindexPassages(writing, key, scope_id);
+      await reindexPassages(writing, key);
     }
   });
 }

@@ -14,6 +14,21 @@ export function findScope(store: Store, id: string): Promise<Scope | undefined> 
   return confined(store, "scope_id", store.db.selectFrom("scopes")).select(COLUMNS).where("scope_id", "=", id).executeTakeFirst();
 }
 
+export function findScopeByLabel(store: Store, type: ScopeType, label: string): Promise<Scope | undefined> {
+  const scopes = confined(store, "scope_id", store.db.selectFrom("scopes")).select(COLUMNS);
+  return scopes.where("scope_type", "=", type).where("label", "=", label).executeTakeFirst();
+}
+
+/** The profile under which a scope reads a trace that names none. */
+export async function keptProfile(store: Store, id: string): Promise<string | undefined> {
+  const scope = confined(store, "scope_id", store.db.selectFrom("scopes")).select("profile").where("scope_id", "=", id);
+  return (await scope.executeTakeFirst())?.profile ?? undefined;
+}
+
+export async function keepProfile({ db }: Store, id: string, profile: string): Promise<void> {
+  await db.updateTable("scopes").set({ profile }).where("scope_id", "=", id).execute();
+}
+
 /** Registers a scope. One that is known keeps its label unless a label other than its name is given. */
 export async function saveScope(store: Store, { scope_id, scope_type, name, label }: Scope): Promise<void> {
   if (scope_type === "project" && !(await findScope(store, scope_id))) await addClues(store, scope_id, [UNINDEXED]);

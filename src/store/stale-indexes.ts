@@ -1,4 +1,5 @@
 import { isRespelled } from "../text/words.js";
+import { partitionOf } from "./partitions.js";
 import { indexedText } from "./records/record-changes.js";
 import { listPassageIds, readPassages } from "./sessions/passages.js";
 import { batches, type Store } from "./store.js";
@@ -29,7 +30,7 @@ async function refreshRecords(store: Store): Promise<void> {
         .execute();
       for (const row of rows) {
         const text = await indexedText(writing, row);
-        if (isRespelled(text)) await writing.keywords.add("records", [{ id: row.key, scope: row.scope_id, text }]);
+        if (isRespelled(text)) await writing.keywords.add("records", [{ id: row.key, scope: partitionOf(row), text }]);
       }
       return rows.at(-1)?.key;
     });
@@ -52,7 +53,7 @@ async function refreshPassages(store: Store): Promise<void> {
         const passages = await readPassages(writing, ids);
         await writing.keywords.add(
           "passages",
-          passages.map(({ id, scope_id, text }) => ({ id, scope: scope_id, text })),
+          passages.map((passage) => ({ id: passage.id, scope: partitionOf(passage), text: passage.text })),
         );
       }
     });

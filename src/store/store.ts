@@ -5,6 +5,7 @@ export type Indexed = "records" | "passages";
 
 export interface IndexEntry {
   id: number;
+  /** A scope's id, or the partition of one of its customers (see `partitions.ts`). */
   scope: string;
   text: string;
 }
@@ -14,7 +15,7 @@ export interface KeywordQuery {
   terms: string[];
   /** For `holding`: the last term may be only the start of a word. */
   unfinished?: boolean;
-  /** Every scope when absent. */
+  /** Scopes and customers' partitions. All of them when absent. */
   scopes?: string[];
   limit: number;
 }

@@ -2,7 +2,7 @@ import type { Generated } from "kysely";
 import type { Level } from "../core/grant.js";
 import type { Basis } from "../core/project.js";
 import type { Clue } from "../core/projects/clues.js";
-import type { ChangeKind, RecordState, Signal, StoredEvidence } from "../core/record.js";
+import type { ChangeKind, RecordState, Signal, StoredEvidence, Whose } from "../core/record.js";
 import type { Scope } from "../core/scope.js";
 import type { Speaker, TurnState } from "../core/session.js";
 import type { Tombstone } from "../core/tombstone.js";
@@ -15,7 +15,7 @@ export type JobStatus = (typeof JOB_STATUSES)[number];
 /** Times are UTC ISO text, and JSON is text, so that every engine holds them alike. */
 export interface Tables {
   migrations: { number: number; applied_at: string };
-  scopes: Scope & { remote: string | null; basis: Basis | null };
+  scopes: Scope & { remote: string | null; basis: Basis | null; profile: string | null };
   project_clues: Clue & { scope_id: string };
   /** `scope_id` is the project that stayed. `details` is JSON, and holds what an undo needs. */
   project_merges: {
@@ -35,6 +35,8 @@ export interface Tables {
     scope_id: string;
     agent: string;
     session_id: string;
+    /** The customer whom it is with: `ANONYMOUS` for one who was not named, and null for none. */
+    user_id: string | null;
     profile: string;
     title: string | null;
     cwd: string | null;
@@ -75,6 +77,9 @@ export interface Tables {
   records: RecordState & {
     key: Generated<number>;
     record_id: string;
+    /** The customer for whom alone it holds. */
+    user_id: string | null;
+    whose: Whose | null;
     source_name: string | null;
     source_profile: string;
     source_session_id: string | null;
@@ -194,10 +199,20 @@ export interface Tables {
     manifest: string;
     payload: string;
   };
-  /** Records that a migration left for code above the store to judge again. */
   /** Keyword indexes that a release with another way of splitting words wrote. */
   stale_indexes: { name: "records" | "passages" };
+  /** Records and sessions that a migration left for code above the store to judge again. */
   upgrade_backlog: { record_id: string };
+  session_backlog: { session_key: number };
+  /** The log of forgettings. `counts` is JSON. It holds no text and no id, only the digest of a customer's. */
+  erasures: {
+    erasure_id: string;
+    erased_at: string;
+    asked_by: string | null;
+    target: string;
+    user_hash: string | null;
+    counts: string;
+  };
   /** The redaction rules that have been applied to all that is stored, each by a name that does not reveal it. */
   redactions: { rules: string };
   /** What a person is to be told once. */

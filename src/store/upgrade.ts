@@ -1,8 +1,10 @@
+import { sql } from "kysely";
 import type { Store } from "./store.js";
 
-/** Whether a migration has left records to be judged again. Every command asks, so it reads one row at most. */
+/** Whether a migration has left rows to be judged again. Every command asks, so it reads one row at most. */
 export async function hasBacklog({ db }: Store): Promise<boolean> {
-  return (await db.selectFrom("upgrade_backlog").select("record_id").limit(1).execute()).length > 0;
+  const any = sql`select 1 from upgrade_backlog union all select 1 from session_backlog limit 1`;
+  return (await any.execute(db)).rows.length > 0;
 }
 
 export async function hasStaleIndexes({ db }: Store): Promise<boolean> {
@@ -12,6 +14,10 @@ export async function hasStaleIndexes({ db }: Store): Promise<boolean> {
 /** Empties the backlog and gives its records' ids. Of two processes that race, one gets them all. */
 export async function takeBacklog({ db }: Store): Promise<string[]> {
   return (await db.deleteFrom("upgrade_backlog").returning("record_id").execute()).map(({ record_id }) => record_id);
+}
+
+export async function takeSessionBacklog({ db }: Store): Promise<number[]> {
+  return (await db.deleteFrom("session_backlog").returning("session_key").execute()).map(({ session_key }) => session_key);
 }
 
 export async function saveNotice({ db }: Store, text: string): Promise<void> {

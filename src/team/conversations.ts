@@ -45,5 +45,5 @@ export async function takeConversation(arrival: Arrival, { turns, profile, ...na
     ...{ ...header, content_hash: last.fingerprint, extracted_hash: last.fingerprint, model_turn: last.turn },
     ...{ started_at: stored === 0 ? at : session.started_at, ended_at: last.at ?? session.ended_at },
   });
-  await indexPassages(store, session.key, scope.scope_id, added);
+  await indexPassages(store, session.key, added);
 }

@@ -48,6 +48,7 @@ const record = z.object({
     ...{ decision: field.nullable(), why: field.nullable(), alternatives: field.nullable(), consequences: field.nullable() },
     // Absent rather than null, so that the hash of a record without it is the same on every machine.
     applies: storedApplies.optional(),
+    ...{ starts_at: time.nullish(), ends_at: time.nullish(), overrides: field.nullish() },
   }),
   standing,
   ...{ valid_from: time, reviewed_at: time.nullable(), confidence: z.number().min(0).max(1) },

@@ -2,6 +2,9 @@ import { digest } from "../core/hash.js";
 import type { RecordState } from "../core/record.js";
 import type { Base, Quote, Standing, TeamRecord } from "./format.js";
 
+/** What a wording leaves out when it is null. */
+const UNSAID = { applies: null, starts_at: null, ends_at: null, overrides: null };
+
 /** Enough of a record to tell later which side has changed it, and none of its text. */
 export function baseOf({ wording, standing, valid_from, reviewed_at, evidence, pairs }: TeamRecord): Base {
   const links = [...evidence.map(placeOf), ...pairs.map(({ other_id, settled }) => `${other_id} ${settled}`)];
@@ -23,7 +26,7 @@ export function merge(ours: TeamRecord, theirs: TeamRecord, base: Base | null, s
     our !== their && their !== before && (our === before || (reviewed || lead || (server === "theirs" ? 1 : -1)) > 0);
   const lead = progressOf(theirs.standing) - progressOf(ours.standing);
   return {
-    ...(takes(hashOf(ours.wording), hashOf(theirs.wording), base?.wording, 0) && { applies: null, ...theirs.wording }),
+    ...(takes(hashOf(ours.wording), hashOf(theirs.wording), base?.wording, 0) && { ...UNSAID, ...theirs.wording }),
     ...(takes(hashOf(ours.standing), hashOf(theirs.standing), base ? hashOf(base.standing) : undefined, lead) && theirs.standing),
     ...(theirs.valid_from < ours.valid_from && { valid_from: theirs.valid_from }),
     ...(reviewed > 0 && { reviewed_at: theirs.reviewed_at }),

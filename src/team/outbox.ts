@@ -45,7 +45,7 @@ export async function nextOutgoing(store: Store, shared: Shared, after: number):
 
 /** Whether a record is the team's: it has been shared, or it was learnt here, is served, and is about the work. */
 async function isForTeam(store: Store, scope: string, record: MemoryRecord): Promise<boolean> {
-  if (record.scope_id !== scope || record.kind === "episode" || record.origin === "note") return false;
+  if (record.scope_id !== scope || record.user_id !== null || record.kind === "episode" || record.origin === "note") return false;
   if ((await readBases(store, scope, [record.record_id])).size > 0) return true;
   return record.shared_by === null && record.status === "active" && !staysPersonal(record);
 }

@@ -3,6 +3,7 @@ import { digest } from "../core/hash.js";
 import { LIMITS } from "../core/limits.js";
 import type { MemoryRecord } from "../core/record.js";
 import { shorten } from "../core/text.js";
+import { withCustomers } from "../store/acting.js";
 import { pairedWith } from "../store/records/conflicts.js";
 import { EVERY_ROW, listSessions, type SessionHeader } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
@@ -14,12 +15,12 @@ const FIRST_QUOTES = 10;
 /** A stored record in the form that travels, with all of its quotes. */
 export async function portable(store: Store, record: MemoryRecord, scrub: Scrub = (text) => text): Promise<TeamRecord> {
   const { record_id, kind, record_role, status, valid_until, superseded_by_record_id } = record;
-  const { valid_from, reviewed_at, origin, shared_by, shared_at } = record;
+  const { valid_from, reviewed_at, origin, shared_by, shared_at, starts_at, ends_at, overrides } = record;
   const confidence = Math.min(1, record.confidence + record.disputed);
   const field = (text: string): string => shorten(scrub(text), MOST.fieldCharacters);
   const optional = (text: string | null): string | null => text && field(text);
   const keys = [...new Set(record.evidence.map(({ session_key }) => session_key))];
-  const sessions = keys.length > 0 ? await listSessions(store, { keys }, EVERY_ROW) : [];
+  const sessions = keys.length > 0 ? await listSessions(withCustomers(store), { keys }, EVERY_ROW) : [];
   const body = field(record.body);
   // A title that was cut short may end in half of a path.
   const title = body !== record.body && record.title.endsWith("…") ? shorten(body, LIMITS.titleCharacters) : field(record.title);
@@ -30,6 +31,7 @@ export async function portable(store: Store, record: MemoryRecord, scrub: Scrub 
       ...{ decision: optional(record.decision), why: optional(record.why) },
       ...{ alternatives: optional(record.alternatives), consequences: optional(record.consequences) },
       ...(record.applies && { applies: appliesJson(scrubbed(record.applies, scrub)) }),
+      ...((starts_at || ends_at) && { starts_at, ends_at, overrides }),
     },
     standing: { status, valid_until, superseded_by_record_id },
     ...{ valid_from, reviewed_at, confidence, origin, shared_by, shared_at },
@@ -71,8 +73,9 @@ export function fewerQuotes(evidence: Quote[]): Quote[] {
 
 type SessionName = Pick<SessionHeader, "agent" | "session_id">;
 
-export function portableSession({ agent, session_id }: SessionName): SessionName {
-  return { agent: portableName(agent), session_id: portableName(session_id) };
+/** The id of a customer's conversation may name the customer, so only its digest travels. */
+export function portableSession({ agent, session_id, user_id = null }: SessionName & { user_id?: string | null }): SessionName {
+  return { agent: portableName(agent), session_id: user_id === null ? portableName(session_id) : digest(session_id) };
 }
 
 /** What every machine knows a session by, once it is forgotten. */

@@ -1,4 +1,5 @@
 import { memoised } from "../core/memo.js";
+import { withoutPeriod } from "./periods.js";
 import { keywords, stem, words } from "./words.js";
 
 /** What a statement is for and against, in stems, with its reason and its framing left out. */
@@ -59,7 +60,7 @@ const REASON =
   /\b(?:because|since (?!\d)|so that|otherwise|as it|as they|due to|now that)\b|[,;:—-] (?:it|they|that|this|which)\b|因为|因為/i;
 /** When it was said or how often, which is no part of what it says. */
 const OCCASION =
-  /\((?:said|asked) [^)]{1,30}\)|\b(?:on )?\d{4}-\d\d-\d\d\b|\b(?:last|this) (?:week|month|year|sprint)\b|\b(?:recently|as of today|change of plans?)\b/gi;
+  /\((?:said|asked) [^)]{1,30}\)|\b(?:on )?\d{4}-\d\d-\d\d\b|\b(?:last|this) (?:week|month|year|sprint)\b|\b(?:recently|as of today|change of plans?)\b|^(?:policy|rule) (?:change|update):/gi;
 const DOUBLE_DENIAL = /\b(?:never|do not|don['’]?t) (?:forget (?:to|that)|skip)\b/gi;
 const CLAUSE = /[,;:()，。；、]|\.(?: |$)| [—–-] |\b(?:but|and|so)\b(?= (?:use|always|never|not|keep|do|don|we|from now)\b)/i;
 /** A name of up to three words, which ends where its subject begins. */
@@ -104,7 +105,7 @@ export function literalsIn(text: string): string[] {
 }
 
 function readStance(statement: string): Stance {
-  const claim = withoutReasons(statement.replace(OCCASION, "").replace(DOUBLE_DENIAL, "always"))
+  const claim = withoutReasons(withoutPeriod(statement).replace(OCCASION, "").replace(DOUBLE_DENIAL, "always"))
     .replace(/(?<=\d),(?=\d{3})/g, "")
     .replace(/[一二三四五六七八九十](?=[次个天秒分回])/g, (digit) => ` ${HAN_DIGITS.indexOf(digit) + 1} `);
   const [denied, dropped, kept] = [new Set<string>(), new Set<string>(), new Set<string>()];

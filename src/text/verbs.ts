@@ -15,7 +15,7 @@ const VERBS = new Set(
   rerun reset resolve respect respond restart restore retain retry return reuse revert review rewrite roll rotate round route run sanitise
   sanitize save scan schedule search seek send separate serve set share ship show sign simplify skip sleep sort speak specify spell split
   squash stage start state stay stick stop store strip submit suggest summarise summarize suppress swallow switch sync tag take talk target
-  tell test think throw touch track translate treat trigger trust try turn type update upgrade upload use validate vendor verify wait warn
+  tell test think throw touch track translate treat trigger trust try turn type update upgrade upload use validate vendor verify wait waive warn
   watch work wrap write`.split(/\s+/),
 );
 

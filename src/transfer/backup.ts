@@ -93,7 +93,7 @@ export async function inspect(folder: string, name = folder): Promise<Backup> {
     if (fault) throw new LerimError("input_invalid", `The backup ${name} is damaged (${fault}). Choose another.`);
     await clearLocks(backup);
     const sessions = (await tallySessions(backup, {})).reduce((sum, { count }) => sum + count, 0);
-    return { path: name, sessions, records: await countRecords(backup, { status: "all" }) };
+    return { path: name, sessions, records: await countRecords(backup, { status: "all", everyone: true }) };
   } finally {
     await backup.close();
   }

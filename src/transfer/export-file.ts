@@ -4,25 +4,47 @@ import { EXPORT_FORMAT } from "../core/export-format.js";
 import { asObject, tryJson } from "../core/json.js";
 import { escapeControls } from "../core/text.js";
 import { VERSION } from "../core/version.js";
+import { rowsOfCustomer } from "../forget/customers.js";
 import { type Inbox, inboxOf } from "../ingest/inbox/inbox.js";
 import { fileChunks, splitLines } from "../sources/json-lines.js";
 import { redactPayload } from "../sources/traces/redact-payload.js";
-import { type ExportRow, exportRows } from "../store/export-rows.js";
+import type { Manifest } from "../sources/traces/submissions.js";
+import { type ExportRow, exportRows, exportSome } from "../store/export-rows.js";
+import { UNFINISHED_STATUSES } from "../store/queue/submissions.js";
 import type { Store } from "../store/store.js";
 import type { Entry } from "./import-lines.js";
 import { exportedPauses } from "./safeguards.js";
 
 /** The lines of an export. The same store always gives the same ones. */
 export async function* exportLines(store: Store, dataDir: string, env: Environment): AsyncGenerator<string> {
-  const line = (row: ExportRow): string => `${escapeControls(JSON.stringify(row))}\n`;
   yield line({ type: "lerim-export", format: EXPORT_FORMAT, version: VERSION, ...exportedPauses(env) });
   for await (const row of exportRows(store)) yield line(row);
   for await (const row of submissionRows(inboxOf(store, dataDir), [])) yield line(row);
   yield line({ type: "end" });
 }
 
-export async function* submissionRows(inbox: Inbox, warnings: Warning[]): AsyncGenerator<ExportRow> {
-  for (const saved of await inbox.list({}, warnings)) {
+/** An export of one customer. Of the submissions it has those that are not yet sessions, and hold nobody else's words. */
+export async function* customerRows(store: Store, dataDir: string, userId: string, scopes?: string[]): AsyncGenerator<ExportRow> {
+  yield { type: "lerim-export", format: EXPORT_FORMAT, version: VERSION };
+  yield* exportSome(store, await rowsOfCustomer(store, userId, scopes));
+  const inbox = inboxOf(store, dataDir);
+  for (const status of UNFINISHED_STATUSES) {
+    const waiting = await inbox.list({ scopes, status });
+    yield* submissionRows(
+      inbox,
+      [],
+      waiting.filter(({ user_id, user_ids = [null] }) => user_id === userId || user_ids.every((id) => id === userId)),
+    );
+  }
+  yield { type: "end" };
+}
+
+export async function* asLines(rows: AsyncIterable<ExportRow>): AsyncGenerator<string> {
+  for await (const row of rows) yield line(row);
+}
+
+export async function* submissionRows(inbox: Inbox, warnings: Warning[], only?: Manifest[]): AsyncGenerator<ExportRow> {
+  for (const saved of only ?? (await inbox.list({}, warnings))) {
     const { trace_path, manifest_path: _path, retry_command: _command, ...manifest } = saved;
     const payload = await inbox.payload(saved).catch((error) => {
       if (error.code === "store_unavailable") throw error;
@@ -52,4 +74,8 @@ export function* readExport(path: string, name: string, problems: string[]): Gen
   }
   problems.push(...warnings.map(({ message }) => message));
   if (last !== "end") problems.push(`${name} stops before its end line, so it was cut short. Export again, and import that.`);
+}
+
+function line(row: ExportRow): string {
+  return `${escapeControls(JSON.stringify(row))}\n`;
 }

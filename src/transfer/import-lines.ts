@@ -11,7 +11,15 @@ import { sweepSubmission } from "../forget/sweep.js";
 import { inboxOf } from "../ingest/inbox/inbox.js";
 import { attempt } from "../sources/files.js";
 import { findTombstones, latestTombstone, listTombstones, markAllPending, saveTombstones } from "../store/forget/tombstones.js";
-import { importJob, importLink, importRecord, importScope, importSession, type Landing } from "../store/import-rows.js";
+import {
+  importErasure,
+  importJob,
+  importLink,
+  importRecord,
+  importScope,
+  importSession,
+  type Landing,
+} from "../store/import-rows.js";
 import { findScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
 
@@ -97,6 +105,8 @@ async function take(run: Run, line: ExportLine): Promise<string | undefined> {
     }
     case "record":
       return takeRecord(run, line);
+    case "erasure":
+      return void (await importErasure(store, line));
     case "submission":
       return takeSubmission(run, line);
     case "conflict":

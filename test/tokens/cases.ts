@@ -3,7 +3,7 @@ import type { OperationName } from "../../src/http/routes.js";
 import { type Target, TRACE } from "./stores.js";
 
 export interface Case {
-  needs: "read" | "write" | "admin";
+  needs: "read" | "submit" | "write" | "admin";
   /** Calls aimed at a target. Absent where the operation concerns the whole store, and a limited token is refused. */
   inputs?(target: Target): Record<string, unknown>[];
 }
@@ -26,6 +26,7 @@ function pushed(record_id: string, origin: string) {
 
 const namedScopes = ({ scope, project, folder }: Target) => [scope, `project:${project}`, `project:${folder}`, "user:me", "all"];
 const read = (inputs: Case["inputs"]): Case => ({ needs: "read", inputs });
+const submit = (inputs: Case["inputs"]): Case => ({ needs: "submit", inputs });
 const write = (inputs: Case["inputs"]): Case => ({ needs: "write", inputs });
 const byRecord = ({ record }: Target) => [{ record_id: record }];
 const byJob = ({ run_id, project }: Target) => [{ run_id }, { run_id: run_id.slice(0, 7) }, { project }, { all: true }];
@@ -71,6 +72,8 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   briefStatus: read(everywhere()),
   clinic: read(everywhere()),
   clinicStatus: read(everywhere()),
+  customerExport: read(() => [{ user_id: "ada" }]),
+  erasureList: read(() => [{}, { user_id: "ada" }]),
   graph: read(everywhere()),
   injectionList: read(everywhere()),
   openingBrief: read(everywhere()),
@@ -102,8 +105,8 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   workingMemoryStatus: read(everywhere()),
 
   feedback: write(({ record }) => [{ record_id: record, signal: "used" }]),
-  remember: write(everywhere({ body: "Never ship on Fridays.", quote: "Never ship on Fridays." })),
-  traceSubmit: write(({ scope, project, folder }) =>
+  remember: submit(everywhere({ body: "Never ship on Fridays.", quote: "Never ship on Fridays." })),
+  traceSubmit: submit(({ scope, project, folder }) =>
     [undefined, scope, project, folder, "user:me"].map((at) => ({
       scope: at,
       scope_label: "new",
@@ -112,7 +115,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
     })),
   ),
   submissionDismiss: write(({ submission }) => [{ name: submission }]),
-  submissionRetry: write(({ submission }) => [{ name: submission }]),
+  submissionRetry: submit(({ submission }) => [{ name: submission }]),
   retry: write((target) => byJob(target).slice(0, 2)),
   skip: write(byJob),
   review: write(({ record }) => ["prefer", "reject", "accept"].map((verdict) => ({ verdict, record_id: record }))),
@@ -126,7 +129,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
     { scope: "domain:shop", notices: [{ hash: digest("claude", target.session_id), detail: "session" }] },
   ]),
   forget: write(({ record, session_id, scope, project }) =>
-    [{ record }, { session: session_id }, { session: "ticket-1", scope }, { scope }, { project }].flatMap((what) => [
+    [{ record }, { user_id: "ada" }, { session: session_id }, { session: "ticket-1", scope }, { scope }, { project }].flatMap((what) => [
       { ...what, dry_run: true },
       { ...what, yes: true },
     ]),

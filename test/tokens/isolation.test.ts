@@ -45,7 +45,7 @@ function comparable(answers: Answer[]) {
   return answers.map((answer) => ({
     ...answer,
     text: answer.text
-      .replace(/\b(rec|ver|fb|feed|page|read|fix|undo)_[\da-f]{12}\b/g, "$1")
+      .replace(/\b(erasure|rec|ver|fb|feed|page|read|fix|undo)_[\da-f]{12}\b/g, "$1")
       .replace(/(?!2026-03)\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z?/g, "now")
       .replace(/("(?:session_key|key|characters|\w*age_seconds)":)\d+/g, "$10")
       .replace(/("\w*(?:trace|manifest)_path":)"[^"]*"/g, "$1null")
@@ -76,6 +76,7 @@ it("keeps every operation to its token's access and scopes", async () => {
     Promise.all([holder(alone, access, ...scopes), holder(crowded, access, ...scopes)]);
   const [readers, admins] = [await pair("read", PROJECT), await pair("admin", PROJECT, "domain:shop")];
   const [readAll, writeAll] = [await holder(crowded, "read", "all"), await holder(crowded, "write", "all")];
+  const submitAll = await holder(crowded, "submit", "all");
   const before = await rowsOf(crowded);
   const ownRows = await rowsOf(alone);
 
@@ -113,6 +114,7 @@ it("keeps every operation to its token's access and scopes", async () => {
     const own = one.inputs?.(crowded.targets[0]) ?? [{}];
     if (!one.inputs) await expectRefused(admins[1], name, own);
     if (one.needs !== "read") await expectRefused(readAll, name, own);
+    if (one.needs === "write" || one.needs === "admin") await expectRefused(submitAll, name, own);
     if (one.needs === "admin") await expectRefused(writeAll, name, own);
     if (one.needs === "read" && one.inputs) for (const tokens of [readers, admins]) await expectAlike(tokens, name, one);
   }
@@ -125,7 +127,7 @@ it("keeps every operation to its token's access and scopes", async () => {
   for (const [name, one] of cases) if (one.needs !== "read" && one.inputs) await expectAlike(admins, name, one);
   // By now the token has forgotten its own scopes whole, which must leave exactly the rows of the others.
   const [kept, keptAlone] = [await rowsOf(crowded), await rowsOf(alone)];
-  const isMemory = ({ type }: { type?: string }) => !["tombstone", "end", "set-up"].includes(type);
+  const isMemory = ({ type }: { type?: string }) => !["tombstone", "erasure", "end", "set-up"].includes(type);
   expect(kept.at(-1)).toEqual(before.at(-1));
   expect(keptAlone.filter(isMemory)).toEqual([]);
   expect(kept.filter(isMemory).filter((row) => !before.some((old) => isDeepStrictEqual(old, row)))).toEqual([]);

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
 import type * as z from "zod";
 import { backup, restore } from "../../operations/data/backup.js";
-import { forget, memoryReset } from "../../operations/data/forget.js";
+import { erasureList, forget, memoryReset } from "../../operations/data/forget.js";
 import { exportData, importData } from "../../operations/data/transfer.js";
 import type { Operation } from "../../operations/framework/operation.js";
 import { bind, run } from "../bind.js";
 import { confirmed } from "../confirm.js";
 import { print, wantsJson } from "../output.js";
-import { backupView, forgottenView, importView, restoreView } from "../views/data.js";
+import { backupView, erasuresView, forgottenView, importView, restoreView } from "../views/data.js";
 import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   forget: (command) => bindAsking(command, "", forget, forgottenView),
+  erasures: (command) => bind(command, "", erasureList, { view: erasuresView }),
   memory: (command) => bindAsking(command.command("reset"), "", memoryReset, forgottenView),
   // Without --output, standard output holds the export and nothing else.
   export: (command) =>

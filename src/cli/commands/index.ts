@@ -99,7 +99,8 @@ export const COMMANDS: Record<string, Record<string, [summary: string, load: Loa
     import: ["Read an export, or switch from Python Lerim", data],
     backup: ["Copy the store while others write", data],
     restore: ["Put a backup in the store's place", data],
-    forget: ["Remove a record, a session or a scope for good", data],
+    forget: ["Remove a record, a session, a customer or a scope for good", data],
+    erasures: ["List what has been forgotten, and who asked", data],
     memory: ["Remove all that was learnt, and keep the setup", data],
   },
 };

@@ -1,9 +1,9 @@
 import { plural } from "../../core/text.js";
 import type { backup, restore } from "../../operations/data/backup.js";
-import type { Forgotten } from "../../operations/data/forget.js";
+import type { erasureList, Forgotten } from "../../operations/data/forget.js";
 import type { ImportReport } from "../../operations/data/transfer.js";
 import type { ResultOf } from "../../operations/framework/operation.js";
-import { cell, dim, lines, yellow } from "../style.js";
+import { cell, dim, lines, minute, yellow } from "../style.js";
 
 const IDS_SHOWN = 8;
 
@@ -22,6 +22,14 @@ export function forgottenView(result: Forgotten): string {
     ...result.notes.map(yellow),
     dim("The agents' own transcripts are not changed."),
   );
+}
+
+export function erasuresView({ rows }: ResultOf<typeof erasureList>): string {
+  const entries = rows.map(({ erased_at, asked_by, target, counts, erasure_id }) => {
+    const removed = (["record", "session", "turn"] as const).map((what) => plural(counts[`${what}s`] ?? 0, what)).join(", ");
+    return `${minute(erased_at)}  ${cell(asked_by)} had a ${cell(target)} forgotten: ${removed}  ${dim(erasure_id)}`;
+  });
+  return entries.length > 0 ? lines(...entries) : "Nothing has been forgotten.";
 }
 
 export function importView({ added, records_updated, forgotten, problems, ...setup }: ImportReport): string {

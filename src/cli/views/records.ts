@@ -1,5 +1,5 @@
 import { describeApplies } from "../../core/applies.js";
-import { isCurrent, type MemoryRecord, sessionCount } from "../../core/record.js";
+import { describePeriod, dormancyOf, type MemoryRecord, sessionCount } from "../../core/record.js";
 import { plural } from "../../core/text.js";
 import type { ResultOf } from "../../operations/framework/operation.js";
 import type { Document } from "../../operations/recall/documents.js";
@@ -15,14 +15,16 @@ export function recordView(record: MemoryRecord): string {
     record.kind + (record.record_role === "general" ? "" : `/${record.record_role}`),
     `${record.scope_type}:${cell(record.scope_label)}`,
     best
-      ? `${cell(record.origin === "note" ? `${record.source_name}'s note` : best.actor)}, ${day(record.valid_from)}`
+      ? `${cell(record.origin === "note" ? `${record.source_name}'s note` : record.whose === "customer" ? "customer" : best.actor)}, ${day(record.valid_from)}`
       : record.origin === "agent"
         ? "proposed by an agent"
         : `added by ${record.origin === "import" ? "import" : "hand"}`,
     record.shared_by && `shared by ${cell(record.shared_by)} on ${day(record.shared_at)}`,
     record.applies && `applies: ${cell(describeApplies(record.applies), 200)}`,
+    record.user_id && `for customer ${cell(record.user_id)}`,
+    describePeriod(record),
     sessions > 1 && plural(sessions, "session"),
-    !isCurrent(record) && (record.superseded_by_record_id ? `replaced by ${record.superseded_by_record_id}` : record.status),
+    standingOf(record),
   ];
   return lines(
     paragraph(record.kind === "episode" ? cell(record.title) : record.body, 2).replace(/^ /, cyan("•")),
@@ -54,10 +56,10 @@ export function searchView({ rows, excerpts, scope, mode }: ResultOf<typeof sear
     const reworded = mode === "keywords" ? " This search went by keywords alone, so try other words, or see: lerim status" : "";
     return `Nothing found.${wider}${reworded}`;
   }
-  const passages = excerpts.map(({ text, speaker, at, agent, scope_label, session_id, turn, superseded }) => {
+  const passages = excerpts.map(({ text, speaker, whose, at, agent, scope_label, session_id, turn, superseded }) => {
     const source = [
       superseded && "since replaced",
-      speaker,
+      whose === "customer" || whose === "staff" ? whose : speaker,
       day(at),
       agent,
       cell(scope_label),
@@ -115,6 +117,11 @@ export function documentView({ content, suggested_action }: Document): string {
     content.replace(/^#+ .*$/gm, (heading) => bold(heading)).replace(/\[rec_\w+\]$/gm, (id) => dim(id)) ||
     (suggested_action ?? "")
   );
+}
+
+function standingOf(record: MemoryRecord): string | null {
+  if (record.superseded_by_record_id) return `replaced by ${record.superseded_by_record_id}`;
+  return record.status === "active" ? dormancyOf(record) && `not served: ${dormancyOf(record)}` : record.status;
 }
 
 function by(name: string | null): string {

@@ -34,3 +34,12 @@ export function findProfile(name: string, { settings }: Config): Profile {
   const known = [...BUNDLED_PROFILES.map((candidate) => candidate.id), ...Object.keys(settings.profiles)].join(", ");
   throw new LerimError("not_found", `There is no profile "${name}". Use one of: ${known}.`);
 }
+
+export function profileOrDefault(name: string, config: Config): Profile {
+  try {
+    return findProfile(name, config);
+  } catch {
+    // A profile whose file has gone must not keep stored rows from being read. The default one has the highest bar.
+    return findProfile(DEFAULT_PROFILE, config);
+  }
+}

@@ -20,7 +20,7 @@ export function sanitise(session: Session): Session {
 
 /** The same, but a turn's text that is known to hold nothing to take out is not searched again. */
 export function sanitiseKnowing(session: Session, isHarmless: (text: string) => boolean): Session {
-  const { turns, id, cwd, ...rest } = session;
+  const { turns, id, cwd, userId, ...rest } = session;
   const follow = followSecrets();
   const clean = turns.map((turn) => cleanTurn(turn, isHarmless(turn.text), follow)).filter(({ text }) => text !== "");
   // A client makes the title from the first prompt, and may leave out its tags.
@@ -30,6 +30,7 @@ export function sanitiseKnowing(session: Session, isHarmless: (text: string) => 
     id: indexableName(cleanText(id)),
     ...(rest.forkedFrom && { forkedFrom: indexableName(cleanText(rest.forkedFrom)) }),
     cwd: cwd && redact(storable(cwd)),
+    ...(userId !== undefined && { userId }),
     turns: clean,
   };
 }

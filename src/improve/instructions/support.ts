@@ -5,7 +5,8 @@ import type { Store } from "../../store/store.js";
 
 /** Why a record may go into an instruction file, in words. Undefined unless a person said it in two sessions or it was confirmed. */
 export async function supportOf(store: Store, record: MemoryRecord): Promise<string | undefined> {
-  if (!isCurrent(record) || record.stale || record.conflicts_with.length > 0 || record.confidence < STARTING_CONFIDENCE)
+  // A file outlives a period, and is read for every customer.
+  if (!isCurrent(record) || record.user_id !== null || describePeriod(record) || record.stale || record.conflicts_with.length > 0 || record.confidence < STARTING_CONFIDENCE)
     return undefined;
   const said = sessionsSaying(record);
   if (said > 1) return `Said in ${plural(said, "session")}.`;

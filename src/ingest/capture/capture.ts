@@ -1,6 +1,7 @@
 import { digest } from "../../core/hash.js";
 import { broughtOverFingerprint, erased, isBroughtOver, type Session, type StoredTurn, type Turn } from "../../core/session.js";
 import { now } from "../../core/time.js";
+import { assignSession } from "../../store/customers.js";
 import { indexPassages, reindexPassages } from "../../store/sessions/passages.js";
 import { findSessionHeader, saveSessionHeader } from "../../store/sessions/sessions.js";
 import { addTurns, outlineTurns, setTurnStates, type TurnOutline } from "../../store/sessions/turns.js";
@@ -25,6 +26,7 @@ export interface Placement {
   unheard?: boolean;
   /** When its source was last written. */
   writtenBy?: string;
+  submittedAt?: string;
 }
 
 export interface Captured {
@@ -40,7 +42,7 @@ export interface Captured {
 export function capture(
   store: Store,
   session: Session,
-  { forks, unheard, writtenBy, ...placement }: Placement,
+  { forks, unheard, writtenBy, submittedAt, ...placement }: Placement,
 ): Promise<Captured> {
   const whole = withoutFutureTimes(storedTurns(session), writtenBy);
   // It changes when a turn stops being in the future, as it does once a slow clock is put right.
@@ -55,11 +57,14 @@ export function capture(
       sessionId: session.id,
     });
     const stored = known ? await renewFingerprints(writing, known.key, await outlineTurns(writing, known.key), whole) : [];
-    const { turns: read, ...left } = await withhold(writing, { ...placement, session, turns: whole, stored });
+    const { turns: read, ...left } = await withhold(writing, { ...placement, session, turns: whole, stored, submittedAt });
     const withheld = left.withheld || stored.some(({ state }) => state === "erased");
     if (left.forgotten) return { key: known?.key ?? null, extracted: true, withheld };
+    const user_id = known?.user_id || (session.userId ?? known?.user_id ?? null);
+    if (known && user_id !== null && user_id !== known.user_id) await assignSession(writing, known.key, user_id);
     const key = await saveSessionHeader(writing, {
       ...placement,
+      user_id,
       session_id: session.id,
       title: (!withheld && session.title) || null,
       cwd: session.cwd,
@@ -79,8 +84,8 @@ export function capture(
     if (known) await mendVouching(writing, key, kept, writtenBy);
     await addTurns(writing, key, added);
     await setTurnStates(writing, key, changed);
-    if (changed.length > 0) await reindexPassages(writing, key, placement.scope_id);
-    else await indexPassages(writing, key, placement.scope_id, added);
+    if (changed.length > 0) await reindexPassages(writing, key);
+    else await indexPassages(writing, key, added);
     if (forks) await settleCopies(writing, key, added, stored);
     return { key, extracted: known !== undefined && (await adopt(writing, known, stored.length, added)), withheld };
   });

@@ -3,17 +3,24 @@ import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { outlineTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { storedTurns } from "./capture.js";
-import { withhold } from "./withhold.js";
+import { type Arrival, withhold } from "./withhold.js";
 
 /** A session as a file may hold it: the very same one if nothing of it has gone, and undefined if all has. */
 export async function withoutForgotten(
   store: Store,
   session: Session,
-  { scope_id, agent }: { scope_id: string; agent: string },
+  { scope_id, agent, submittedAt }: Pick<Arrival, "scope_id" | "agent" | "submittedAt">,
 ): Promise<Session | undefined> {
   const known = await findSessionHeader(store, { scopes: [scope_id], agent, sessionId: session.id });
   const stored = known ? await outlineTurns(store, known.key) : [];
-  const { turns, withheld, forgotten } = await withhold(store, { scope_id, agent, session, turns: storedTurns(session), stored });
+  const { turns, withheld, forgotten } = await withhold(store, {
+    scope_id,
+    agent,
+    session,
+    turns: storedTurns(session),
+    stored,
+    submittedAt,
+  });
   const gone = new Set(stored.filter(({ state }) => state === "erased").map(({ fingerprint }) => fingerprint));
   if (!withheld && gone.size === 0) return session;
   const left = session.turns.flatMap((turn, at) => {

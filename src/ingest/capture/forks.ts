@@ -36,7 +36,7 @@ export async function settleCopies(store: Store, key: number, added: StoredTurn[
       original,
       new Map(copied.map(({ turn, fingerprint }) => [turn, originals.get(fingerprint) ?? turn])),
     );
-    await reindexPassages(store, copy.key, copy.scope_id);
+    await reindexPassages(store, copy.key);
   }
 }
 

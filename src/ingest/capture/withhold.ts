@@ -1,7 +1,7 @@
 import { digest } from "../../core/hash.js";
 import { mapKeysAndTexts } from "../../core/json.js";
 import { erased, type Session, type StoredTurn } from "../../core/session.js";
-import { eraserFor, holdsIn, isReplay, sessionHash, type Tombstone } from "../../core/tombstone.js";
+import { coversSession, eraserFor, holdsIn, isReplay, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { append } from "../../sources/files.js";
 import { findTombstones, latestTombstone, listTombstones } from "../../store/forget/tombstones.js";
 import { withFormerIds } from "../../store/projects/clues.js";
@@ -16,15 +16,17 @@ export interface Arrival {
   turns: Read[];
   /** What the store holds of the session already. Those turns were not forgotten, whatever they resemble. */
   stored: { fingerprint: string }[];
+  submittedAt?: string;
 }
 
 /** An arriving session's turns, less what the user has had forgotten. Each keeps its place and its fingerprint. */
 export async function withhold(
   store: Store,
-  { scope_id, agent, session, turns, stored }: Arrival,
+  { scope_id, agent, session, turns, stored, submittedAt }: Arrival,
 ): Promise<{ turns: Read[]; withheld: boolean; forgotten: boolean }> {
   if ((await latestTombstone(store)) === 0) return { turns, withheld: false, forgotten: false };
   const scopes = await withFormerIds(store, scope_id);
+  const began = turns.find(({ at }) => at)?.at ?? undefined;
   const isGone = async (session_id?: string): Promise<boolean> =>
     session_id !== undefined &&
     (
@@ -33,8 +35,9 @@ export async function withhold(
         "session",
         scopes.map((id) => sessionHash({ scope_id: id, agent, session_id })),
       )
-    ).length > 0;
-  if (await isGone(session.id)) return { turns: [], withheld: true, forgotten: true };
+    ).some((stone) => coversSession(stone, session.userId ?? null, began));
+  if ((await isGone(session.id)) || (await predatesErasure(store, session.userId, scopes, [began, submittedAt])))
+    return { turns: [], withheld: true, forgotten: true };
 
   const [forkOfForgotten, erase] = [await isGone(session.forkedFrom), eraserFor(await listTombstones(store, "phrase"))];
   const known = new Set(stored.map(({ fingerprint }) => fingerprint));
@@ -58,4 +61,17 @@ export async function withhold(
   const prompts = left.filter(({ speaker }) => speaker === "user");
   const forgotten = withheld && (prompts.length > 0 ? prompts : left).every(({ state }) => state === "erased");
   return { turns: left, withheld, forgotten };
+}
+
+/** Whether a customer was erased after any of these times, in one of these scopes. What they say later is a new beginning. */
+export async function predatesErasure(
+  store: Store,
+  userId: string | undefined,
+  scopes: string[],
+  times: (string | undefined)[],
+): Promise<boolean> {
+  const stones = userId ? await findTombstones(store, "customer", [digest(userId)]) : [];
+  return stones.some(
+    (stone) => scopes.some((scope) => holdsIn(stone, scope)) && times.some((time) => time && time <= stone.forgotten_at),
+  );
 }

@@ -74,7 +74,7 @@ async function curateArrivals(store: Store, ids: string[], changeSet?: string): 
 
 /** Curation leaves a reader's records and notes alone, since their author saw the others. Across two projects, none did. */
 async function foldedIntoWritten(store: Store, record: MemoryRecord): Promise<Change[]> {
-  for (const other of await similarRecords(store, record.body, [record.scope_id])) {
+  for (const other of await similarRecords(store, record.body, [record.scope_id], record.user_id)) {
     const isWritten = other.origin === "model" || (other.origin === "note" && record.origin === "note");
     const changes = isWritten && isCurrent(other) ? reconcile(other, [{ ...record, origin: "local" }]) : [];
     if (changes.some(({ type }) => type === "archive")) return changes;

@@ -20,6 +20,7 @@ import { capture, contentHash, storedTurns } from "../capture/capture.js";
 import { withoutForgotten } from "../capture/copies.js";
 import { asUnvouched } from "../capture/vouching.js";
 import { type LearnOptions, learnFrom } from "../learn.js";
+import { withOwnId } from "./own-id.js";
 
 const NAMESAKES = 20;
 
@@ -53,11 +54,13 @@ export interface ImportedSession {
 
 /** Stores a sanitised session and learns from it at once. It is a duplicate only if extraction has finished on this content. */
 export async function importSession(store: Store, given: Session, plan: ImportPlan): Promise<ImportedSession> {
-  const session = plan.unvouched ? await keptApart(store, given, plan) : given;
-  const attempt = (): Promise<ImportedSession | undefined> => tryImport(store, session, plan);
+  const attempt = async (): Promise<ImportedSession | undefined> => {
+    const own = await withOwnId(store, given, plan.scope.scope_id, plan.agent);
+    return tryImport(store, plan.unvouched ? await keptApart(store, own, plan) : own, plan);
+  };
   let imported = await attempt();
   // Those that were displaced take turns, or they could displace each other for ever.
-  while (!imported) imported = await withLock(store, `import ${digest(plan.scope.scope_id, plan.agent, session.id)}`, attempt);
+  while (!imported) imported = await withLock(store, `import ${digest(plan.scope.scope_id, plan.agent, given.id)}`, attempt);
   return imported;
 }
 
@@ -83,13 +86,25 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
   try {
     const hash = contentHash(session);
     const namesakes = await listSessions(store, { scopes: [scope.scope_id], sessionId: session.id }, { limit: NAMESAKES });
-    const twin = namesakes.find(({ content_hash, extracted_hash }) => content_hash === hash && extracted_hash === hash);
+    const twin = namesakes.find(
+      ({ content_hash, extracted_hash, user_id }) =>
+        content_hash === hash && extracted_hash === hash && (!session.userId || user_id === session.userId),
+    );
     if (twin && !plan.force) return { ...outcome, normalized_trace_path: twin.source_path ?? path, status: "duplicate_skipped" };
 
-    const placement = { scope_id: scope.scope_id, agent, profile, source_path: path || null, forks: false };
-    const { key, extracted } = await store.transaction(async (writing) => {
+    const placement = {
+      scope_id: scope.scope_id,
+      agent,
+      profile,
+      source_path: path || null,
+      forks: false,
+      submittedAt: plan.submittedAt,
+    };
+    const captured = await store.transaction(async (writing) => {
       if (await wentWithItsScope(writing, plan)) return { key: null, extracted: true };
       const known = await findSessionHeader(writing, { scopes: [scope.scope_id], agent, sessionId: session.id });
+      // Another customer's trace has taken the id since it was chosen.
+      if (known?.user_id && session.userId && known.user_id !== session.userId) return undefined;
       const stored = known ? await outlineTurns(writing, known.key) : [];
       if (known && plan.queued && !plan.force && goesOnFrom(stored, session)) return { key: known.key, extracted: true };
       const captured = await capture(writing, session, placement);
@@ -99,6 +114,8 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
       if (kept) writePrivate(path, normalisedText(kept));
       return captured;
     }, scope.scope_id);
+    if (!captured) return undefined;
+    const { key, extracted } = captured;
     if (key === null) return { ...outcome, status: "duplicate_skipped", forgotten: true };
     if (extracted && !plan.force) return { ...outcome, status: "duplicate_skipped" };
 

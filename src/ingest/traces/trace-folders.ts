@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Config, RegisteredProject } from "../../core/config/config.js";
-import { DEFAULT_PROFILE, findProfile } from "../../core/config/profile.js";
+import { DEFAULT_PROFILE, findProfile, profileOrDefault } from "../../core/config/profile.js";
+import { withCustomer } from "../../core/customer.js";
 import type { Environment } from "../../core/environment.js";
 import { contains } from "../../core/folders.js";
 import { digest } from "../../core/hash.js";
@@ -23,6 +24,7 @@ import type { Feed } from "../capture/feeds.js";
 import { maskedFor } from "../capture/masking.js";
 import type { IngestPlan } from "../ingest.js";
 import type { IngestReport } from "../report.js";
+import { withOwnId } from "./own-id.js";
 
 /** The custom folders as one feed, if any was added. */
 export function traceFolderFeeds(config: Config): Feed[] {
@@ -62,9 +64,14 @@ export async function admitTraceFile(
     };
     let session_key = found.key;
     for (const session of sessions) {
+      const masked = maskedFor(
+        placement.profile,
+        withCustomer(session, profileOrDefault(placement.profile, plan.config)),
+        plan.config,
+      );
       const { key, extracted } = await capture(
         writing,
-        await withFreeId(writing, maskedFor(placement.profile, session, plan.config), scope_id, placement.source_path),
+        await withOwnId(writing, await withFreeId(writing, masked, scope_id, placement.source_path), scope_id, TRACE_FOLDERS),
         placement,
       );
       session_key ??= key;

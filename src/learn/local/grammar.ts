@@ -41,7 +41,7 @@ const CHANGED = "(?:switched|moved|migrated|changed|switching|moving|migrating)"
 
 /** A group named `verb` must open with a verb in its base form: "always use" is an order, "always uses" a report. */
 const FORMS: [Form["force"], DurableKind, string][] = [
-  ["standing", "decision", "(?:decision|decided|change of plans?): "],
+  ["standing", "decision", "(?:decision|decided|change of (?:plans?|policy)|(?:policy|rule) (?:change|update)): "],
   [
     "standing",
     "decision",
@@ -170,6 +170,11 @@ const FORMS: [Form["force"], DurableKind, string][] = [
     "policy",
     "preference",
     `(?:if|when|where) (?:an?|any\\w*|some(?:one|body)|people|customers) [^,]{3,100}, (?:${NOT} |we )?(?<verb>.+)`,
+  ],
+  [
+    "policy",
+    "decision",
+    `${SUBJECT}(?:is|are|costs?|gets?|takes?) now [^,]{0,40}\\d[^,]{0,40},? (?:not|instead of|down from|up from) `,
   ],
   ["instruction", "constraint", `(?:please )?${NOT} ${NO_ORDER}(?!\\S+ (?:the|any(?:thing)?)\\b)(?<verb>.+)`],
   ["instruction", "preference", "stop \\w+ing (?!the )"],

@@ -1,4 +1,5 @@
 import type { Profile } from "../../core/config/profile.js";
+import { facesCustomers } from "../../core/customer.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Draft } from "../../core/record.js";
 import { givesCredential } from "../../core/redaction/credential.js";
@@ -22,7 +23,7 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
   const drafts = prompts.flatMap((turn, at) =>
     TAKES_BACK.test(prompts[at + 1]?.text.slice(0, 80) ?? "")
       ? []
-      : rulesIn(turn.text, !isCoding).flatMap((rule) => draftOf(rule, turn)),
+      : rulesIn(turn.text, !isCoding, facesCustomers(profile)).flatMap((rule) => draftOf(rule, turn)),
   );
   // In a coding session a cause is that of a bug, which the same session goes on to fix.
   const cause = isCoding

@@ -1,5 +1,5 @@
 import type { Config } from "../../core/config/config.js";
-import { DEFAULT_PROFILE, findProfile, type Profile } from "../../core/config/profile.js";
+import { type Profile, profileOrDefault } from "../../core/config/profile.js";
 import { randomId } from "../../core/hash.js";
 import { type Change, type Draft, isCurrent, type MemoryRecord } from "../../core/record.js";
 import type { StoredTurn } from "../../core/session.js";
@@ -19,7 +19,7 @@ export function rejudgeBacklog(given: Store, config: Config): Promise<void> {
     const changes: Change[] = [];
     let demoted = 0;
     for (const record of records.filter((one) => isCurrent(one) && one.reviewed_at === null)) {
-      const found = await plainDraftOf(store, record, profileOf(record, config));
+      const found = await plainDraftOf(store, record, profileOrDefault(record.source_profile, config));
       if (found) changes.push(...restated(record, found));
       else {
         const reason = "Not a plainly stated rule, so it waits for a reader or a review.";
@@ -57,13 +57,4 @@ function restated(record: MemoryRecord, { title, body }: Draft): Change[] {
   return body === record.body
     ? []
     : [{ type: "update", id: record.record_id, set: { title, body }, reason: "Cut down to its rule." }];
-}
-
-function profileOf({ source_profile }: MemoryRecord, config: Config): Profile {
-  try {
-    return findProfile(source_profile, config);
-  } catch {
-    // A profile whose file has gone must not keep the store from opening. The default one has the highest bar.
-    return findProfile(DEFAULT_PROFILE, config);
-  }
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../core/limits.js";
 import { oneLine } from "../../core/text.js";
 import { ownSentences } from "../../text/own-sentences.js";
+import { withoutPeriod } from "../../text/periods.js";
 import type { Sentence } from "../../text/sentences.js";
 import { opensWithVerb } from "../../text/verbs.js";
 import { type Form, formOf } from "./grammar.js";
@@ -31,18 +32,39 @@ const PRIVATE = /\b[\w.+-]{1,40}@(?:gmail|yahoo|hotmail|outlook|icloud|proton)\b
 const ORDINARY_WORD =
   /^(?:we|i|the|an?|all|never|always|don['’]?t|no|from|our|every|any|if|when\w*|before|after|just|let['’]?s|you|for|in|on|remember|going|moving|only) /;
 const LONGEST = 300;
+const DATED_POLICY: Form = { kind: "constraint", force: "policy" };
 
 /** The rules that a person's prompt states in their own words. In a coding session, what is worded as a policy is a specification. */
-export function rulesIn(prompt: string, hasPolicies = false): Rule[] {
+export function rulesIn(prompt: string, hasPolicies = false, hasCustomer = false): Rule[] {
   const sentences = ownSentences(prompt);
   return sentences.flatMap((sentence, at) => {
     // Under "write a README that says:" stands text to be written, and under "Requirements:" what one task must meet.
     if (sentence.under !== "" && !INTRODUCES_RULES.test(sentence.under)) return [];
-    const found = sentence.text.length <= LONGEST && !isPassing(sentence.text) ? ruleIn(sentence.text, hasPolicies) : undefined;
+    // In a ticket "this customer" is clear enough. The stand-in has the same length, so that places in the sentence stay.
+    const judged = hasCustomer ? sentence.text.replace(/\bthis (?=customer|client|account)/gi, "each ") : sentence.text;
+    const found = sentence.text.length <= LONGEST ? datedRuleIn(judged, hasPolicies) : undefined;
     if (!found) return [];
     const quote = prompt.slice(sentence.start + found.from, endOf(sentence, sentences[at + 1]));
     return PRIVATE.test(quote) ? [] : { ...found.form, quote, body: tidy(quote) };
   });
+}
+
+/** A sentence with a period is judged without it, and quoted whole. In a coding session the period must name a date. */
+function datedRuleIn(sentence: string, hasPolicies: boolean): { form: Form; from: number } | undefined {
+  const from = FILLER.exec(sentence)?.[0].length ?? 0;
+  const undated = withoutPeriod(sentence.slice(from));
+  const isDated = from + undated.length < sentence.length && (hasPolicies || !/\b\w+day\b/i.test(sentence));
+  if (!isDated) return isPassing(sentence) ? undefined : ruleIn(sentence, hasPolicies);
+  if (isPassing(undated)) return undefined;
+  // A business that gives a statement a date means it as policy, though no other word says so.
+  const form = ruleIn(undated, hasPolicies)?.form ?? (hasPolicies && isDatedPolicy(undated) ? DATED_POLICY : undefined);
+  return form && { form, from };
+}
+
+function isDatedPolicy(undated: string): boolean {
+  const setsTerms =
+    opensWithVerb(undated) || /\b(?:costs?|free|fee|waived|limit|accepted|charged?|price|window)\b/i.test(undated);
+  return setsTerms && !/\b(?:i|me|my|you|your|was|were)\b/i.test(undated) && standsAlone(undated);
 }
 
 function ruleIn(sentence: string, hasPolicies: boolean): { form: Form; from: number } | undefined {

@@ -1,6 +1,8 @@
 import type { Applies } from "../../core/applies.js";
+import { servesCustomers } from "../../core/customer.js";
 import { type DurableKind, isRule, type MemoryRecord } from "../../core/record.js";
 import { givesCredential } from "../../core/redaction/credential.js";
+import { sourceOf } from "../customers/policy-source.js";
 import { isRelayed } from "../relayed.js";
 import { needsApproval } from "../similar.js";
 import { shareOf, termsIn, whyNotBorneOut } from "./borne-out.js";
@@ -63,11 +65,17 @@ export async function checkClaim(
   const trusted = citations.filter((one) => !isUnvouched(one));
   if (cited.some(isUnvouched) || (trusted.length < citations.length && !isAllIn(body, trusted, citations))) return "suggested";
   const isWitness = (one: Citation): boolean =>
-    one.voice === "person"
-      ? bearsOn(body, quotedSentences(one))
-      : one.voice !== "none" && !isRelayed(body, one.turn, one.session.turns);
+    one.voice === "person" ? bearsOn(body, quotedSentences(one)) : one.voice !== "none" && isAgentsOwn(body, one, history);
   const vouched = saying.length > 0 || (!isRule(kind) && !isOrder && trusted.some(isWitness));
   return vouched && !(await needsApproval(history.store, history.scope.scope_id, history.config)) ? "active" : "suggested";
+}
+
+/** The agent's word counts unless it only relays a page. Before a customer, it counts only with a source behind it. */
+function isAgentsOwn(claim: string, { turn, session }: Citation, history: History): boolean {
+  const profile = history.profileOf(session);
+  return servesCustomers(session, profile)
+    ? sourceOf(claim, session, profile) !== undefined
+    : !isRelayed(claim, turn, session.turns);
 }
 
 /** Whether some of the quotes hold nearly as much of a claim as they all do. */
@@ -104,7 +112,7 @@ export async function checkEnding(
   const entitled = citations.filter(
     (one) =>
       one.voice === "person" ||
-      (!personal && one.voice !== "none" && !isRelayed(quotedSentences(one), one.turn, one.session.turns)),
+      (!personal && one.voice !== "none" && isAgentsOwn(successor || quotedSentences(one), one, history)),
   );
   if (entitled.length === 0)
     throw new Refusal(

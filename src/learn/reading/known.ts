@@ -1,10 +1,10 @@
 import { describeApplies } from "../../core/applies.js";
-import { DURABLE_KINDS, type MemoryRecord, sessionCount } from "../../core/record.js";
+import { DURABLE_KINDS, describePeriod, type MemoryRecord, sessionCount } from "../../core/record.js";
 import { oneLine, printable, shorten } from "../../core/text.js";
 import { type KeyedRecord, listRecords } from "../../store/records/records.js";
 import { keywords, stems } from "../../text/words.js";
 import type { History } from "./history.js";
-import type { Span } from "./pages.js";
+import { customerTag, type Span } from "./pages.js";
 
 /** In a scope with more records than this, the keyword index picks the candidates. */
 const MOST_WEIGHED = 400;
@@ -13,8 +13,8 @@ const MOST_TERMS = 200;
 const GIST = 170;
 
 /** The current records and suggestions that a page may bear on, most pressing first. */
-export async function recordsFor({ store, scope }: History, spans: Span[], digest: string): Promise<MemoryRecord[]> {
-  const filter = { scopes: [scope.scope_id], kinds: [...DURABLE_KINDS, "reference" as const] };
+export async function recordsFor({ store, scope, session }: History, spans: Span[], digest: string): Promise<MemoryRecord[]> {
+  const filter = { scopes: [scope.scope_id], kinds: [...DURABLE_KINDS, "reference" as const], dormant: true };
   const page = { limit: MOST_WEIGHED };
   const found: KeyedRecord[] = [];
   for (const status of ["active", "suggested"] as const) {
@@ -29,6 +29,9 @@ export async function recordsFor({ store, scope }: History, spans: Span[], diges
     for (const { session_key } of spans)
       found.push(...(await listRecords(store, { ...filter, status, citing: session_key }, page)));
   }
+  const customers = new Set<string>();
+  for (const { session_key } of spans) customers.add((await session(session_key))?.user_id ?? "");
+  for (const userId of [...customers].filter(Boolean)) found.push(...(await listRecords(store, { ...filter, userId }, page)));
   const records = [...new Map(found.map((record) => [record.key, record])).values()];
   const relevance = relevanceTo(digest, records);
   const isHere = ({ evidence }: MemoryRecord): boolean =>
@@ -54,8 +57,10 @@ export function knownLine(record: MemoryRecord, whole: boolean): string {
   const marks = [
     reviewed_at ? "locked" : isUnjudged(record) && `unjudged${status === "suggested" ? " suggestion" : ""}`,
     kind,
+    record.user_id && customerTag(record.user_id),
     applies && !isUnjudged(record) && shorten(describeApplies(applies), 60),
     said_at.slice(0, 10),
+    describePeriod(record),
     sessions > 1 && `${sessions} sessions`,
   ];
   const text = whole || applies?.always || isUnjudged(record) ? body : shorten(body, GIST);
@@ -63,8 +68,8 @@ export function knownLine(record: MemoryRecord, whole: boolean): string {
 }
 
 /** No reader and no person has yet said whether it is worth serving. */
-export function isUnjudged({ origin, status, reviewed_at }: MemoryRecord): boolean {
-  return reviewed_at === null && (origin === "local" || status === "suggested");
+export function isUnjudged({ origin, status, reviewed_at, user_id }: MemoryRecord): boolean {
+  return reviewed_at === null && user_id === null && (origin === "local" || status === "suggested");
 }
 
 /** The share of a record's terms that the page has, each weighed by its rarity among the records. */

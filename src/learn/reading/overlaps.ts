@@ -49,6 +49,8 @@ export async function overtakenBy(
   const overtaken = candidates.filter(
     (other) =>
       (other.origin === "local" || other.origin === "note") &&
+      other.user_id === (record.user_id ?? null) &&
+      (record.whose !== "customer" || other.whose === "customer") &&
       other.reviewed_at === null &&
       other.status !== "archived" &&
       other.valid_until === null &&

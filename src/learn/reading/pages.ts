@@ -1,5 +1,6 @@
 import type { Config } from "../../core/config/config.js";
 import { findProfile } from "../../core/config/profile.js";
+import { digest } from "../../core/hash.js";
 import { shorten } from "../../core/text.js";
 import { estimateTokens } from "../../models/chat.js";
 import { markRead, type UnreadSession } from "../../store/readings.js";
@@ -37,6 +38,7 @@ const DIGEST_SHARE = 0.68;
 /** How many characters of the line that it answers come before a span's first. */
 const LEAD_IN = 300;
 const HEADING_BYTES = 48;
+const CUSTOMER_BYTES = 15;
 const INSTRUCTION_TOKENS = 1100;
 /** After a pause this long, other sessions may have come between two turns. */
 const PAUSE_MILLISECONDS = 4 * 3600_000;
@@ -95,6 +97,11 @@ export async function markSpansRead(store: Store, spans: Span[]): Promise<void> 
   for (const { session_key, to } of spans) await markRead(store, session_key, to);
 }
 
+/** Tells a page's customers apart, and keeps their ids from the reader. */
+export function customerTag(userId: string): string {
+  return `customer ${digest(userId).slice(0, 4)}`;
+}
+
 /** A page's digest: a heading for each stretch of a session, then a line for each turn. */
 export async function digestText(history: History, { spans, size }: Page): Promise<string> {
   const parts: string[] = [];
@@ -110,7 +117,7 @@ export async function digestText(history: History, { spans, size }: Page): Promi
     if (!opening) continue;
     const own = lines.slice(first).filter(({ turn }) => turn <= to);
     parts.push(
-      `\n## ${saidAt(session, opening).slice(0, 10)}, session ${session.session_id.replace(/\W/g, "").slice(-6)}${first > 0 ? ", continued" : ""}`,
+      `\n## ${saidAt(session, opening).slice(0, 10)}, session ${session.session_id.replace(/\W/g, "").slice(-6)}${session.user_id ? `, ${customerTag(session.user_id)}` : ""}${first > 0 ? ", continued" : ""}`,
     );
     parts.push(...[leadInOf(lines, first), ...own].flatMap((line) => (line ? textOf(line, size) : [])));
   }
@@ -131,7 +138,7 @@ function entriesOf(session: UnreadSession, lines: Line[], size: number): Entry[]
       ...{ session_key: session.key, from: (entries.at(-1)?.to ?? session.model_turn) + 1, last: session.last_turn, since },
       to: at === lines.length - 1 ? session.last_turn : line.turn,
       ...{ bytes: bytesOf(`${text}\n`), tokens: estimateTokens(text) },
-      leadIn: leadIn ? bytesOf(`${textOf(leadIn, size)}\n`) : 0,
+      leadIn: (leadIn ? bytesOf(`${textOf(leadIn, size)}\n`) : 0) + (session.user_id ? CUSTOMER_BYTES : 0),
     });
   }
   return entries;

@@ -1,4 +1,5 @@
 import { type Applies, appliesJson } from "../../core/applies.js";
+import { servesCustomers } from "../../core/customer.js";
 import { randomId } from "../../core/hash.js";
 import { LIMITS } from "../../core/limits.js";
 import {
@@ -7,22 +8,28 @@ import {
   isRule,
   type MemoryRecord,
   type NewRecord,
+  type Period,
   type RecordState,
   type StoredEvidence,
 } from "../../core/record.js";
 import { shorten } from "../../core/text.js";
+import { asClaim } from "../../curate/curate.js";
+import { isSamePeriod, overriderOf, renewedPeriod, withOverridden } from "../../curate/periods.js";
 import { findRecord } from "../../store/records/records.js";
+import { periodIn, withoutPeriod } from "../../text/periods.js";
 import { evidenceOf } from "../evidence.js";
 import { needsApproval, similarRecords } from "../similar.js";
 import { anchorsOf, statementOf } from "../statements.js";
 import type { ReaderChange } from "./changes.js";
 import { checkClaim, checkEnding, checkNotAwaitingReview, checkRepeat, isPersonal, Refusal } from "./checks.js";
 import { bestFirst, type Citation, citationsOf, cite, isUnvouched, saidAt } from "./citations.js";
+import { customerChanges, isCustomersOwn, sharedCitations, sourceCitation } from "./customers.js";
 import type { History } from "./history.js";
 import { isUnjudged } from "./known.js";
 import { merged } from "./merge.js";
 import { overtakenBy, twinOf } from "./overlaps.js";
 import type { Span } from "./pages.js";
+import { quotedSentences } from "./sources.js";
 
 type Op<Name extends ReaderChange["op"]> = Extract<ReaderChange, { op: Name }>;
 
@@ -32,9 +39,15 @@ export async function changesFor(change: ReaderChange, history: History, spans: 
   const missing = change.evidence.find((_, at) => !found[at]);
   if (missing !== undefined)
     throw new Refusal(`Nobody said "${shorten(missing, 80)}". Copy each quote exactly, from one line, and never across " … ".`);
-  const citations = bestFirst(found as Citation[]);
-  if (change.op === "add") return add(change, citations, history);
-  const record = await changeable(change.id, history);
+  const all = bestFirst(found as Citation[]);
+  const record = change.op === "add" ? undefined : await changeable(change.id, history);
+  if (record ? record.user_id !== null || record.whose === "customer" : isCustomersOwn(all, history))
+    return customerChanges(change, record, all, history);
+  const cited = change.op === "reword" ? [...all, ...(await citationsOf(history, record?.evidence ?? []))] : all;
+  const citations = sharedCitations("body" in change ? change.body : undefined, cited, history).filter((one) =>
+    all.includes(one),
+  );
+  if (change.op === "add" || !record) return add(change as Op<"add">, citations, history);
   if (change.op === "retire" && change.into) return merged(record, await changeable(change.into, history), history);
   if (change.op === "retire") return retire(record, citations, history);
   return change.op === "replace" ? replace(change, record, citations, history) : amend(change, record, citations, history);
@@ -59,6 +72,11 @@ async function add({ kind, body, applies }: Op<"add">, citations: Citation[], hi
   const record = await newRecord({ kind, body, applies: applies ?? {} }, citations, history);
   const similar = await similarRecords(history.store, body, [history.scope.scope_id]);
   const twin = twinOf(record, citations, similar);
+  const period = twin && renewedPeriod(twin, asClaim(record));
+  if (twin && !twin.reviewed_at && record.status === "active" && !isSamePeriod(twin, { ...twin, ...period })) {
+    const set = { ...period, title: record.title, body };
+    return [{ type: "update", id: twin.record_id, set, evidence: unseen(citations, twin), reason: "Its dates were changed." }];
+  }
   if (twin) return twin.reviewed_at ? [] : amend({ op: "confirm", id: twin.record_id, evidence: [] }, twin, citations, history);
   return [{ type: "create", record, reason: "A reader added it." }, ...(await overtakenBy(record, citations, similar, history))];
 }
@@ -76,6 +94,15 @@ async function replace(change: Op<"replace">, old: MemoryRecord, citations: Cita
   const valid_until = await checkEnding(old, citations, history, change.body);
   record.valid_from = valid_until;
   const set = { valid_until, superseded_by_record_id: record.record_id };
+  const overrider = overriderOf(old, { ...old, ...asClaim(record) });
+  if (overrider === "apart") return [created];
+  if (overrider) {
+    const overrides = withOverridden(overrider.overrides, overrider === old ? record.record_id : old.record_id);
+    return [
+      created,
+      { type: "update", id: overrider.record_id, set: { overrides }, reason: "For its period it takes the other's place." },
+    ];
+  }
   const similar = await similarRecords(history.store, change.body, [history.scope.scope_id]);
   const others = (await overtakenBy(record, citations, similar, history)).filter(
     (one) => one.type !== "create" && one.id !== old.record_id,
@@ -147,6 +174,7 @@ async function amend(
   const set: Partial<RecordState> = {
     ...(reworded && { body, title: shorten(body, LIMITS.titleCharacters), why: null, anchors: anchorsOf(body, history.scope) }),
     ...((reworded || kind !== kindOf(record)) && { kind, decision: kind === "decision" ? body : null }),
+    ...(reworded && withoutPeriod(body) !== body && periodIn(body, record.said_at)),
     ...(change.applies && { applies: appliesJson(change.applies) }),
     ...(status !== record.status && { status }),
     ...((record.origin === "local" || (record.origin === "note" && citations.some(({ voice }) => voice === "person"))) && {
@@ -171,17 +199,32 @@ async function newRecord(
   history: History,
 ): Promise<NewRecord> {
   const status = await checkClaim(claim, citations, history);
-  const [{ session }] = citations as [Citation];
+  const [{ session, voice }] = citations as [Citation];
+  const source = voice === "person" ? undefined : sourceCitation(claim.body, citations, history);
   const draft = {
     ...claim,
     title: shorten(claim.body, LIMITS.titleCharacters),
-    evidence: citations.map(evidenceFrom),
+    evidence: [...citations, ...(source ? [source] : [])].map(evidenceFrom),
     personal: true,
   };
   const origin = citations.every(({ turn }) => turn.metadata?.note) ? "note" : "model";
   const { personal: _personal, ...statement } = statementOf(draft, session, history.scope, origin, status !== "active");
   const [valid_from = statement.valid_from] = citations.map((one) => saidAt(one.session, one.turn)).sort();
-  return { ...statement, record_id: randomId("rec"), valid_from };
+  const isStaff = voice === "person" && servesCustomers(session, history.profileOf(session));
+  const details = { ...statement.details, ...periodLeftOut(claim.body, citations) };
+  return {
+    ...statement,
+    details,
+    record_id: randomId("rec"),
+    valid_from,
+    whose: source ? "source" : isStaff ? "staff" : undefined,
+  };
+}
+
+/** The period that a person gave, where the reader's wording has none. */
+function periodLeftOut(body: string, [best]: Citation[]): Period | undefined {
+  if (best?.voice !== "person" || withoutPeriod(body) !== body) return undefined;
+  return periodIn(quotedSentences(best), saidAt(best.session, best.turn));
 }
 
 function unseen(citations: Citation[], { evidence }: MemoryRecord): StoredEvidence[] {

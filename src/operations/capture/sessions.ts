@@ -8,7 +8,7 @@ import { selectExactly } from "../../recall/selection.js";
 import { listSessions, type SessionRow, tallySessions } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
-import { count, flag, limit, scopeInputs } from "../framework/inputs.js";
+import { count, customerInput, flag, limit, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
 const SHORTEST_PREFIX = 6;
@@ -19,7 +19,8 @@ const agent = z
   .optional()
   .describe("Only this agent or source");
 
-export interface SessionSummary extends Pick<SessionRow, "session_id" | "agent" | "cwd" | "started_at" | "ended_at" | "title"> {
+export interface SessionSummary
+  extends Pick<SessionRow, "session_id" | "user_id" | "agent" | "cwd" | "started_at" | "ended_at" | "title"> {
   project_id: string | null;
   scope_type: string;
   scope_id: string;
@@ -42,13 +43,14 @@ export const sessionList = operation({
   scopeSafe: true,
   input: z.object({
     ...scopeInputs,
+    ...customerInput,
     agent,
     limit: limit(50, 100_000),
     offset: count(0).default(0).describe("How many to pass over"),
   }),
   async run(input, context) {
     const place = await placeOf(context);
-    const filter = { scopes: (await selectExactly(place, input)).scopes, agent: input.agent };
+    const filter = { scopes: (await selectExactly(place, input)).scopes, agent: input.agent, userId: input.user_id };
     const rows = (await listSessions(place.store, filter, input)).map(sessionSummary);
     const total = (await tallySessions(place.store, filter)).reduce((sum, tally) => sum + tally.count, 0);
     return { error: false, count: rows.length, total, rows };
@@ -62,6 +64,7 @@ export const sessionShow = operation({
   input: z.object({
     session_id: z.string().min(1).describe("The session's id, or six or more of its first characters"),
     ...scopeInputs,
+    ...customerInput,
     agent,
     all_turns: flag("Include turns that were rewound, or copied from the session that this one forked"),
   }),
@@ -118,7 +121,7 @@ export function sessionSummary(row: SessionRow): SessionSummary {
   const inProject = scope_type === "project";
   return {
     ...{ session_id, agent, cwd, project_id: inProject ? scope_id : null, started_at, ended_at, title },
-    ...{ scope_type, scope_id, scope_label, forked_from },
+    ...{ scope_type, scope_id, scope_label, forked_from, user_id: row.user_id },
     source_name: agent,
     source_profile: row.profile,
     source_trace_ref: row.source_path,

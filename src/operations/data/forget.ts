@@ -4,20 +4,22 @@ import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { describeScope, type Scope, scopeOf } from "../../core/scope.js";
 import { addSeconds, now } from "../../core/time.js";
-import { finishForgetting, forgetRows } from "../../forget/forget.js";
+import { markCustomer } from "../../forget/customers.js";
+import { type Begun, finishForgetting, forgetRows } from "../../forget/forget.js";
 import { type Marks, markRecord, markScopes, markSession } from "../../forget/marks.js";
 import { findSuspects } from "../../forget/suspects.js";
 import { inboxOf } from "../../ingest/inbox/inbox.js";
 import { selectExactly } from "../../recall/selection.js";
 import { pythonFiles } from "../../sources/python/home.js";
 import { STORE_FILE } from "../../store/backups.js";
+import { type ErasureTarget, listErasures, logErasure } from "../../store/forget/erasure-log.js";
 import { liftTombstones } from "../../store/forget/tombstones.js";
 import { listRecordIds } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { clearPassedOver } from "../../store/sessions/connections.js";
 import { rehearse, type Store } from "../../store/store.js";
 import { findSession } from "../capture/sessions.js";
-import { confirmation, flag } from "../framework/inputs.js";
+import { confirmation, count, flag, limit, userId } from "../framework/inputs.js";
 import { type Context, operation, placeOf } from "../framework/operation.js";
 import { isLimited, permitLevel } from "../framework/permit.js";
 import { checkGuarded } from "../records/guards.js";
@@ -35,6 +37,8 @@ export interface Forgotten {
   dry_run: boolean;
   /** What was asked for, in words. */
   target: string;
+  /** Its entry in the log of erasures. A dry run has none. */
+  erasure_id: string | null;
   /** Rows by table. */
   deleted: Record<string, number>;
   record_ids: string[];
@@ -50,39 +54,61 @@ export interface Forgotten {
 }
 
 export const forget = operation({
-  summary: "Remove a record, a session, a project or a scope from every place, and keep it from coming back.",
+  summary: "Remove a record, a session, a customer, a project or a scope from every place, and keep it from coming back.",
   access: "write",
   scopeSafe: true,
+  spansCustomers: true,
   input: z.object({
     record: z.string().min(1).optional().describe("A record's id; its words go from the stored conversations too"),
     session: z.string().min(1).optional().describe("A session's id"),
+    user_id: userId
+      .optional()
+      .describe("A customer: all their conversations and memory. General rules that staff gave there stay"),
     project: z.string().min(1).optional().describe("A project's name or path"),
-    scope: z.string().min(1).optional().describe("A scope, as TYPE:NAME; with --session, where to look for it"),
+    scope: z.string().min(1).optional().describe("A scope, as TYPE:NAME; with --session or --user-id, where to look"),
     agent: z.string().optional().describe("With --session, whose session it is"),
     ...confirmation,
   }),
-  async run({ record, session, agent, ...asked }, context): Promise<Forgotten> {
+  async run({ record, session, agent, user_id, ...asked }, context): Promise<Forgotten> {
     const place = await placeOf(context);
     const narrowed = Boolean(asked.project || asked.scope);
-    if (record ? session || narrowed : !session && (!narrowed || agent))
-      throw new LerimError("usage", "Say what to forget, with one of --record, --session, --project and --in.");
-    if (!record && !session) permitLevel(context, "admin");
+    const named = [record, session, user_id].filter(Boolean).length;
+    if (named > 1 || (record ? narrowed : (named === 0 && !narrowed) || (agent && !session)))
+      throw new LerimError("usage", "Say what to forget, with one of --record, --session, --user-id, --project and --in.");
+    if (named === 0) permitLevel(context, "admin");
     if (!asked.dry_run) await finishForgetting(place.store, context.config);
     if (record) {
       if (!asked.dry_run) await checkGuarded(place.store, record, context);
       const mark: Mark = async (store, others) => markRecord(store, await requireRecord(store, record), others);
-      return carryOut(`record ${record}`, mark, asked, context);
+      return carryOut({ kind: "record", name: `record ${record}` }, mark, asked, context);
     }
     const { focus, scopes } = await selectExactly(place, asked);
+    if (user_id) {
+      const target = { kind: "customer", name: `customer ${user_id}`, user_id } as const;
+      return carryOut(target, (store) => markCustomer(store, user_id, scopes), asked, context);
+    }
     if (session) {
       const found = await findSession(place.store, session, scopes, agent);
-      return carryOut(`session ${found.session_id}`, (store) => markSession(store, found), asked, context);
+      return carryOut(
+        { kind: "session", name: `session ${found.session_id}` },
+        (store) => markSession(store, found),
+        asked,
+        context,
+      );
     }
     if (!focus) throw new LerimError("usage", "To forget everything, run: lerim memory reset --all");
     const isFocus = ({ scope_id }: Scope): boolean => scope_id === focus.scope_id;
     if (!(await listScopes(place.store)).some(isFocus) && !(await knownScopes(context)).some(isFocus))
-      throw new LerimError("not_found", `Lerim holds nothing of ${describeScope(focus)}. See: lerim scope list`);
-    return carryOut(describeScope(focus), (store) => markScopes(store, [focus.scope_id]), asked, context);
+      throw new LerimError(
+        "not_found",
+        `Lerim holds nothing of ${describeScope(focus)}. ${focus.scope_type === "user" ? "To erase a customer, give --user-id." : "See: lerim scope list"}`,
+      );
+    return carryOut(
+      { kind: "scope", name: describeScope(focus) },
+      (store) => markScopes(store, [focus.scope_id]),
+      asked,
+      context,
+    );
   },
 });
 
@@ -101,7 +127,12 @@ export const memoryReset = operation({
     const place = await placeOf(context);
     const { focus, scopes } = await selectExactly(place, { project: asked.project });
     const ids = scopes ?? (await knownScopes(context)).map(({ scope_id }) => scope_id);
-    const result = await carryOut(focus ? describeScope(focus) : "everything", (store) => markScopes(store, ids), asked, context);
+    const result = await carryOut(
+      { kind: "scope", name: focus ? describeScope(focus) : "everything" },
+      (store) => markScopes(store, ids),
+      asked,
+      context,
+    );
     if (asked.relearn && !asked.dry_run) {
       await liftTombstones(place.store, scopes);
       await clearPassedOver(place.store);
@@ -111,8 +142,25 @@ export const memoryReset = operation({
   },
 });
 
+export const erasureList = operation({
+  summary:
+    "List what has been forgotten: when, who asked and how many rows, with no text. A limited token sees its own requests.",
+  access: "read",
+  scopeSafe: true,
+  input: z.object({
+    user_id: userId.optional().describe("Only the erasures of this customer"),
+    limit: limit(50, 10_000),
+    offset: count(0).default(0).describe("How many to pass over"),
+  }),
+  async run({ user_id, ...page }, context) {
+    const askedBy = isLimited(context) ? context.grant?.name : undefined;
+    const rows = await listErasures(await context.store(), { userId: user_id, askedBy }, page);
+    return { error: false, count: rows.length, rows };
+  },
+});
+
 async function carryOut(
-  target: string,
+  { kind, name: target, user_id }: { kind: ErasureTarget; name: string; user_id?: string },
   mark: Mark,
   { yes, dry_run }: { yes: boolean; dry_run: boolean },
   context: Context,
@@ -126,15 +174,19 @@ async function carryOut(
   const suspects = await findSuspects(store, await mark(store, []));
   const markForAll = async (writing: Store): Promise<Marks> => {
     // A record that another scope has learnt meanwhile is spared like any other.
-    const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all" }))];
-    return team.mark(writing, await mark(writing, others));
+    const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all", everyone: true }))];
+    const marks = await mark(writing, others);
+    // Nothing of a customer's has gone to a team, and its copy of a staff rule stays like ours.
+    return kind === "customer" ? marks : team.mark(writing, marks);
   };
-  const begun = await (dry_run
-    ? rehearse(store, (trial) => forgetRows(trial, markForAll, suspects))
-    : forgetRows(store, markForAll, suspects));
+  const forgetAndLog = async (writing: Store): Promise<Begun & { erasure_id: string }> => {
+    const rows = await forgetRows(writing, markForAll, suspects);
+    return { ...rows, erasure_id: await logErasure(writing, kind, rows.purged.deleted, user_id) };
+  };
+  const begun = await (dry_run ? rehearse(store, forgetAndLog) : store.transaction(forgetAndLog));
   const swept = dry_run ? { files: 0, backups: 0, notes: [] } : await finishForgetting(store, context.config, begun);
   const { spared = [] } = begun.marks;
-  const done = { error: false, dry_run, target, ...begun.purged } as const;
+  const done = { error: false, dry_run, target, erasure_id: dry_run ? null : begun.erasure_id, ...begun.purged } as const;
   if (isLimited(context)) {
     const notes = swept.notes.length > 0 ? ["A backup may still hold the text. Tell the server's owner."] : [];
     return { ...done, files_cleaned: 0, backups_cleaned: 0, notes };

@@ -6,13 +6,15 @@ import { LerimError, messageOf } from "../../core/errors.js";
 import { finishForgetting } from "../../forget/forget.js";
 import { markdownExport } from "../../recall/markdown-export.js";
 import { statOf } from "../../sources/files.js";
-import { exportLines, readExport } from "../../transfer/export-file.js";
+import type { ExportRow } from "../../store/export-rows.js";
+import { asLines, customerRows, exportLines, readExport } from "../../transfer/export-file.js";
 import { type Imported, importLines } from "../../transfer/import-lines.js";
 import { importPythonHome, type Switched } from "../../transfer/python-home.js";
 import { importPauses } from "../../transfer/safeguards.js";
 import { withInputFile } from "../framework/input-file.js";
-import { choice } from "../framework/inputs.js";
+import { choice, userId } from "../framework/inputs.js";
 import { type Context, operation } from "../framework/operation.js";
+import { visibleScopes } from "../framework/permit.js";
 
 export interface ImportReport extends Imported, Partial<Switched> {
   error: boolean;
@@ -21,19 +23,39 @@ export interface ImportReport extends Imported, Partial<Switched> {
 }
 
 export const exportData = operation({
-  summary: "Write out everything: as JSONL that import reads back, or the records as Markdown.",
+  summary: "Write out everything, or all of one customer: as JSONL that import reads back, or the records as Markdown.",
   access: "host",
+  spansCustomers: true,
   input: z.object({
     format: choice(["jsonl", "markdown"]).default("jsonl").describe("How to write it"),
     output: z.string().min(1).optional().describe("A file to write. Default: standard output"),
+    user_id: userId.optional().describe("Only this customer's conversations and memory"),
   }),
-  async run({ format, output }, context) {
+  async run({ format, output, user_id }, context) {
+    const { config, env } = context;
     const path = output && output !== "-" ? resolvePath(context.env, output) : null;
     await (await context.store()).snapshot((store) => {
-      const text = format === "jsonl" ? exportLines(store, context.config.dataDir, context.env) : markdownExport(store);
+      const rows = (): AsyncIterable<string> =>
+        user_id ? asLines(customerRows(store, config.dataDir, user_id)) : exportLines(store, config.dataDir, env);
+      const text = format === "jsonl" ? rows() : markdownExport(store, user_id);
       return path ? writeWhole(text, path) : toStandardOutput(text);
     });
     return { error: false, format, path };
+  },
+});
+
+export const customerExport = operation({
+  summary: "Give all that is held of one customer, in every scope that the caller may see, as the lines of an export.",
+  access: "read",
+  scopeSafe: true,
+  spansCustomers: true,
+  input: z.object({ user_id: userId.describe("The customer") }),
+  async run({ user_id }, context) {
+    const rows: ExportRow[] = [];
+    await (await context.store()).snapshot(async (store) => {
+      for await (const row of customerRows(store, context.config.dataDir, user_id, visibleScopes(context))) rows.push(row);
+    });
+    return { error: false, rows };
   },
 });
 

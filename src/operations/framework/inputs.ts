@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { LONGEST_USER_ID } from "../../core/customer.js";
 import { LIMITS } from "../../core/limits.js";
 import { KINDS, ROLES, STATUSES } from "../../core/record.js";
 import { parseTime } from "../../core/time.js";
@@ -50,6 +51,23 @@ export const scopeInputs = {
   scope: z.string().optional().describe("all, project, or TYPE:NAME"),
   project: z.string().optional().describe("A project's name or path"),
 };
+
+/** Clients whose ids are numbers send them as such. */
+export const userId = z.preprocess(
+  (value) => (Number.isSafeInteger(value) ? String(value) : value),
+  z
+    .string()
+    .trim()
+    .normalize()
+    .min(1, "is empty. Give the customer's id, or leave it out")
+    .max(LONGEST_USER_ID, `is longer than ${LONGEST_USER_ID} characters`)
+    .refine((id) => !/[\p{Cc}\p{Cs}]/u.test(id), "holds a control character"),
+) as z.ZodType<string, string>;
+
+/** `perform` keeps the store to this customer, so a read need do nothing more with it. */
+export const customerInput = { user_id: userId.optional().describe("A customer, whose own memory is then included") };
+
+export const ownerInput = { user_id: userId.optional().describe("The customer whose it is, if it is one's own") };
 
 /** Listings cover everything unless this is set, as it is for an agent, which must not see another project's records. */
 export const nearby = flag("With no scope given, only the current project and your own scope");

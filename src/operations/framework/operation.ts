@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { type Config, loadConfig } from "../../core/config/config.js";
 import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
-import type { Grant } from "../../core/grant.js";
+import { type Grant, isPattern } from "../../core/grant.js";
 import { asObject } from "../../core/json.js";
 import { BUILT_IN_RULES, ownRules } from "../../core/redaction/own-rules.js";
 import { withBuiltInRules, withRules } from "../../core/redaction/redact.js";
@@ -14,7 +14,7 @@ import { openStore } from "../../store/open.js";
 import type { Store } from "../../store/store.js";
 import { hasBacklog, hasStaleIndexes, takeNotices } from "../../store/upgrade.js";
 import { withoutHostPaths } from "./host-paths.js";
-import { permitOperation, visibleScopes } from "./permit.js";
+import { permitOperation, visibleCustomers, visibleScopes } from "./permit.js";
 
 export type { Progress };
 
@@ -53,6 +53,10 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unk
   scopeSafe?: true;
   /** A token needs admin access for it. */
   adminOnly?: true;
+  /** A token with submit access may call it, though it writes: nothing that it adds is shared without evidence or a review. */
+  submits?: true;
+  /** It works on every customer's rows in the caller's scopes, and itself sees to it that the reply shows none. */
+  spansCustomers?: true;
   input: Input;
   run(input: z.output<Input>, context: Context): Promise<Result>;
 }
@@ -65,8 +69,11 @@ export function operation<Input extends z.ZodObject, Result>(definition: Operati
 }
 
 /** Checks the input and runs the operation on the configuration and store as they are now. */
-export async function perform<Result>(chosen: Operation<z.ZodObject, Result>, input: unknown, caller: Caller): Promise<Result> {
-  permitOperation(chosen, caller);
+export async function perform<Result>(chosen: Operation<z.ZodObject, Result>, input: unknown, given: Caller): Promise<Result> {
+  permitOperation(chosen, given);
+  const caller = given.grant?.scopes?.some(isPattern)
+    ? { ...given, grant: await (await import("./grants.js")).resolvePatterns(given.grant, asObject(input), given.env) }
+    : given;
   return withoutHostPaths(caller, () => {
     const config = loadConfig(caller.env);
     return withRules(ownRules(config), () => performWith(config, chosen, input, caller));
@@ -80,13 +87,15 @@ async function performWith<Result>(
   caller: Caller,
 ): Promise<Result> {
   const checked = checkInput(chosen, input, caller);
+  const customers = chosen.spansCustomers ? undefined : visibleCustomers(caller, checked.user_id as string | undefined);
   let opened: Promise<Store> | undefined;
   let upgraded: Promise<void> | undefined;
   const store = async (): Promise<Store> => {
     opened ??= openStore(config);
     upgraded ??= opened.then((whole) => finishUpgrade(whole, config, caller));
     await upgraded;
-    return caller.grant ? actingFor({ name: caller.grant.name, scopes: visibleScopes(caller) }, await opened) : opened;
+    const actor = { name: caller.grant?.name, scopes: visibleScopes(caller), customers };
+    return caller.grant || customers ? actingFor(actor, await opened) : opened;
   };
   try {
     const result = await chosen.run(checked, { ...caller, config, store });
@@ -112,7 +121,7 @@ async function finishUpgrade(store: Store, config: Config, { tell }: Caller): Pr
     const { redactStored } = await import("../../forget/redact-stored.js");
     await withBuiltInRules(() => redactStored(store, config, [BUILT_IN_RULES]));
   }
-  if (await hasBacklog(store)) await (await import("../../learn/local/rejudge.js")).rejudgeBacklog(store, config);
+  if (await hasBacklog(store)) await (await import("../../learn/upgrade.js")).workOffBacklog(store, config);
   if (tell) for (const notice of await takeNotices(store)) tell(notice);
 }
 

@@ -1,5 +1,6 @@
+import { ANONYMOUS } from "../../core/customer.js";
 import { LerimError } from "../../core/errors.js";
-import { LEVELS, type Level } from "../../core/grant.js";
+import { allows, type Level } from "../../core/grant.js";
 import type { Caller, Operation } from "./operation.js";
 
 type Holder = Pick<Caller, "grant">;
@@ -14,12 +15,13 @@ export function permitOperation(chosen: Operation, caller: Holder): void {
     throw new LerimError("forbidden", "This concerns the whole store, so it needs a token for all scopes.");
 }
 
-export function levelFor({ access, adminOnly }: Operation): Level | "host" {
-  return adminOnly && access !== "host" ? "admin" : access;
+export function levelFor({ access, adminOnly, submits }: Operation): Level | "host" {
+  if (access === "host") return access;
+  return adminOnly ? "admin" : submits ? "submit" : access;
 }
 
 export function permitLevel({ grant }: Holder, needed: Level): void {
-  if (grant && LEVELS.indexOf(grant.access) < LEVELS.indexOf(needed))
+  if (grant && !allows(grant.access, needed))
     throw new LerimError("forbidden", `This needs ${needed} access, and the token ${grant.name} has ${grant.access} access.`);
 }
 
@@ -31,6 +33,16 @@ export function isLimited({ grant }: Holder): boolean {
 /** The ids of the scopes that the caller may see: never empty, and undefined for all. */
 export function visibleScopes({ grant }: Holder): string[] | undefined {
   return grant?.scopes?.map(({ scope_id }) => scope_id);
+}
+
+/**
+ * The customers whose records and conversations a call sees: the one that it names. If it names none, the owner in person and an
+ * admin of all scopes see any, and a limited token none. Other callers may be serving a customer, so they see no named one.
+ */
+export function visibleCustomers(caller: Pick<Caller, "grant" | "byAgent">, named: string | undefined): string[] | undefined {
+  if (named !== undefined) return [named];
+  if (isLimited(caller)) return [];
+  return caller.byAgent || (caller.grant && caller.grant.access !== "admin") ? [ANONYMOUS] : undefined;
 }
 
 export function maySee(caller: Holder, scopeId: string | null): boolean {

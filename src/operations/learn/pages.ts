@@ -4,9 +4,12 @@ import { asObject, tryJson } from "../../core/json.js";
 import { describeScope, type Scope } from "../../core/scope.js";
 import { nextPage, submitPage } from "../../learn/reading/by-agent.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../../recall/selection.js";
+import { scopesWithCustomers } from "../../store/customers.js";
+import { findPage } from "../../store/readings.js";
 import { findScope } from "../../store/scopes.js";
 import { count, scopeInputs } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { type Context, operation, placeOf } from "../framework/operation.js";
+import { isLimited } from "../framework/permit.js";
 
 const PAGE_BYTES = 23_000;
 /** Claude Code shows 30,000 characters of a command's output. */
@@ -16,6 +19,7 @@ export const learnNext = operation({
   summary: "Give a reader the next page of a scope's unread history, with its instructions.",
   access: "write",
   scopeSafe: true,
+  spansCustomers: true,
   input: z.object({
     ...scopeInputs,
     max_chars: count(2000).max(1_000_000).default(PAGE_BYTES).describe("The most that the page's text may hold"),
@@ -26,6 +30,7 @@ export const learnNext = operation({
   async run({ max_chars, max_bytes, ...request }, context) {
     const place = await placeOf(context);
     const scope = await soleScope(place, request);
+    await permitReading(scope.scope_id, context);
     const limit = max_bytes ?? (max_chars > PAGE_BYTES ? undefined : REPLY_BYTES);
     return { ...(await nextPage(place.store, scope, max_chars, context.config, limit)), scope_label: scope.label };
   },
@@ -35,6 +40,7 @@ export const learnSubmit = operation({
   summary: "Check a reader's changes for a page, make those that pass, and count the page as read.",
   access: "write",
   scopeSafe: true,
+  spansCustomers: true,
   input: z.object({
     page: z.string().trim().min(1).max(120).describe("The page's id"),
     // Some clients hand a nested argument over as JSON text.
@@ -46,10 +52,17 @@ export const learnSubmit = operation({
       .describe("The changes, as the page's instructions describe them"),
   }),
   async run({ page, changes }, context) {
+    await permitReading((await findPage(await context.store(), page))?.scope_id, context);
     const { learnt: _learnt, ...outcome } = await submitPage(await context.store(), page, changes, context.config);
     return outcome;
   },
 });
+
+/** A page shows many customers' conversations, which a limited token sees only one at a time. */
+async function permitReading(scope: string | undefined, context: Context): Promise<void> {
+  if (scope && isLimited(context) && (await scopesWithCustomers(await context.store(), [scope])).length > 0)
+    throw new LerimError("forbidden", "This scope holds customers' conversations, so reading it needs a token for all scopes.");
+}
 
 /** The list in a reply, which is `{changes: [...]}` or the list alone. */
 export function changesIn(reply: unknown): unknown {

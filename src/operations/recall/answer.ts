@@ -6,7 +6,7 @@ import { askWithinCap, maySee } from "../../learn/model-access.js";
 import { type ChatModel, chatModel } from "../../models/chat.js";
 import { type Composed, checkReply, questionFor, quoteSources, type Source, sourcesOf, UNKNOWN } from "../../recall/answer.js";
 import { listScopes } from "../../store/scopes.js";
-import { flag, queryText, scopeInputs } from "../framework/inputs.js";
+import { customerInput, flag, queryText, scopeInputs } from "../framework/inputs.js";
 import { type Context, operation } from "../framework/operation.js";
 import { search } from "./search.js";
 
@@ -25,6 +25,7 @@ export const answer = operation({
   input: z.object({
     question: queryText.regex(/\S/, "is empty. Ask something").describe("A question, in plain words"),
     ...scopeInputs,
+    ...customerInput,
     verbose: flag("Also give every source that was found"),
   }),
   async run({ question, scope, project, verbose }, context) {

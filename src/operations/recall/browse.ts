@@ -12,7 +12,7 @@ import { listSessions, tallySessions } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { sessionSummary } from "../capture/sessions.js";
-import { count, limit, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
+import { count, customerInput, limit, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { recordId, why } from "../records/records.js";
 import { search } from "./search.js";
@@ -24,6 +24,7 @@ const MOST_ANCESTORS = 20;
 
 const browsing = {
   ...scopeInputs,
+  ...customerInput,
   q: queryText.optional().describe("Words that must all occur; the last may be unfinished"),
   agent: z.string().optional().describe("Only this agent or source"),
   limit: limit(50, 500),
@@ -101,7 +102,7 @@ export const recordStory = operation({
   summary: "Show a record as why does, with the records that it replaced, was replaced by, or conflicts with.",
   access: "read",
   scopeSafe: true,
-  input: z.object({ record_id: recordId }),
+  input: z.object({ record_id: recordId, ...ownerInput }),
   async run(asked, context) {
     const store = await context.store();
     const told = await why.run(asked, context);
@@ -146,7 +147,7 @@ export const sessionStory = operation({
   summary: "Show a session's turns, the records that quote it, and what was injected into it.",
   access: "read",
   scopeSafe: true,
-  input: z.object({ session_key: count(1).describe("As in a record's evidence") }),
+  input: z.object({ session_key: count(1).describe("As in a record's evidence"), ...ownerInput }),
   async run({ session_key }, context) {
     const store = await context.store();
     const [session] = await listSessions(store, { keys: [session_key] }, { limit: 1 });

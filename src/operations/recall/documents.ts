@@ -11,20 +11,23 @@ import { statOf } from "../../sources/files.js";
 import { countRecords } from "../../store/records/records.js";
 import { countVersions } from "../../store/records/versions.js";
 import type { Store } from "../../store/store.js";
-import { count, flag, scopeInputs } from "../framework/inputs.js";
+import { count, customerInput, flag, scopeInputs } from "../framework/inputs.js";
 import { type Context, type Operation, operation, placeOf } from "../framework/operation.js";
 
 const LEAST_CHARACTERS = 1000;
 
 const input = z.object({
   ...scopeInputs,
+  ...customerInput,
   max_chars: count(0)
     .default(12_000)
     .transform((asked) => Math.max(asked, LEAST_CHARACTERS))
     .describe("The most characters to give"),
   refresh: flag("Has no effect: it is always current"),
 });
-const refreshInput = input.extend({ force: flag("Write the file even if it is up to date") });
+// The file is the whole scope's, so it holds no customer's memory.
+const fileInput = input.omit({ user_id: true });
+const refreshInput = fileInput.extend({ force: flag("Write the file even if it is up to date") });
 
 export interface Identity {
   project: string | null;
@@ -64,7 +67,7 @@ export interface Document extends Identity {
 export interface DocumentOperations {
   show: Operation<typeof input, Document>;
   status: Operation<typeof input, DocumentStatus>;
-  path: Operation<typeof input, Identity & { current_file: string; exists: boolean }>;
+  path: Operation<typeof fileInput, Identity & { current_file: string; exists: boolean }>;
   refresh: Operation<typeof refreshInput, Omit<DocumentStatus, "availability"> & Refreshed>;
 }
 
@@ -105,7 +108,7 @@ function documentOperations(subject: string, fileName: string, build: Build): Do
     path: operation({
       summary: "Print the path of the file that refresh writes.",
       access: "host",
-      input,
+      input: fileInput,
       async run(asked, context) {
         const { project, project_id, repo_path, scope, current_file } = (await run(asked, context)).status;
         return { project, project_id, repo_path, scope, current_file, exists: existsSync(current_file) };

@@ -2,14 +2,14 @@ import type * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { holdingTyped } from "../../recall/search/typed.js";
 import { selectExactly } from "../../recall/selection.js";
-import { countRecords, listRecords, withoutKey } from "../../store/records/records.js";
+import { countRecords, listRecords } from "../../store/records/records.js";
 import { countVersions, listVersions, type VersionFilter } from "../../store/records/versions.js";
 import { listSessions, tallySessions } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { sessionSummary } from "../capture/sessions.js";
 import { choice, flag, queryText, time } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
-import { describeSelection, recordsList } from "../records/records.js";
+import { asListed, describeSelection, recordsList } from "../records/records.js";
 
 const input = recordsList.input.extend({
   entity: choice(["records", "versions", "sessions"]).describe("records, versions or sessions"),
@@ -73,6 +73,7 @@ function readersOf(
   }
   const filter: VersionFilter = {
     keys,
+    everyone: asked.kind === "episode",
     changeKind: asked.change_kind,
     scopes,
     kinds: asked.kind && [asked.kind],
@@ -89,7 +90,7 @@ function readersOf(
   if (asked.entity === "versions")
     return { list: () => listVersions(store, filter, asked), count: () => countVersions(store, filter) };
   return {
-    list: async () => (await listRecords(store, filter, { ...asked, order: asked.order_by })).map(withoutKey),
+    list: async () => (await listRecords(store, filter, { ...asked, order: asked.order_by })).map(asListed),
     count: () => countRecords(store, filter),
   };
 }

@@ -4,14 +4,14 @@ import { isNoteHolder } from "../../core/session.js";
 import { embedLatestRecords } from "../../ingest/vectors.js";
 import { type Embedder, openEmbedder } from "../../models/embed.js";
 import { withFileRecordsFirst } from "../../recall/search/by-path.js";
-import { searchExcerpts } from "../../recall/search/excerpts.js";
+import { marked, searchExcerpts } from "../../recall/search/excerpts.js";
 import { readQuestion } from "../../recall/search/question.js";
 import { searchRecords } from "../../recall/search/search.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { wholeStore } from "../../store/acting.js";
 import { vectorModel } from "../../store/indexes.js";
 import type { Store } from "../../store/store.js";
-import { limit, queryText, recordInputs, scopeInputs, time } from "../framework/inputs.js";
+import { customerInput, limit, queryText, recordInputs, scopeInputs, time } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { describeSelection } from "../records/records.js";
 
@@ -22,6 +22,7 @@ const input = z
   .object({
     query: queryText.describe("A question, some words, or a file's path"),
     ...scopeInputs,
+    ...customerInput,
     ...recordInputs,
     agent: z.string().optional().describe("Only this agent or source"),
     since: time("start").describe("Only what was said at or after this time"),
@@ -52,7 +53,9 @@ export const search = operation({
     // A passage has no kind or role, so it cannot meet a filter on one.
     const { excerpts: found, leads } =
       kind || role ? { excerpts: [] } : await searchExcerpts(store, question, passages, asked.limit);
-    const excerpts = found.filter((excerpt) => !(isNoteHolder(excerpt.session_id) && excerpt.agent === reader));
+    const excerpts = found
+      .filter((excerpt) => !(isNoteHolder(excerpt.session_id) && excerpt.agent === reader))
+      .map((excerpt) => marked(excerpt, config));
     const matched = await searchRecords(store, question, records, asked.limit, leads);
     const rows = await withFileRecordsFirst(store, { query, cwd: env.cwd }, records, matched, asked.limit);
     const mode = question.meaning ? ("hybrid" as const) : ("keywords" as const);

@@ -31,20 +31,23 @@ export const edit = operation({
     pin: flag("Put it in every brief, ahead of the records that are not pinned"),
     unpin: flag("Let it compete for room in the brief again"),
     ...appliesInputs,
+    ...periodInputs,
+    ...ownerInput,
     ...previewInputs,
   }),
   async run({ record_id: id, archive, scope, project, pin, unpin, dry_run, only_affecting, ...rest }, context) {
-    const { always, files, commands, errors, by_topic, ...fields } = rest;
+    const { always, files, commands, errors, by_topic, from, until, user_id: _customer, ...fields } = rest;
     if (pin && (unpin || always === false || by_topic))
       throw new LerimError("usage", "A pinned record is in every brief, so --pin goes with neither --unpin nor --by-topic.");
     const pinning = pin ? { always: true, pinned: true } : unpin ? { pinned: false } : {};
     const conditions = { always, files: fromRoot(files, context.env), commands, errors, by_topic, ...pinning };
+    const isRedated = from !== undefined || until !== undefined;
     const place = await placeOf(context);
     const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-    if (!archive && !scope && !project && given.length === 0 && !appliesAsked(conditions, null)) {
+    if (!archive && !scope && !project && given.length === 0 && !isRedated && !appliesAsked(conditions, null)) {
       throw new LerimError(
         "usage",
-        "Say what to change: --body, --title, --kind, --role, --in, --project, --pin, --archive, or when it applies.",
+        "Say what to change: --body, --title, --kind, --role, --in, --project, --pin, --archive, --from, --until, or when it applies.",
       );
     }
     return correct(place.store, id, { dry_run, only_affecting }, async (store, apply) => {
@@ -61,10 +64,13 @@ export const edit = operation({
         { ...conditions, ...(unpin && !before.applies?.pinned && { pinned: undefined }) },
         before.applies,
       );
-      const { body = before.body, kind = before.kind } = fields;
+      // The dates that its words gave would contradict the new ones.
+      const { body = isRedated ? tidy(withoutPeriod(before.body)) : before.body, kind = before.kind } = fields;
+      const period = periodAsked({ from, until }, fields.body === before.body ? undefined : fields.body, before);
       const [reworded, moved] = [body !== before.body, target.scope_id !== before.scope_id];
       const set: Partial<RecordState> = {
-        ...(reworded && { title: shorten(body, LIMITS.titleCharacters), why: null }),
+        ...(reworded && { body, title: shorten(body, LIMITS.titleCharacters), why: null }),
+        ...(!isSamePeriod(period, before) && period),
         ...Object.fromEntries(given.filter(([key, value]) => reworded || value !== before[key as keyof MemoryRecord])),
         ...((reworded || moved) && { scope_id: target.scope_id, anchors: anchorsOf(body, target) }),
         ...((reworded || kind !== before.kind) && { decision: kind === "decision" ? body : null }),
@@ -78,7 +84,7 @@ export const edit = operation({
       await endDispute(store, id);
       const reason = archive ? "Archived by hand." : pin ? "Pinned." : unpin ? "Unpinned." : "Edited by hand.";
       await apply([{ type: archive ? "archive" : "update", id, set: { ...set, reviewed_at: now() }, reason }]);
-      if (reworded || moved) await meetNeighbours(store, id, apply, { saidNow: reworded });
+      if (reworded || moved || isRedated) await meetNeighbours(store, id, apply, { saidNow: reworded });
     });
   },
 });

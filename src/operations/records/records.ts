@@ -3,15 +3,16 @@ import { LerimError } from "../../core/errors.js";
 import { FEEDBACK, isRule, type MemoryRecord, type Signal } from "../../core/record.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import { shorten } from "../../core/text.js";
+import { now } from "../../core/time.js";
 import { type Selection, selectExactly } from "../../recall/selection.js";
 import { listProjects } from "../../store/projects/projects.js";
 import { addFeedback, listFeedback } from "../../store/records/feedback.js";
-import { countRecords, findRecord, listRecords, withoutKey } from "../../store/records/records.js";
+import { countRecords, findRecord, type KeyedRecord, listRecords, withoutKey } from "../../store/records/records.js";
 import { listVersions } from "../../store/records/versions.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
-import { choice, count, idempotencyKey, limit, nearby, recordInputs, scopeInputs } from "../framework/inputs.js";
+import { choice, count, customerInput, idempotencyKey, limit, nearby, recordInputs, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
 const TURNS_AROUND = 2;
@@ -26,6 +27,7 @@ export const recordsList = operation({
   scopeSafe: true,
   input: z.object({
     ...scopeInputs,
+    ...customerInput,
     nearby,
     ...recordInputs,
     source_profile: z.string().trim().toLowerCase().optional().describe("Only records made under this profile"),
@@ -37,8 +39,16 @@ export const recordsList = operation({
     const place = await placeOf(context);
     const selection = await selectExactly(place, input);
     const { kind, record_role: role, status, source_profile: profile, source_session_id: sessionId } = input;
-    const filter = { scopes: selection.scopes, kinds: kind && [kind], role, status, profile, sessionId };
-    const rows = (await listRecords(place.store, filter, input)).map(withoutKey);
+    const filter = {
+      scopes: selection.scopes,
+      kinds: kind && [kind],
+      role,
+      status,
+      profile,
+      sessionId,
+      everyone: kind === "episode",
+    };
+    const rows = (await listRecords(place.store, filter, input)).map(asListed);
     const total = await countRecords(place.store, filter);
     return {
       entity: "records",
@@ -55,14 +65,14 @@ export const why = operation({
   summary: "Show a record, its history, and the conversation around each quote.",
   access: "read",
   scopeSafe: true,
-  input: z.object({ record_id: recordId }),
+  input: z.object({ record_id: recordId, ...ownerInput }),
   async run({ record_id }, context) {
     const store = await context.store();
     const record = await requireRecord(store, record_id);
     const sources = [];
     for (const item of record.evidence.slice(0, QUOTES_IN_CONTEXT)) {
       const session = await findSessionHeader(store, { keys: [item.session_key] });
-      const around = await readTurns(store, item.session_key, item.turn - TURNS_AROUND, item.turn + TURNS_AROUND);
+      const around = session ? await readTurns(store, session.key, item.turn - TURNS_AROUND, item.turn + TURNS_AROUND) : [];
       const turns = around.map(({ turn, speaker, actor, at, state, text }) => {
         return {
           turn,
@@ -76,7 +86,7 @@ export const why = operation({
       sources.push({
         ...item,
         agent: session?.agent ?? null,
-        source_gone: !session || session.source_gone_at !== null,
+        source_gone: Boolean(session?.source_gone_at),
         shared_by: session?.shared_by ?? null,
         turns,
       });
@@ -96,6 +106,7 @@ export const feedback = operation({
     note: z.string().max(4000).optional().describe("Why"),
     source_session_id: z.string().max(400).optional().describe("The session in which it was used"),
     idempotency_key: idempotencyKey,
+    ...ownerInput,
   }),
   async run({ record_id, signal, note, source_session_id, idempotency_key }, context) {
     const store = await context.store();
@@ -125,6 +136,13 @@ export async function requireRecord(store: Store, id: string): Promise<MemoryRec
   const record = await findRecord(store, id);
   if (record) return withoutKey(record);
   throw new LerimError("not_found", `record_not_found:${id}. To see the ids, run: lerim context records`);
+}
+
+/** A record in a list. Programs judge what holds by `valid_from` and `valid_until`, so those take in its period. */
+export function asListed(keyed: KeyedRecord): MemoryRecord {
+  const record = withoutKey(keyed);
+  const ended = record.ends_at && record.ends_at < now() ? record.ends_at : null;
+  return { ...record, valid_from: record.starts_at ?? record.valid_from, valid_until: record.valid_until ?? ended };
 }
 
 /** The keys with which Python Lerim ends every read. */

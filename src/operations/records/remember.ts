@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { appliesJson } from "../../core/applies.js";
 import type { Config } from "../../core/config/config.js";
-import { DEFAULT_PROFILE } from "../../core/config/profile.js";
+import { DEFAULT_PROFILE, profileOrDefault } from "../../core/config/profile.js";
+import { facesCustomers } from "../../core/customer.js";
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { LIMITS } from "../../core/limits.js";
@@ -12,16 +13,19 @@ import { cleanText } from "../../core/redaction/sanitise.js";
 import type { Scope } from "../../core/scope.js";
 import { oneLine, shorten } from "../../core/text.js";
 import { now } from "../../core/time.js";
+import { isSamePeriod } from "../../curate/periods.js";
+import { caseDetailsOf } from "../../learn/customers/case-details.js";
 import { confirmProposals } from "../../learn/proposals.js";
 import { needsApproval, similarClaims } from "../../learn/similar.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../../recall/selection.js";
+import { partitionOf } from "../../store/partitions.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { moveGuard } from "../../store/records/guards.js";
 import { saveProposal } from "../../store/records/proposals.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { listRecords } from "../../store/records/records.js";
-import { findScope, saveScope } from "../../store/scopes.js";
+import { findScope, keptProfile, saveScope } from "../../store/scopes.js";
 import { sessionOfPassage } from "../../store/sessions/passages.js";
 import { readSession } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
@@ -33,6 +37,7 @@ import { appliesAsked, appliesInputs, fromRoot } from "./applies-inputs.js";
 import { type Correction, correct, meetNeighbours } from "./correction.js";
 import { checkGuarded } from "./guards.js";
 import { requireRecord } from "./records.js";
+import { periodAsked, periodInputs } from "./period-inputs.js";
 
 const SESSIONS_SEARCHED = 5;
 const REPLACED_SHOWN = 20;
@@ -51,6 +56,7 @@ export const remember = operation({
   summary: "Add a record. Without a terminal it is only suggested, until a person accepts it or its quote is found.",
   access: "write",
   scopeSafe: true,
+  submits: true,
   input: z.object({
     body: wording(LIMITS.bodyCharacters).describe("One sentence that makes sense alone, close to the words that were said"),
     quote: z
@@ -62,13 +68,18 @@ export const remember = operation({
     kind: choice(DURABLE_KINDS).default("preference").describe("What sort of record it is"),
     title: wording(LIMITS.titleCharacters).optional().describe("Default: the start of the body"),
     ...scopeInputs,
+    user_id: userId.optional().describe("Keep it for this customer alone"),
     ...appliesInputs,
+    ...periodInputs,
   }),
-  async run({ kind, quote, title, always, files, commands, errors, by_topic, ...input }, context) {
+  async run({ kind, quote, title, user_id = null, always, files, commands, errors, by_topic, ...input }, context) {
     const applies = appliesAsked({ always, files: fromRoot(files, context.env), commands, errors, by_topic }, null);
     const place = await placeOf(context);
     const { config, atTerminal = false } = context;
+    // A program's word is enough for one customer's own memory. A model's is not, since the customer can talk it into anything.
+    const isVouched = atTerminal || (user_id !== null && !context.byAgent);
     const body = withAbsoluteDates(input.body, now());
+    const period = periodAsked(input, body);
     if (!atTerminal && givesCredential(body))
       throw new LerimError(
         "usage",
@@ -76,8 +87,11 @@ export const remember = operation({
       );
     const { record, effects, change_set } = await place.store.transaction(async (store): Promise<Remembered> => {
       const scope = await targetScope({ ...place, store }, input);
-      const twin = (await similarClaims(store, body, [scope.scope_id])).find(
-        (one) => one.body === body && one.status !== "archived" && !one.valid_until,
+      const profile = profileOrDefault((await keptProfile(store, scope.scope_id)) ?? DEFAULT_PROFILE, config);
+      const isPolicy = user_id === null && scope.scope_type !== "user" && facesCustomers(profile);
+      if (isPolicy && !atTerminal) refuseCaseDetails(body, profile);
+      const twin = (await similarClaims(store, body, [scope.scope_id], user_id)).find(
+        (one) => one.body === body && one.status !== "archived" && !one.valid_until && isSamePeriod(one, period),
       );
       if (twin?.status === "active" && applies && atTerminal) {
         const id = twin.record_id;
@@ -94,7 +108,7 @@ export const remember = operation({
         effects: [],
         change_set: null,
       });
-      if (twin && (twin.status === "active" || !atTerminal)) return asStored(twin.record_id);
+      if (twin && (twin.status === "active" || !isVouched)) return asStored(twin.record_id);
       const added: NewRecord = {
         ...{
           record_id: randomId("rec"),
@@ -103,16 +117,19 @@ export const remember = operation({
           title: title ?? shorten(body, LIMITS.titleCharacters),
           body,
         },
-        ...(atTerminal ? { status: "active", origin: "manual" } : { status: "suggested", origin: quote ? "agent" : "manual" }),
+        ...(isVouched ? { status: "active", origin: "manual" } : { status: "suggested", origin: quote ? "agent" : "manual" }),
         ...{ valid_from: now(), source_name: null, source_profile: DEFAULT_PROFILE, evidence: [] },
+        user_id,
+        whose: atTerminal && (isPolicy || user_id) ? "staff" : user_id ? "customer" : undefined,
         details: {
+          ...period,
           decision: kind === "decision" ? body : null,
           anchors: anchorsOf(body, scope),
           applies: applies ?? (atTerminal ? appliesJson({ always: true }) : null),
           reviewed_at: atTerminal ? now() : null,
         },
       };
-      if (atTerminal)
+      if (isVouched)
         return correct(store, added.record_id, {}, async (writing, apply) => {
           await apply([{ type: "create", record: added, reason: "Added by hand." }]);
           await meetNeighbours(writing, added.record_id, apply);
@@ -146,10 +163,22 @@ export async function targetScope(place: Place, request: ScopeRequest | MemoryRe
   return focus;
 }
 
+function refuseCaseDetails(body: string, profile: Profile): void {
+  // With no conversation to compare it with, its own ids count as a customer's.
+  const turns = [{ speaker: "tool", actor: "tool", text: body, at: null, turn: 1, state: "live", fingerprint: "" } as const];
+  const detail = caseDetailsOf({ turns, user_id: null }, profile)(body);
+  if (detail)
+    throw new LerimError("usage", `"${detail}" belongs to one customer's case, and this would be shared. Give their user_id.`);
+}
+
 /** The quote is usually from the turn in progress, which the next ingest captures; but it may be stored already. */
-async function propose(store: Store, { record_id, scope_id }: NewRecord, quote: string, config: Config): Promise<void> {
+async function propose(store: Store, { record_id, scope_id, user_id }: NewRecord, quote: string, config: Config): Promise<void> {
   await saveProposal(store, { record_id, scope_id, quote });
-  const matches = await store.keywords.match("passages", { terms: keywords(quote), scopes: [scope_id], limit: 20 });
+  const matches = await store.keywords.match("passages", {
+    terms: keywords(quote),
+    scopes: [partitionOf({ scope_id, user_id })],
+    limit: 20,
+  });
   for (const key of [...new Set(matches.map(({ id }) => sessionOfPassage(id)))].slice(0, SESSIONS_SEARCHED)) {
     const session = await readSession(store, key);
     if (session) await confirmProposals(store, session, config);

@@ -24,7 +24,7 @@ export const reviewList = operation({
   summary: "List what waits for a person: conflicts, rules that an agent called wrong, suggestions and stale records.",
   access: "read",
   scopeSafe: true,
-  input: z.object({ ...scopeInputs, nearby, limit: limit(50, 10_000) }),
+  input: z.object({ ...scopeInputs, ...customerInput, nearby, limit: limit(50, 10_000) }),
   async run(input, context) {
     const place = await placeOf(context);
     const { store } = place;
@@ -59,6 +59,7 @@ export const review = operation({
   input: z.object({
     verdict: choice(["accept", "reject", "prefer", "both"]).describe("accept, reject, prefer or both"),
     record_id: recordId,
+    ...ownerInput,
     other_id: recordId.optional().describe("The other record of the conflict. Needed where there are several"),
     ...previewInputs,
   }),

@@ -56,6 +56,7 @@ export const undo = operation({
   access: "write",
   scopeSafe: true,
   input: z.object({
+    ...ownerInput,
     record_id: recordId
       .optional()
       .describe("The id of a record, a version, a reading or a change set. Default: what changed last"),

@@ -1,4 +1,5 @@
 import { LerimError } from "../../core/errors.js";
+import { allows } from "../../core/grant.js";
 import type { Scope } from "../../core/scope.js";
 import { finishForgetting } from "../../forget/forget.js";
 import { selectExactly } from "../../recall/selection.js";
@@ -14,7 +15,10 @@ export const teamPull = operation({
   input: pullRequest,
   async run({ scope, cursor }, context): Promise<Pulled> {
     const { scope_id } = await oneScope(scope, context);
-    return { ...(await servePull(await context.store(), scope_id, cursor)), writable: context.grant?.access !== "read" };
+    return {
+      ...(await servePull(await context.store(), scope_id, cursor)),
+      writable: !context.grant || allows(context.grant.access, "write"),
+    };
   },
 });
 
@@ -22,6 +26,7 @@ export const teamPush = operation({
   summary: "Take a laptop's changes to one scope: records, what it has forgotten, and any conversation.",
   access: "write",
   scopeSafe: true,
+  spansCustomers: true,
   input: pushRequest,
   async run(push, context): Promise<Pushed> {
     const [store, scope] = [await context.store(), await oneScope(push.scope, context)];

@@ -15,6 +15,8 @@ import { operation, placeOf } from "../framework/operation.js";
 const MOST_SCOPES = 100;
 const SEVERAL = new RegExp(`[,\\s](?:${SCOPE_TYPES.join("|")}):`, "i");
 
+const LIST_OR_GLOB = /[,;|?[\]{}]|\*./;
+
 // None of the three is scopeSafe: a token that is limited to scopes can neither make nor see another.
 export const tokenCreate = operation({
   summary: "Make a token for a person or an agent. It is shown once.",
@@ -29,8 +31,8 @@ export const tokenCreate = operation({
       .array(z.string().trim().min(1, "is empty"), { error: "must list scopes as TYPE:NAME, or all" })
       .min(1, "must list scopes as TYPE:NAME, or all")
       .max(MOST_SCOPES, `lists more than ${MOST_SCOPES} scopes. Use all, or make several tokens`)
-      .describe("What it covers: each scope as TYPE:NAME, or all"),
-    access: choice(LEVELS).default("read").describe("read, write or admin"),
+      .describe("What it covers: each scope as TYPE:NAME or TYPE:PREFIX*, or all"),
+    access: choice(LEVELS).default("read").describe("read, submit (read, and send traces and suggestions), write or admin"),
   }),
   async run({ name, access, scopes: asked }, context) {
     const place = await placeOf(context);
@@ -88,6 +90,13 @@ export const whoami = operation({
 /** A label can change, or come to mean another scope, so a token never holds one. */
 async function lastingName(place: Place, text: string): Promise<string> {
   if (SEVERAL.test(text)) throw new LerimError("usage", `"${text}" would be one scope of that name. Give each its own --scope.`);
+  if (LIST_OR_GLOB.test(text))
+    throw new LerimError(
+      "usage",
+      `"${text}" would match no scope. Give each scope its own --scope, and put a * only at the end, as in user:* or domain:shop-*.`,
+    );
+  const [, type = "", prefix] = /^(\w+)\s*:\s*(.*)\*$/.exec(text) ?? [];
+  if (type.toLowerCase() === "project") return projectPattern(prefix ?? "");
   const { focus } = await selectExactly(place, { scope: text });
   if (!focus) throw new LerimError("usage", `"${text}" is no single scope. Give it as TYPE:NAME.`);
   if (focus.scope_type !== "project") return `${focus.scope_type}:${focus.name}`;
@@ -100,4 +109,13 @@ async function lastingName(place: Place, text: string): Promise<string> {
   const { name, scope_id } = await settleProject(place.store, project);
   // A folder stands for the first repository that was in it.
   return `project:${scopeOf("project", name).scope_id === scope_id ? name : scope_id}`;
+}
+
+/** A project is matched by its remote, which is stored as `host/owner/name` in lower case. */
+function projectPattern(prefix: string): string {
+  if (/^(?:[\w-]+(?:\.[\w-]+)+\/[^\s:]*)?$/.test(prefix)) return `project:${prefix.toLowerCase()}*`;
+  throw new LerimError(
+    "usage",
+    `"project:${prefix}*" would match no project. Start it as a remote does: project:github.com/acme/*`,
+  );
 }

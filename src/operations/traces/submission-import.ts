@@ -85,7 +85,9 @@ export async function attemptImport(
   // A `user` scope speaks for its owner in every project, so not even a token's word is enough there.
   const unvouched = manifest.by_agent || scope_type === "user";
   const trust = { force: force || manifest.force, unvouched, queued, changedBy: manifest.submitted_by };
-  const request = { scope_type, scope, scope_label, source_name, source_profile, session_id, submittedAt, ...trust };
+  const { user_id, user_ids, profile_assumed } = manifest;
+  const source = { source_name, source_profile, profile_assumed, session_id, user_id, user_ids };
+  const request = { scope_type, scope, scope_label, ...source, submittedAt, ...trust };
   const result = await inbox
     .payload(manifest)
     .then(async (text) => (await import("./trace-import.js")).importTrace(manifest.trace_path, { ...request, text }, context))

@@ -1,9 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
-import { findProfile } from "../../core/config/profile.js";
+import { findProfile, type Profile } from "../../core/config/profile.js";
+import { facesCustomers, ownUserId } from "../../core/customer.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { grantedScope } from "../../core/grant.js";
+import { LIMITS } from "../../core/limits.js";
 import { locateProject } from "../../core/project.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
 import { underProfile } from "../../core/redaction/personal.js";
@@ -13,6 +15,7 @@ import type { Inbox } from "../../ingest/inbox/inbox.js";
 import { IN_TABLE } from "../../ingest/inbox/table.js";
 import { attempt } from "../../sources/files.js";
 import {
+  customersOf,
   type Manifest,
   type NewSubmission,
   prepareSubmission,
@@ -21,12 +24,13 @@ import {
 } from "../../sources/traces/submissions.js";
 import { columnMapOf } from "../../sources/traces/table/columns.js";
 import { LEASE_SECONDS } from "../../store/queue/jobs.js";
-import { choice, count, flag, idempotencyKey, limit, scopeInputs } from "../framework/inputs.js";
+import { choice, count, customerInput, flag, idempotencyKey, limit, scopeInputs } from "../framework/inputs.js";
 import { type Context, operation, perform } from "../framework/operation.js";
-import { visibleScopes } from "../framework/permit.js";
+import { visibleCustomers, visibleScopes } from "../framework/permit.js";
 import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
 import { submissionScopes } from "./submission-scopes.js";
-import { targetInputs, targetOf } from "./trace-target.js";
+import { profileFor, rememberProfile } from "./trace-profile.js";
+import { registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
 
 const SAVED = "Saved. Extraction goes on in the background.";
 
@@ -34,6 +38,8 @@ export const traceSubmit = operation({
   summary: "Submit a finished run's trace (JSON, JSONL or text) to learn from. It is saved first, so a failure loses nothing.",
   access: "write",
   scopeSafe: true,
+  submits: true,
+  spansCustomers: true,
   input: z.object({
     trace_text: z.string().describe("The trace"),
     ...targetInputs,
@@ -51,16 +57,20 @@ export const traceSubmit = operation({
         `${target.scope} is excluded from capture, so the trace was not kept. See: lerim project exclude --undo`,
       );
     }
+    const { profile, user_ids } = await settleCustomers({ ...target, user_id: asked.user_id, columns: asked.columns }, asked.trace_text, context);
     const request = {
       ...target,
+      source_profile: (target.profile_assumed && profile?.id) || target.source_profile,
+      ...(asked.user_id ? { user_id: asked.user_id } : user_ids?.some(Boolean) && { user_ids }),
       source_name: asked.source_name || "generic",
       session_id: asked.session_id || null,
       filename_hint: asked.filename_hint || null,
       force: asked.force,
-      ...(grant ? { submitted_by: grant.name } : context.byAgent && { by_agent: true }),
+      ...(grant && { submitted_by: grant.name }),
+      // A customer can talk a bot into writing any trace, so its token does not vouch for its tool calls.
+      ...(context.byAgent && (!grant || grant.access === "submit") && { by_agent: true }),
       ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
     };
-    const profile = attempt("", [], () => findProfile(target.source_profile, config));
     const extras = { idempotencyKey: asked.idempotency_key, columns: columnMapOf(profile ?? {}, asked.columns) };
     const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, extras));
     // What is bound to fail does so now, once the payload is safe, so that a sender who does not wait hears of it too.
@@ -94,6 +104,8 @@ export const submissionRetry = operation({
   summary: "Extract a saved submission again, by its file's name.",
   access: "write",
   scopeSafe: true,
+  submits: true,
+  spansCustomers: true,
   input: z.object({ name: z.string().min(1).describe("The end of its trace_path: the day's folder and the file") }),
   run: ({ name }, context) => retryNamed(name, false, context),
 });
@@ -125,6 +137,7 @@ export const traceSubmissions = operation({
       .default("all")
       .describe("Only this status"),
     ...scopeInputs,
+    ...customerInput,
     limit: limit(20, 500),
     offset: count(0).default(0).describe("How many to pass over"),
   }),
@@ -136,9 +149,37 @@ export const traceSubmissions = operation({
       warnings,
     );
     const total = asked.status === "all" ? Object.values(counts).reduce((sum, one) => sum + one, 0) : (counts[asked.status] ?? 0);
-    return { error: false, count: rows.length, total, status_counts: counts, rows, warnings: scopes ? [] : warnings };
+    const customers = visibleCustomers(context, asked.user_id);
+    const shown = rows.filter((row) => customersOf(row).every((id) => customers?.includes(id) ?? true));
+    return { error: false, count: shown.length, total, status_counts: counts, rows: shown, warnings: scopes ? [] : warnings };
   },
 });
+
+/**
+ * The profile, which says what to mask in the payload, and the customers' own ids, which masking may take out of it. A scope
+ * learns its profile now, since a later trace may overtake this one. Faults are left to the import, once the payload is safe.
+ */
+async function settleCustomers(
+  request: Target & { user_id?: string; columns?: string },
+  text: string,
+  context: Context,
+): Promise<{ profile?: Profile; user_ids?: (string | null)[] }> {
+  let profile = attempt("", [], () => findProfile(request.source_profile, context.config));
+  try {
+    profile = await profileFor(request, request.user_id !== undefined, context);
+    const mayNameOwn = profile.mask_personal || (request.profile_assumed && request.scope_type !== "project");
+    const isRead = !request.user_id && mayNameOwn && text.length <= LIMITS.submissionBytes;
+    const read = isRead
+      ? await (await import("./trace-import.js")).checkImport("", { ...request, text, force: false }, context)
+      : undefined;
+    profile = read?.profile ?? profile;
+    if (facesCustomers(profile)) await rememberProfile(await registerScope(request, context), profile, context);
+    return { profile, user_ids: read?.trace.sessions.map((session) => ownUserId(session) ?? null) };
+  } catch (error) {
+    if (error instanceof LerimError && error.code === "forbidden") throw error;
+    return { profile };
+  }
+}
 
 async function isBoundToFail({ fields, payload }: NewSubmission, context: Context): Promise<boolean> {
   const { checkImport } = await import("./trace-import.js");

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { findProfile, type Profile } from "../../core/config/profile.js";
+import type { Profile } from "../../core/config/profile.js";
+import { ownUserId, withCustomer } from "../../core/customer.js";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { cleanText, indexableName, sanitise } from "../../core/redaction/sanitise.js";
@@ -18,6 +19,7 @@ import { storePath } from "../../store/open.js";
 import { withInputFile } from "../framework/input-file.js";
 import { type Context, operation } from "../framework/operation.js";
 import { modelRun } from "../learn/by-model.js";
+import { profileFor, rememberProfile } from "./trace-profile.js";
 import { knownProject, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
 
 const UNNAMED_SHAPES = new Set(["messages", "lerim", "labelled-text", "table", "plain-text"]);
@@ -27,6 +29,9 @@ export interface ImportRequest extends Target {
   name?: string;
   source_name?: string;
   session_id?: string | null;
+  user_id?: string | null;
+  /** Each session's own, as it was before the trace was redacted. */
+  user_ids?: (string | null)[];
   role_map?: string;
   columns?: string;
   force: boolean;
@@ -84,9 +89,10 @@ export const traceImport = operation({
 export async function importTrace(path: string, request: ImportRequest, context: Context): Promise<ImportResult> {
   const { config } = context;
   const { profile, trace } = await checkImport(path, request, context);
-  const sessions = underProfile(profile, () => named(trace, request.session_id));
+  const sessions = underProfile(profile, () => named(trace, profile, request));
   const agent = indexableName(cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape)));
   const scope = await registerScope(request, context);
+  await rememberProfile(scope, profile, context);
   const run = await modelRun(context);
   const reader = run && maySee(run.model, scope, null, config) ? run : undefined;
   // An agent chooses the name that it submits under, so trust in a client that Lerim captures does not reach its submissions.
@@ -153,22 +159,38 @@ export async function checkImport(
   request: ImportRequest,
   context: Context,
 ): Promise<{ profile: Profile; trace: Trace }> {
-  const profile = findProfile(request.source_profile, context.config);
-  const options = { name: request.name ?? path, ...optionsOf(profile, request) };
-  const trace = underProfile(profile, () =>
-    request.text === undefined ? readTraceFile(path, options) : readTraceText(request.text, options),
-  );
+  const name = request.name ?? path;
+  const read = (profile: Profile): { profile: Profile; trace: Trace } => {
+    const options = { name, ...optionsOf(profile, request) };
+    const { text } = request;
+    return {
+      profile,
+      trace: underProfile(profile, () => (text === undefined ? readTraceFile(path, options) : readTraceText(text, options))),
+    };
+  };
+  const first = read(await profileFor(request, Boolean(request.user_id), context));
+  // In a project, a trace's own user is the developer.
+  const namesOwn = request.profile_assumed && request.scope_type !== "project" && first.trace.sessions.some(ownUserId);
+  const settled = namesOwn ? await profileFor(request, true, context) : first.profile;
+  const { profile, trace } = settled.id === first.profile.id ? first : read(settled);
+  const owners = new Set(request.user_id ? trace.sessions.flatMap((session) => ownUserId(session) ?? []) : []);
+  if (owners.size > 1)
+    throw new LerimError(
+      "usage",
+      `${name} holds the conversations of ${owners.size} customers. Leave out the user id, and each keeps its own.`,
+    );
   if (!trace.sessions.some(({ turns }) => turns.some(({ text }) => cleanText(text) !== "")))
-    throw new LerimError("not_found", `${options.name} holds only text that Lerim itself injected. There is nothing to learn.`);
+    throw new LerimError("not_found", `${name} holds only text that Lerim itself injected. There is nothing to learn.`);
   await knownProject(request, context);
   return { profile, trace };
 }
 
-/** The sanitised sessions. An id that was asked for is numbered where there are several. */
-function named({ sessions }: Trace, id: string | null | undefined): Session[] {
-  const renamed = sessions.map((session, index) =>
-    id ? { ...session, id: sessions.length > 1 ? `${id}-${index + 1}` : id } : session,
-  );
+/** The sanitised sessions, each with its customer. An id that was asked for is numbered where there are several. */
+function named({ sessions }: Trace, profile: Profile, { session_id: id, user_id, user_ids }: ImportRequest): Session[] {
+  const owners = user_ids?.length === sessions.length ? user_ids : [];
+  const renamed = sessions
+    .map((session, index) => withCustomer(session, profile, user_id ?? undefined, owners[index] ?? ownUserId(session)))
+    .map((session, index) => (id ? { ...session, id: sessions.length > 1 ? `${id}-${index + 1}` : id } : session));
   return renamed.map(sanitise).filter(({ turns }) => turns.length > 0);
 }
 

@@ -14,19 +14,20 @@ import { projectsCalled } from "../../store/projects/names.js";
 import { listProjects } from "../../store/projects/projects.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { findScope, saveScope } from "../../store/scopes.js";
-import { choice, flag } from "../framework/inputs.js";
+import { choice, flag, userId } from "../framework/inputs.js";
 import { type Context, placeOf } from "../framework/operation.js";
 
 const name = z.string().trim().max(1000, "is longer than 1000 characters").optional();
 
 export const targetInputs = {
   source_name: name.describe("The agent that wrote it"),
-  source_profile: name.describe("coding, support, ops, research, compliance, generic or your own"),
+  source_profile: name.describe("coding, support, ops, research, compliance, generic or your own. Default: the scope's"),
   scope_type: choice(SCOPE_TYPES).optional().describe("Default: project"),
   scope: name.describe("The scope's name. Default: this project"),
   scope_label: name.describe("How to show the scope"),
   session_id: name.describe("Default: the trace's own"),
   columns: name.describe("A table's headings, as in session=Ticket,role=Who,text=Message,time=Sent,customer=Account"),
+  user_id: userId.optional().describe("The customer whom it is with. Default: the trace's own"),
   force: flag("Extract even a duplicate"),
 };
 
@@ -36,6 +37,8 @@ export interface Target {
   scope: string;
   scope_label: string | null;
   source_profile: string;
+  /** Nobody named the profile, so the scope's own comes first. */
+  profile_assumed?: boolean;
 }
 
 type Asked = Partial<Record<"scope" | "scope_label" | "source_profile", string>> & { scope_type?: ScopeType };
@@ -55,6 +58,7 @@ export function targetOf(asked: Asked, context: Context): Target {
   const labelled = {
     scope_label: asked.scope_label ? cleanText(asked.scope_label) : null,
     source_profile: asked.source_profile || DEFAULT_PROFILE,
+    profile_assumed: !asked.source_profile,
   };
   const granted = context.grant?.scopes;
   if (granted) {
@@ -79,6 +83,7 @@ export function targetOf(asked: Asked, context: Context): Target {
     scope_type,
     scope: canonicalFolder(path),
     source_profile: asked.source_profile || profile || DEFAULT_PROFILE,
+    profile_assumed: !asked.source_profile && !profile,
   };
 }
 

@@ -2,6 +2,7 @@ import { findRepository } from "../../core/git.js";
 import { asObject, asText, tryJson } from "../../core/json.js";
 import type { StoredTurn } from "../../core/session.js";
 import { oneLine, shorten } from "../../core/text.js";
+import { customersInView } from "../../store/acting.js";
 import { listLatestActive, type SessionHeader } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
@@ -32,7 +33,8 @@ export async function buildHandoff(
 ): Promise<Handoff | undefined> {
   const branch = folder && findRepository(folder, "")?.branch;
   const listed = await listLatestActive(store, { scopes: focus ? [focus.scope_id] : scopes }, SESSIONS.listed);
-  const others = listed.filter(({ session_id }) => session_id !== except);
+  const customer = customersInView(store)?.[0] || undefined;
+  const others = listed.filter(({ session_id, user_id }) => session_id !== except && (user_id === null || user_id === customer));
   // Some clients record no branch.
   const here = others.filter((one) => !branch || (branchOf(one) ?? branch) === branch);
   let scripted: Handoff | undefined;

@@ -1,3 +1,8 @@
+import type { Config } from "../../core/config/config.js";
+import { profileOrDefault } from "../../core/config/profile.js";
+import { isCustomerTurn, servesCustomers } from "../../core/customer.js";
+import { asObject, tryJson } from "../../core/json.js";
+import type { Whose } from "../../core/record.js";
 import type { Passage, PassageFilter } from "../../store/sessions/passages.js";
 import type { Store } from "../../store/store.js";
 import { clearsFloor } from "./floor.js";
@@ -50,4 +55,14 @@ function leadsFrom(found: Scored<Passage>[]): Leads {
     for (const key of records) leads.set(key, Math.max(leads.get(key) ?? 0, (merit - least) / (best - least)));
   }
   return leads;
+}
+
+export type MarkedExcerpt = Omit<Excerpt, "profile" | "metadata"> & { whose: Whose };
+
+/** An excerpt as callers get it, with whose words it is. */
+export function marked({ profile: name, metadata, ...excerpt }: Excerpt, config: Config): MarkedExcerpt {
+  const [profile, turn] = [profileOrDefault(name, config), { ...excerpt, metadata: asObject(tryJson(metadata ?? "")) }];
+  if (isCustomerTurn(turn, profile)) return { ...excerpt, whose: "customer" };
+  if (excerpt.speaker !== "user" && !turn.metadata.person) return { ...excerpt, whose: "agent" };
+  return { ...excerpt, whose: servesCustomers(excerpt, profile) ? "staff" : "person" };
 }

@@ -1,3 +1,4 @@
+import { partitionsInView } from "../../store/customers.js";
 import {
   citationsOf,
   countPassages,
@@ -34,9 +35,10 @@ const FIRST_PERSON = /\b(?:I|my|we|our)\b/gi;
 
 /** The passages that may bear on a question, each with the signals that rank it. */
 export async function findPassages(store: Store, question: Question, filter: PassageFilter): Promise<Candidate<Passage>[]> {
-  const { scopes, since, until } = filter;
-  const totals = await countPassages(store, scopes);
+  const { since, until } = filter;
+  const totals = await countPassages(store, filter.scopes);
   if (totals.passages === 0) return [];
+  const scopes = await partitionsInView(store, "passages", filter.scopes);
   const allowed = filter.agent || since || until ? await sessionsMeeting(store, filter) : undefined;
   const accepts = (id: number): boolean => !allowed || allowed.has(sessionOfPassage(id));
 
@@ -53,7 +55,7 @@ export async function findPassages(store: Store, question: Question, filter: Pas
   const read = await readPassages(store, [...new Set([...byWords, ...nearest, ...neighbours(nearest, WIDE)])]);
   const passages = read.filter(({ dated }) => (!since || dated >= since) && (!until || dated <= until));
   const match = matcherOf(terms, USUAL_CHARACTERS);
-  const citations = await citationsOf(store, passages);
+  const citations = await citationsOf(store, passages, question.askedAt);
   const floor = cosineFloor(question, totals.passages);
   const meanings = meaningsOf(cosines);
   const matched = passages.map((passage) => ({ passage, words: match(passage.text) }));
@@ -65,7 +67,7 @@ export async function findPassages(store: Store, question: Question, filter: Pas
     const session = sessionOfPassage(id);
     const [around, cosine] = [surroundingsOf(id, terms), cosines.get(id)];
     const cited = citations.filter((one) => one.session_key === session && one.turn === passage.turn && text.includes(one.quote));
-    const ended = cited.filter(({ valid_until }) => valid_until !== null && valid_until <= question.askedAt);
+    const ended = cited.filter(({ lapsed }) => lapsed);
     // "Done." is no answer, however near to the question's words it stands.
     const saysSomething = words.told > 0 || cited.length > 0 || text.length >= SHORTEST_REPLY;
     const signals = {

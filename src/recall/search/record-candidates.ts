@@ -1,4 +1,5 @@
 import { DURABLE_KINDS } from "../../core/record.js";
+import { partitionOf } from "../../store/partitions.js";
 import type { RecordFilter } from "../../store/records/records.js";
 import { countIndexedRecords, readWordings, recordKeys, type Wording } from "../../store/records/wordings.js";
 import { batches, type Store } from "../../store/store.js";
@@ -27,10 +28,11 @@ export async function findRecords(
   count: number,
   leads: number[] = [],
 ): Promise<{ candidates: RecordCandidate[]; size: number }> {
-  const { scopes, reader: _reader, ...narrowing } = asked;
+  const { scopes: chosen, reader: _reader, userId: user_id, ...narrowing } = asked;
+  const scopes = chosen?.map((scope_id) => partitionOf({ scope_id, user_id }));
   const filter: RecordFilter = { ...asked, kinds: asked.kinds ?? [...DURABLE_KINDS, "reference"] };
   const allowed = Object.values(narrowing).some(Boolean) ? await recordKeys(store, filter) : undefined;
-  const size = await countIndexedRecords(store, scopes);
+  const size = await countIndexedRecords(store, chosen);
   const { terms, weights } = await lookUp(store, "records", question.terms, scopes, size);
   const best = async (scores: Map<number, number>): Promise<Wording[]> => {
     const wordings: Wording[] = [];

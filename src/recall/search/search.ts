@@ -1,4 +1,5 @@
 import type { MemoryRecord } from "../../core/record.js";
+import { customersInView } from "../../store/acting.js";
 import { listRecords, type RecordFilter, withoutKey } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
 import type { Leads } from "./excerpts.js";
@@ -15,13 +16,29 @@ const NEAR_BEST = 0.4;
 
 export type RecordHit = MemoryRecord & { score: number; sources: string[] };
 
-/** The records that bear on a question, best first: by their own words and meaning, or as `leads` from the passages found. */
+/** The records that bear on a question, best first: by their own words and meaning, or as `leads` from the passages found. A named customer's come after the shared ones. */
 export async function searchRecords(
   store: Store,
   question: Question,
   filter: RecordFilter,
   limit: number,
   leads: Leads = new Map(),
+): Promise<RecordHit[]> {
+  const shared = await rankRecords(store, question, { ...filter, userId: null }, limit, leads);
+  const [userId] = customersInView(store) ?? [];
+  if (!userId) return shared;
+  // They are ranked apart, so that a customer's words neither outrank policy nor push it out.
+  const own = await rankRecords(store, question, { ...filter, userId }, limit, leads);
+  const policy = shared.slice(0, Math.max(Math.ceil(limit / 2), limit - own.length));
+  return [...policy, ...own].slice(0, limit);
+}
+
+async function rankRecords(
+  store: Store,
+  question: Question,
+  filter: RecordFilter,
+  limit: number,
+  leads: Leads,
 ): Promise<RecordHit[]> {
   const { candidates } = await findRecords(store, question, filter, limit + 16, [...leads.keys()]);
   const relevant = candidates
@@ -34,7 +51,11 @@ export async function searchRecords(
     .sort((a, b) => b.score - a.score)
     .slice(0, limit);
   if (chosen.length === 0) return [];
-  const records = await listRecords(store, { keys: chosen.map(({ key }) => key), status: "all" }, { limit });
+  const records = await listRecords(
+    store,
+    { keys: chosen.map(({ key }) => key), userId: filter.userId, status: "all" },
+    { limit },
+  );
   return chosen
     .flatMap(({ key, score, words, byMeaning = 0 }) => {
       const record = records.find((one) => one.key === key);

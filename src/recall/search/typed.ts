@@ -1,3 +1,4 @@
+import { partitionsInView } from "../../store/customers.js";
 import type { Indexed, Store } from "../../store/store.js";
 import { words } from "../../text/words.js";
 
@@ -13,5 +14,10 @@ export async function holdingTyped(
 ): Promise<number[] | undefined> {
   if (!text?.trim()) return undefined;
   const terms = words(text.toLowerCase()).slice(0, MOST_WORDS);
-  return store.keywords.holding(index, { terms, unfinished: !/\s$/.test(text), scopes, limit });
+  return store.keywords.holding(index, {
+    terms,
+    unfinished: !/\s$/.test(text),
+    scopes: await partitionsInView(store, index, scopes),
+    limit,
+  });
 }

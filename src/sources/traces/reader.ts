@@ -8,7 +8,8 @@ import { outsiderRole, type RoleMap, roleName, speakerOf } from "./roles.js";
 
 const TOOL_HEAD = 1500;
 const TOOL_TAIL = 500;
-const SYSTEM_HEAD = 4000;
+/** A support agent's prompt holds the policy that its statements are checked against. */
+const SYSTEM_HEAD = 32_000;
 const WARNINGS_OF_A_KIND = 5;
 
 export interface Speech {

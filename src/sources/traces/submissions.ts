@@ -43,6 +43,10 @@ const manifestSchema = z.looseObject({
   scope_id: z.optional(z.string()),
   /** An agent sent it as a tool call, with no named token to answer for it. */
   by_agent: z.optional(z.boolean()),
+  profile_assumed: z.optional(z.boolean()),
+  /** The customer who was named, or else each session's own. They are never redacted, though the payload's copies may be. */
+  user_id: z.optional(z.string()),
+  user_ids: z.optional(z.array(z.nullable(z.string()))),
   /** Hashes: of the key with its sender and scope, and of what was sent with it. */
   idempotency: z.optional(z.object({ key: z.string().check(z.regex(/^[\da-f]{16}$/)), content: z.string() })),
 });
@@ -51,7 +55,10 @@ const manifestSchema = z.looseObject({
 export type Manifest = z.output<typeof manifestSchema>;
 type Paths = Pick<Manifest, "trace_path" | "manifest_path" | "retry_command">;
 type Given = "source_name" | "source_profile" | "scope_type" | "scope" | "scope_label" | "session_id" | "filename_hint" | "force";
-export type SubmissionRequest = Pick<Manifest, Given | "submitted_by" | "scope_id" | "by_agent">;
+export type SubmissionRequest = Pick<
+  Manifest,
+  Given | "submitted_by" | "scope_id" | "by_agent" | "profile_assumed" | "user_id" | "user_ids"
+>;
 
 /** A trace that is ready to be saved: redacted, and with the parts of a name. */
 export interface NewSubmission {
@@ -72,14 +79,20 @@ export function prepareSubmission(
     const sizes = `${megabytes(size)}, and the limit for a submission is ${megabytes(LIMITS.submissionBytes)}`;
     throw new LerimError("limit_exceeded", `The trace is ${sizes}. Save it to a file and run: lerim trace import FILE`);
   }
-  const given = cleanValues(request);
+  const given = cleanExceptCustomers(request);
   const payload = redactPayload(traceText, columns);
   const at = now();
   const name = [at.slice(11, 19).replaceAll(":", ""), given.source_name, given.filename_hint || given.session_id || "session"];
   const untried = { status: "submitted", attempt_count: 0, last_attempt_at: null, last_error: null, last_result: null } as const;
   const idempotency = idempotencyKey && {
-    key: digest(given.submitted_by ?? "", given.scope_type, given.scope, idempotencyKey),
-    content: digest(JSON.stringify(given), payload.text),
+    key: digest(
+      given.submitted_by ?? "",
+      given.scope_type,
+      given.scope,
+      ...(given.user_id ? [given.user_id] : []),
+      idempotencyKey,
+    ),
+    content: digest(JSON.stringify({ ...given, profile_assumed: undefined }), payload.text),
   };
   const fields = { ...given, ...untried, ...(idempotency && { idempotency }), schema_version: 2, created_at: at, updated_at: at };
   const stem = name.map((part) => part.replace(/\W+/g, "-").slice(0, 80)).join("-");
@@ -89,7 +102,13 @@ export function prepareSubmission(
 /** A manifest from another home, as it would be at this path. Undefined if the fields are not one. */
 export function parseManifest(fields: JsonObject, path: string): Manifest | undefined {
   const { idempotency, ...rest } = fields;
-  return manifestSchema.safeParse({ ...cleanValues(rest), ...(idempotency ? { idempotency } : {}), ...pathsOf(path) }).data;
+  return manifestSchema.safeParse({ ...cleanExceptCustomers(rest), ...(idempotency ? { idempotency } : {}), ...pathsOf(path) })
+    .data;
+}
+
+/** The named customers whose conversations it holds, as far as its manifest tells. */
+export function customersOf({ user_id, user_ids = [] }: Manifest): string[] {
+  return user_id ? [user_id] : user_ids.filter((id) => id !== null);
 }
 
 /** Until it is imported, a project's id is only what its name suggests. */
@@ -129,6 +148,11 @@ export function pathsOf(tracePath: string): Paths {
     manifest_path: tracePath + MANIFEST_SUFFIX,
     retry_command: `lerim trace retry ${quoted(tracePath)}`,
   };
+}
+
+function cleanExceptCustomers<Fields extends { user_id?: unknown; user_ids?: unknown }>(fields: Fields): Fields {
+  const { user_id, user_ids } = fields;
+  return { ...cleanValues(fields), ...(user_id !== undefined && { user_id }), ...(user_ids !== undefined && { user_ids }) };
 }
 
 function quoted(path: string): string {

@@ -20,14 +20,14 @@ export function ownTurns({ db }: Store, sessionKeys: number[]): Promise<Pick<Sto
 }
 
 /** Writes the changed turns of a session. Its title and metadata may repeat what they held, and go too. */
-export async function rewriteTurns(store: Store, { key, scope_id }: SessionHeader, turns: StoredTurn[]): Promise<void> {
+export async function rewriteTurns(store: Store, { key }: SessionHeader, turns: StoredTurn[]): Promise<void> {
   const { db } = store;
   for (const { turn, text, state, metadata } of turns) {
     const set = { text, state, metadata: metadata ? JSON.stringify(metadata) : null };
     await db.updateTable("turns").set(set).where("session_key", "=", key).where("turn", "=", turn).execute();
   }
   await db.updateTable("sessions").set({ title: null, metadata: null }).where("key", "=", key).execute();
-  await reindexPassages(store, key, scope_id);
+  await reindexPassages(store, key);
 }
 
 /** Gives a record new wording and evidence. Unlike a change, it keeps no version of the old, and rewrites those that exist. */

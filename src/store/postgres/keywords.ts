@@ -2,6 +2,7 @@ import { type Kysely, type RawBuilder, sql } from "kysely";
 import { indexable, isCjkCharacter, stem, stemsOfUnfinished } from "../../text/words.js";
 import { batches, type Indexed, type KeywordIndex } from "../store.js";
 import type { Tables } from "../tables.js";
+import { isIn } from "./partitions.js";
 
 /** PostgreSQL refuses a lexeme of 2 kB, and counts no further than this position. */
 const [LONGEST_WORD, LAST_POSITION] = [200, 16_383];
@@ -71,7 +72,7 @@ function tableOf(index: Indexed): RawBuilder<unknown> {
 }
 
 function latest(index: Indexed, query: string, scopes: string[] | undefined, limit: number): RawBuilder<unknown> {
-  const within = scopes?.length === 1 ? sql`and scope = ${scopes[0]}` : scopes ? sql`and scope = any(${scopes})` : sql``;
+  const within = scopes ? sql`and ${isIn(scopes)}` : sql``;
   return sql`select id, size from ${tableOf(index)} where words @@ ${query}::tsquery ${within} order by id desc limit ${limit}`;
 }
 

@@ -2,6 +2,7 @@ import { type Kysely, type RawBuilder, sql } from "kysely";
 import { LerimError, messageOf } from "../../core/errors.js";
 import { batches, type Indexed, type VectorIndex, type VectorQuery } from "../store.js";
 import type { Tables } from "../tables.js";
+import { isIn } from "./partitions.js";
 
 /** pgvector's own limit on one scan of an index. A filter that none of so many passes finds nothing by meaning. */
 const MOST_SCANNED = 20_000;
@@ -68,7 +69,7 @@ async function ensureGraph(db: Kysely<Tables>, index: Indexed, width: number): P
 }
 
 async function countUpTo(db: Kysely<Tables>, index: Indexed, scopes: string[], most: number): Promise<number> {
-  const held = sql`select from ${tableOf(index)} where scope = any(${scopes}) limit ${most}`;
+  const held = sql`select from ${tableOf(index)} where ${isIn(scopes)} limit ${most}`;
   return (await sql<{ count: number }>`select count(*) from (${held}) as held`.execute(db)).rows[0]?.count ?? 0;
 }
 
@@ -82,7 +83,7 @@ async function scan(
   const distance = sql`vector::halfvec(${sql.lit(vector.length)}) <=> ${spelt(vector)}::halfvec`;
   const scored = sql`select id, ${distance} as distance from ${tableOf(index)}`;
   const listed = sql`select coalesce(json_agg(json_build_array(id, 1 - distance) order by distance), '[]')`;
-  const within = scopes ? sql`where scope = any(${scopes})` : sql``;
+  const within = scopes ? sql`where ${isIn(scopes)}` : sql``;
   // The graph serves only the bare distance.
   const order = exact ? sql`(${distance}) + 0` : sql`distance`;
   const both = sql<{ nearest: Scored[]; wanted: Scored[] }>`select

@@ -126,7 +126,7 @@ async function moveRows(store: Store, moved: Moved, from: string, into: string):
       .where("key", "in", batch)
       .returning(["key", "session_id"])
       .execute();
-    for (const { key } of sessions) await reindexPassages(store, key, into);
+    for (const { key } of sessions) await reindexPassages(store, key);
     const ids = sessions.map(({ session_id }) => session_id);
     await db.updateTable("injections").set(set).where("session_id", "in", ids).where("scope_id", "=", from).execute();
   }

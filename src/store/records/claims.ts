@@ -1,4 +1,4 @@
-import { DURABLE_KINDS } from "../../core/record.js";
+import { DURABLE_KINDS, type Whose } from "../../core/record.js";
 import type { Store } from "../store.js";
 import { evidenceFor, type KeyedRecord, matchingRecords } from "./records.js";
 
@@ -13,15 +13,24 @@ const COLUMNS = [
   "valid_until",
   "said_at",
   "reviewed_at",
+  "starts_at",
+  "ends_at",
+  "overrides",
+  "whose",
 ] as const;
 
 /** What curation compares of a record: a quarter of its columns. */
-export type StoredClaim = Pick<KeyedRecord, (typeof COLUMNS)[number] | "evidence">;
+export type StoredClaim = Pick<KeyedRecord, Exclude<(typeof COLUMNS)[number], "whose"> | "evidence"> & { whose: Whose | null };
 
 /** The first `limit` of these keys that are durable records, of any status and other than agents' notes, in their order. */
-export async function readClaims(store: Store, keys: number[], limit: number): Promise<StoredClaim[]> {
+export async function readClaims(
+  store: Store,
+  keys: number[],
+  limit: number,
+  userId: string | null = null,
+): Promise<StoredClaim[]> {
   if (keys.length === 0) return [];
-  const found = await matchingRecords(store, { keys, kinds: DURABLE_KINDS, notes: false, status: "all" })
+  const found = await matchingRecords(store, { keys, userId, kinds: DURABLE_KINDS, notes: false, status: "all" })
     .select(COLUMNS)
     .execute();
   const byKey = new Map(found.map((row) => [row.key, row]));

@@ -1,5 +1,5 @@
 import { now } from "../../core/time.js";
-import { confined } from "../acting.js";
+import { confined, customersInView, isSharedOr } from "../acting.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 
@@ -50,7 +50,9 @@ export async function openConflicts(store: Store, ids?: string[], scopes?: strin
     .selectAll("conflicts")
     .where((eb) => eb.and({ settled_at: null, "one.valid_until": null, "other.valid_until": null }))
     .where((eb) => eb.and({ "one.status": "active", "other.status": "active" }));
-  const within = scopes ? unsettled.where("one.scope_id", "in", scopes).where("other.scope_id", "in", scopes) : unsettled;
+  const customers = customersInView(store) ?? (ids ? undefined : []);
+  const inView = customers ? unsettled.where(isSharedOr("one.user_id", customers)) : unsettled;
+  const within = scopes ? inView.where("one.scope_id", "in", scopes).where("other.scope_id", "in", scopes) : inView;
   const open = confined(store, "one.scope_id", confined(store, "other.scope_id", within));
   if (!ids) return open.orderBy("conflicts.created_at").orderBy("conflicts.record_id").orderBy("other_id").execute();
   const found = new Map<string, Conflict>();

@@ -12,6 +12,7 @@ import {
 import { now } from "../../core/time.js";
 import { actorName, confined, confinement } from "../acting.js";
 import { addToIndexes } from "../indexes.js";
+import { partitionOf } from "../partitions.js";
 import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { feedDeparture, feedRecord } from "../team/feeds.js";
@@ -34,6 +35,9 @@ const UNSET = {
   reviewed_at: null,
   anchors: null,
   applies: null,
+  starts_at: null,
+  ends_at: null,
+  overrides: null,
 } as const;
 
 export const STATE_KEYS: (keyof RecordState)[] = [
@@ -105,9 +109,11 @@ export function applyChanges(store: Store, changes: Change[], { session, changeS
 export async function reindexRecords(store: Store, rows: Row[]): Promise<void> {
   for (const row of rows) {
     const [{ key, record_id, scope_id, kind }, text] = [row, await indexedText(store, row)];
-    await addToIndexes(store, "records", [{ id: key, scope: scope_id, text, stage: kind === "episode" ? undefined : "records" }]);
-    // Whatever writes a record ends here, so its scope's feed misses nothing.
-    if (kind !== "episode") await feedRecord(store, scope_id, record_id);
+    await addToIndexes(store, "records", [
+      { id: key, scope: partitionOf(row), text, stage: kind === "episode" ? undefined : "records" },
+    ]);
+    // Whatever writes a record ends here, so its scope's feed misses nothing. A customer's own never travels.
+    if (kind !== "episode" && row.user_id === null) await feedRecord(store, scope_id, record_id);
   }
 }
 

@@ -2,21 +2,32 @@ import type { Selectable, SelectQueryBuilder } from "kysely";
 import { staleReason } from "../../core/anchors.js";
 import { goneReason } from "../../core/code-names.js";
 import type { Kind, MemoryRecord, Role, Status, StoredEvidence } from "../../core/record.js";
-import { confined, confinement } from "../acting.js";
+import { now } from "../../core/time.js";
+import { confined, confinement, customersInView, isSharedOr } from "../acting.js";
 import type { Page } from "../sessions/sessions.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { listNameStates } from "./code-names.js";
 import { type Conflict, openConflicts } from "./conflicts.js";
+import { isInForce, overriderAt } from "./periods.js";
 
 export interface RecordFilter {
   scopes?: string[];
   ids?: string[];
   keys?: number[];
+  /**
+   * Only this customer's, or with null only the shared ones. By default a list has the shared ones and those of the customers
+   * that the store is kept to, and a look-up by id, session or successor finds any that the caller may see.
+   */
+  userId?: string | null;
+  /** Those of every customer that the caller may see. */
+  everyone?: boolean;
   kinds?: readonly Kind[];
   role?: Role;
-  /** `active`, the default, also means valid now. With `validAt`, the default is whatever was not merely suggested. */
+  /** `active`, the default, also means in force now. With `validAt`, the default is whatever was not merely suggested. */
   status?: Status | "all";
+  /** Also the active ones that are outside their period, or overridden. */
+  dormant?: boolean;
   profile?: string;
   agent?: string;
   sessionId?: string;
@@ -25,8 +36,11 @@ export interface RecordFilter {
   supersededBy?: string;
   /** Records that are served, or were until they were replaced. */
   served?: boolean;
-  /** `always`: those that are said to apply always. `unsaid`: those of which nobody has said when they apply. */
-  applies?: "pinned" | "always" | "unsaid";
+  /**
+   * `always`: those that are said to apply always. `unsaid`: those of which nobody has said when they apply.
+   * `policy`: the rest of what staff or a source laid down.
+   */
+  applies?: "pinned" | "always" | "unsaid" | "policy";
   /** Only the agents' notes, or none of them. */
   notes?: boolean;
   /** The agent that is to read them, which has its own notes already. */
@@ -57,7 +71,7 @@ export async function listRecords(
   const rows = await matchingRecords(store, filter)
     .innerJoin("scopes", "scopes.scope_id", "records.scope_id")
     .selectAll("records")
-    .select(["scope_type", "label as scope_label"])
+    .select(["scope_type", "label as scope_label", overriderAt(now()).as("overridden_by")])
     .orderBy(page.order ?? "updated_at", "desc")
     .orderBy("key", "desc")
     .limit(page.limit)
@@ -75,7 +89,9 @@ export async function listRecords(
   return rows.map((row) => {
     const cited = evidence.get(row.record_id) ?? [];
     if (foreign.size === 0) return toRecord(row, cited, conflicts, gone.get(row.record_id));
-    const own = cited.filter(({ session_key }) => !foreign.has(session_key));
+    const own = cited
+      .filter(({ session_key }) => foreign.get(session_key) !== "scope")
+      .map((item) => (foreign.has(item.session_key) ? { ...item, session_id: "" } : item));
     const source = foreign.has(row.session_key) ? { source_session_id: null, imported_refs: null } : {};
     return toRecord({ ...row, ...source }, own, conflicts, gone.get(row.record_id));
   });
@@ -133,6 +149,10 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
   const status = filter.status ?? (validAt ? "all" : "active");
   const cited = db.selectFrom("evidence").select("evidence.record_id");
   let query = confined(store, "records.scope_id", db.selectFrom("records"));
+  const isLookUp = filter.everyone || filter.ids || citing || sessionId || filter.supersededBy || filter.userId !== undefined;
+  const customers = customersInView(store) ?? (isLookUp ? undefined : []);
+  if (customers) query = query.where(isSharedOr("records.user_id", customers));
+  if (filter.userId !== undefined) query = query.where("records.user_id", filter.userId === null ? "is" : "=", filter.userId);
   if (filter.scopes) query = query.where("records.scope_id", "in", filter.scopes);
   if (filter.ids) query = query.where("records.record_id", "in", filter.ids);
   if (filter.keys) query = query.where("records.key", "in", filter.keys);
@@ -145,6 +165,8 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
   if (filter.applies === "pinned") query = query.where("applies", "like", '{"always":true,"pinned":true%');
   if (filter.applies === "always") query = query.where("applies", "like", '{"always":true%');
   if (filter.applies === "unsaid") query = query.where("applies", "is", null);
+  if (filter.applies === "policy")
+    query = query.where("whose", "in", ["staff", "source"]).where("applies", "not like", '{"always":true%');
   if (filter.notes !== undefined) query = query.where("origin", filter.notes ? "=" : "!=", "note");
   if (reader) query = query.where((eb) => eb("origin", "!=", "note").or("source_name", "!=", reader));
   if (filter.disputed) query = query.where("disputed", ">", 0);
@@ -167,21 +189,33 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
   if (validAt) {
     query = query
       .where("valid_from", "<=", validAt)
-      .where((eb) => eb("valid_until", "is", null).or("valid_until", ">=", validAt));
+      .where((eb) => eb("valid_until", "is", null).or("valid_until", ">=", validAt))
+      .where(isInForce(validAt));
     return filter.status ? query : query.where("status", "!=", "suggested");
   }
+  if (status === "active" && !filter.dormant) query = query.where(isInForce(now()));
   return status === "active" || status === "suggested" ? query.where("valid_until", "is", null) : query;
 }
 
-/** A record that was moved, or gathered from several projects, can quote sessions outside the scopes that the store is kept to. */
-async function foreignSessions(store: Store, citing: { session_key: number | null }[]): Promise<Set<number | null>> {
-  const scopes = confinement(store);
-  if (!scopes) return new Set();
-  const outside = store.db.selectFrom("sessions").select("key").where("scope_id", "not in", scopes);
-  const found: { key: number }[] = [];
-  for (const batch of batches([...new Set(citing.flatMap(({ session_key }) => session_key ?? []))]))
-    found.push(...(await outside.where("key", "in", batch).execute()));
-  return new Set(found.map(({ key }) => key));
+/**
+ * The quoted sessions that the caller may not see, and why. A record that was moved, or gathered from several projects, can quote
+ * another scope. A shared one can quote staff in another customer's conversation: that quote is shown, but not where it stood.
+ */
+async function foreignSessions(
+  store: Store,
+  citing: { session_key: number | null }[],
+): Promise<Map<number | null, "scope" | "customer">> {
+  const [scopes, customers] = [confinement(store), customersInView(store)];
+  const foreign = new Map<number | null, "scope" | "customer">();
+  if (!scopes && !customers) return foreign;
+  const sessions = store.db.selectFrom("sessions").select(["key", "scope_id", "user_id"]);
+  for (const batch of batches([...new Set(citing.flatMap(({ session_key }) => session_key ?? []))])) {
+    for (const { key, scope_id, user_id } of await sessions.where("key", "in", batch).execute()) {
+      if (scopes && !scopes.includes(scope_id)) foreign.set(key, "scope");
+      else if (customers && user_id !== null && !customers.includes(user_id)) foreign.set(key, "customer");
+    }
+  }
+  return foreign;
 }
 
 export async function evidenceFor({ db }: Store, ids: string[]): Promise<Map<string, StoredEvidence[]>> {
@@ -205,7 +239,7 @@ function toRecord(
     applies,
     imported_refs,
     ...row
-  }: Selectable<Tables["records"]> & { scope_type: string; scope_label: string },
+  }: Selectable<Tables["records"]> & Pick<MemoryRecord, "scope_type" | "scope_label" | "overridden_by">,
   evidence: StoredEvidence[],
   conflicts: Conflict[],
   gone: string[] | undefined,
@@ -215,6 +249,9 @@ function toRecord(
   // Assigned, since spreading a row this wide takes several times as long.
   return Object.assign(row, {
     confidence: Math.round((row.confidence - row.disputed) * 100) / 100,
+    whose:
+      row.whose ??
+      ((evidence[0] ? evidence[0].speaker !== "user" : row.origin === "agent") || row.origin === "note" ? "agent" : "person"),
     project_id: row.scope_type === "project" ? row.scope_id : null,
     source_event_refs: lines.length > 0 ? JSON.stringify([...new Set(lines)]) : null,
     evidence_refs: evidence.length > 0 ? JSON.stringify(evidence.slice(0, 3).map(({ quote }) => quote)) : null,

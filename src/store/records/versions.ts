@@ -34,14 +34,14 @@ export function standingVersions(versions: Version[]): Version[] {
   return versions.filter(({ record_id, version_no, undoes }) => undoes === null && !undone.has(`${record_id} ${version_no}`));
 }
 
-/** The record as a version left it. One from format 2 or earlier has no `applies`, and no `origin` unless that can change. */
+/** The record as a version left it. One from an earlier format lacks the later fields, and has no `origin` unless that can change. */
 export function stateOf(version: Version): Partial<RecordState> {
-  const state = Object.fromEntries(STATE_KEYS.map((key) => [key, version[key]]));
-  return { ...state, applies: version.applies ?? null };
+  return Object.fromEntries(STATE_KEYS.map((key) => [key, key === "origin" ? version[key] : (version[key] ?? null)]));
 }
 
 function matching(store: Store, filter: VersionFilter): SelectQueryBuilder<Tables, "versions", object> {
-  const records = matchingRecords(store, { ...filter, status: filter.status ?? "all" }).select("records.record_id");
+  const everyone = filter.everyone || filter.changeSet !== undefined;
+  const records = matchingRecords(store, { ...filter, status: filter.status ?? "all", everyone }).select("records.record_id");
   let query = store.db.selectFrom("versions").where("record_id", "in", records);
   // What a record was before it was moved here belongs to the scope that it came from.
   const scopes = confinement(store);

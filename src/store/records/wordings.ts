@@ -11,6 +11,7 @@ export interface Wording {
   key: number;
   record_id: string;
   scope_id: string;
+  user_id: string | null;
   kind: Kind;
   /** The statement and its reason. */
   statement: string;
@@ -40,6 +41,7 @@ export async function readWordings(store: Store, filter: RecordFilter & { keys: 
       "key",
       "record_id",
       "scope_id",
+      "user_id",
       "kind",
       "title",
       "body",
@@ -59,7 +61,7 @@ export async function readWordings(store: Store, filter: RecordFilter & { keys: 
   for (const item of cited) quotes.get(item.record_id)?.push(item);
 
   return rows.map((row) => {
-    const { key, record_id, scope_id, kind, title, body, why, confidence, disputed, said_at, status, valid_until } = row;
+    const { key, record_id, scope_id, user_id, kind, title, body, why, confidence, disputed, said_at, status, valid_until } = row;
     const own = quotes.get(record_id) ?? [];
     const statement = withNew(body, [title.replace(/…$/, ""), why]);
     const best = own.slice(0, QUOTES).map(({ quote }) => quote);
@@ -67,6 +69,7 @@ export async function readWordings(store: Store, filter: RecordFilter & { keys: 
       key,
       record_id,
       scope_id,
+      user_id,
       kind,
       statement,
       text: withNew(statement, best),
@@ -86,11 +89,10 @@ export async function recordKeys(store: Store, filter: RecordFilter): Promise<Se
 }
 
 /** How many records a word's rarity is judged among. Over all scopes the last key is near enough, and costs nothing. */
-export async function countIndexedRecords({ db }: Store, scopes: string[] | undefined): Promise<number> {
-  const records = db.selectFrom("records");
+export async function countIndexedRecords(store: Store, scopes: string[] | undefined): Promise<number> {
   const query = scopes
-    ? records.select((eb) => eb.fn.countAll<number>().as("count")).where("scope_id", "in", scopes)
-    : records.select((eb) => eb.fn.max("key").as("count"));
+    ? matchingRecords(store, { scopes, status: "all" }).select((eb) => eb.fn.countAll<number>().as("count"))
+    : store.db.selectFrom("records").select((eb) => eb.fn.max("key").as("count"));
   return (await query.executeTakeFirst())?.count ?? 0;
 }
 

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { confined } from "../acting.js";
+import { confined, confinedSessions } from "../acting.js";
 import { matchingRecords, type RecordFilter } from "../records/records.js";
 import { batches, type Store } from "../store.js";
 
@@ -61,6 +61,6 @@ export async function outlineSessions(store: Store, keys: number[]): Promise<Ses
 }
 
 export async function listProfilesInUse(store: Store): Promise<string[]> {
-  const sessions = confined(store, "scope_id", store.db.selectFrom("sessions"));
+  const sessions = confinedSessions(store, store.db.selectFrom("sessions"));
   return (await sessions.select("profile").distinct().orderBy("profile").execute()).map(({ profile }) => profile);
 }

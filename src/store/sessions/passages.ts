@@ -1,8 +1,11 @@
+import { type SqlBool, sql } from "kysely";
 import type { StoredEvidence } from "../../core/record.js";
 import type { Speaker, StoredTurn } from "../../core/session.js";
 import { passagesOf } from "../../text/passages.js";
-import { confined } from "../acting.js";
+import { confined, confinedSessions } from "../acting.js";
 import { addToIndexes, removeFromIndexes } from "../indexes.js";
+import { partitionOf } from "../partitions.js";
+import { isInForce } from "../records/periods.js";
 import { batches, type Store } from "../store.js";
 
 /**
@@ -19,8 +22,14 @@ export interface Passage {
   scope_id: string;
   scope_type: string;
   scope_label: string;
+  /** The customer in whose conversation it stands. */
+  user_id: string | null;
   turn: number;
   speaker: Speaker;
+  actor: string;
+  /** The session's, and the turn's as JSON. They tell a customer from staff. */
+  profile: string;
+  metadata: string | null;
   text: string;
   at: string | null;
   /** `at`, or for a source that gives turns no time, the session's. */
@@ -55,9 +64,10 @@ export function isByPerson(id: number): boolean {
 }
 
 /** Makes the prose among these turns searchable. Tool output is left out: it is not to be served as memory. */
-export async function indexPassages(store: Store, sessionKey: number, scope: string, turns: Indexable[]): Promise<void> {
-  const session = store.db.selectFrom("sessions").select("passage_count").where("key", "=", sessionKey);
-  const { passage_count: before } = await session.executeTakeFirstOrThrow();
+export async function indexPassages(store: Store, sessionKey: number, turns: Indexable[]): Promise<void> {
+  const session = store.db.selectFrom("sessions").select(["passage_count", "scope_id", "user_id"]).where("key", "=", sessionKey);
+  const { passage_count: before, ...owner } = await session.executeTakeFirstOrThrow();
+  const scope = partitionOf(owner);
   const passages = turns
     .filter(({ speaker, state }) => state === "live" && (speaker === "user" || speaker === "assistant"))
     .flatMap(({ turn, text, speaker }) => passagesOf(text).map((span) => ({ turn, text, span, byPerson: speaker === "user" })))
@@ -95,10 +105,10 @@ export async function removePassages(store: Store, sessionKeys: number[]): Promi
   }
 }
 
-export async function reindexPassages(store: Store, sessionKey: number, scope: string): Promise<void> {
+export async function reindexPassages(store: Store, sessionKey: number): Promise<void> {
   await removePassages(store, [sessionKey]);
   const turns = store.db.selectFrom("turns").select(["turn", "speaker", "state", "text"]).where("session_key", "=", sessionKey);
-  await indexPassages(store, sessionKey, scope, await turns.orderBy("turn").execute());
+  await indexPassages(store, sessionKey, await turns.orderBy("turn").execute());
 }
 
 export async function listPassageIds({ db }: Store, sessionKey: number, turns: number[]): Promise<number[]> {
@@ -110,18 +120,19 @@ export async function listPassageIds({ db }: Store, sessionKey: number, turns: n
   return rows.filter(({ turn }) => wanted.has(turn)).map(({ id }) => id);
 }
 
-export async function readPassages({ db }: Store, ids: number[]): Promise<Passage[]> {
+export async function readPassages(store: Store, ids: number[]): Promise<Passage[]> {
   if (ids.length === 0) return [];
-  const rows = await db
+  const { db } = store;
+  const found = db
     .selectFrom("passages")
     .innerJoin("sessions", (join) => join.on((eb) => eb("sessions.key", "=", eb("passages.id", "/", eb.lit(PER_SESSION)))))
     .innerJoin("scopes", "scopes.scope_id", "sessions.scope_id")
     .innerJoin("turns", (join) => join.onRef("turns.session_key", "=", "sessions.key").onRef("turns.turn", "=", "passages.turn"))
-    .select(["id", "session_id", "agent", "scopes.scope_id", "scope_type", "label as scope_label"])
-    .select(["turns.turn", "speaker", "at", "start", "length"])
+    .select(["id", "session_id", "agent", "scopes.scope_id", "scope_type", "label as scope_label", "user_id", "sessions.profile"])
+    .select(["turns.turn", "speaker", "actor", "turns.metadata", "at", "start", "length"])
     .select((eb) => eb.fn.coalesce("at", "started_at", "captured_at").as("dated"))
-    .where("id", "in", ids)
-    .execute();
+    .where("id", "in", ids);
+  const rows = await confinedSessions(store, found).execute();
   // A pasted log is one long turn of many passages, so each turn's text is read once.
   const turnOf = ({ id, turn }: { id: number; turn: number }): string => `${sessionOfPassage(id)}:${turn}`;
   const oneOfEach = [...new Map(rows.map((row) => [turnOf(row), row.id])).values()];
@@ -146,12 +157,8 @@ async function readTurnsOf(db: Store["db"], ids: number[]): Promise<{ id: number
     .execute();
 }
 
-export async function countPassages(
-  { db }: Store,
-  scopes: string[] | undefined,
-): Promise<{ sessions: number; passages: number }> {
-  const { sessions, passages } = await db
-    .selectFrom("sessions")
+export async function countPassages(store: Store, scopes: string[] | undefined): Promise<{ sessions: number; passages: number }> {
+  const { sessions, passages } = await confinedSessions(store, store.db.selectFrom("sessions"))
     .select((eb) => [eb.fn.countAll<number>().as("sessions"), eb.fn.sum<number | null>("passage_count").as("passages")])
     .$if(scopes !== undefined, (query) => query.where("scope_id", "in", scopes ?? []))
     .executeTakeFirstOrThrow();
@@ -169,8 +176,8 @@ export async function sessionSizes({ db }: Store, keys: number[]): Promise<Map<n
 }
 
 /** The sessions that may hold a passage that meets the filter. */
-export async function sessionsMeeting({ db }: Store, { scopes, agent, since, until }: PassageFilter): Promise<Set<number>> {
-  let query = db.selectFrom("sessions").select("key");
+export async function sessionsMeeting(store: Store, { scopes, agent, since, until }: PassageFilter): Promise<Set<number>> {
+  let query = confinedSessions(store, store.db.selectFrom("sessions")).select("key");
   if (scopes) query = query.where("scope_id", "in", scopes);
   if (agent) query = query.where("agent", "=", agent);
   if (since) query = query.where((eb) => eb.fn.coalesce("ended_at", "started_at", "captured_at"), ">=", since);
@@ -180,16 +187,17 @@ export async function sessionsMeeting({ db }: Store, { scopes, agent, since, unt
 
 export interface Citation extends Pick<StoredEvidence, "session_key" | "turn" | "quote"> {
   record_key: number;
-  /** When its record stopped holding, if it has. */
-  valid_until: string | null;
+  /** Its record no longer held, or did not yet, at the time that was asked about. */
+  lapsed: SqlBool;
 }
 
 /** The quotes that durable records, served or suggested, take from these passages' turns. */
-export async function citationsOf(store: Store, passages: Passage[]): Promise<Citation[]> {
+export async function citationsOf(store: Store, passages: Passage[], at: string): Promise<Citation[]> {
   if (passages.length === 0) return [];
   const cited = store.db.selectFrom("evidence").innerJoin("records", "records.record_id", "evidence.record_id");
   return confined(store, "records.scope_id", cited)
-    .select(["evidence.session_key", "turn", "quote", "records.key as record_key", "valid_until"])
+    .select(["evidence.session_key", "turn", "quote", "records.key as record_key"])
+    .select(sql<SqlBool>`coalesce(valid_until <= ${at}, false) or not ${isInForce(at)}`.as("lapsed"))
     .where("evidence.session_key", "in", [...new Set(passages.map(({ id }) => sessionOfPassage(id)))])
     .where("turn", "in", [...new Set(passages.map(({ turn }) => turn))])
     .where("kind", "!=", "episode")

@@ -1,7 +1,7 @@
 import type { Insertable, Selectable, SelectQueryBuilder } from "kysely";
 import type { ScopeType } from "../../core/scope.js";
 import { NOTE_HOLDER, QUOTED_ONLY, type StoredSession } from "../../core/session.js";
-import { confined } from "../acting.js";
+import { confinedSessions } from "../acting.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { readTurns } from "./turns.js";
@@ -12,6 +12,8 @@ export type SessionRow = SessionHeader & { scope_type: ScopeType; scope_label: s
 export interface SessionFilter {
   scopes?: string[];
   keys?: number[];
+  /** Only this customer's, or with null only those that are with none. */
+  userId?: string | null;
   agent?: string;
   sessionId?: string;
   idPrefix?: string;
@@ -107,11 +109,12 @@ export async function markSourceGone({ db }: Store, keys: number[], at: string |
 }
 
 function matching(store: Store, filter: SessionFilter): SelectQueryBuilder<Tables, "sessions", object> {
-  let query = confined(store, "sessions.scope_id", store.db.selectFrom("sessions"));
+  let query = confinedSessions(store, store.db.selectFrom("sessions"));
   if (filter.scopes) query = query.where("sessions.scope_id", "in", filter.scopes);
   if (filter.keys) query = query.where("key", "in", filter.keys);
   if (!filter.quoted && !filter.keys && !filter.sessionId)
     query = query.where("content_hash", "!=", QUOTED_ONLY).where("session_id", "not like", `${NOTE_HOLDER}%`);
+  if (filter.userId !== undefined) query = query.where("user_id", filter.userId === null ? "is" : "=", filter.userId);
   if (filter.agent) query = query.where("agent", "=", filter.agent);
   if (filter.sessionId) query = query.where("session_id", "=", filter.sessionId);
   if (filter.idPrefix)

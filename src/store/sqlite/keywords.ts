@@ -1,5 +1,6 @@
 import { indexable, isCjkCharacter, stemsOfUnfinished } from "../../text/words.js";
 import type { KeywordIndex } from "../store.js";
+import { everyCustomerIn, scopeOfPartition } from "../partitions.js";
 import type { Run } from "./driver.js";
 
 export function keywordSchema(name: string): string {
@@ -10,7 +11,7 @@ export function keywordIndex(run: Run): KeywordIndex {
   return {
     async add(index, entries) {
       const insert = `insert or replace into ${index}_words (rowid, text, scope) values (?, ?, ?)`;
-      for (const { id, scope, text } of entries) run(insert, [BigInt(id), indexable(text), scopeWord(scope)]);
+      for (const { id, scope, text } of entries) run(insert, [BigInt(id), indexable(text), scopeWords(scope)]);
     },
     async remove(index, ids) {
       for (const id of ids) run(`delete from ${index}_words where rowid = ?`, [BigInt(id)]);
@@ -39,7 +40,12 @@ export function keywordIndex(run: Run): KeywordIndex {
 
 // The scope is a word in a column of its own, which lets FTS5 narrow by it before ranking.
 function scopeWord(scope: string): string {
-  return `${scope.replace(/[^a-z0-9]/gi, "")}0`;
+  return `${scope.replace("*", "all").replace(/[^a-z0-9]/gi, "")}0`;
+}
+
+function scopeWords(partition: string): string {
+  const scope = scopeOfPartition(partition);
+  return scope === partition ? scopeWord(scope) : `${scopeWord(partition)} ${scopeWord(everyCustomerIn(scope))}`;
 }
 
 function within(scopes: string[] | undefined, query: string): string {

@@ -1,3 +1,4 @@
+import { covers } from "../partitions.js";
 import type { Indexed, VectorEntry, VectorIndex } from "../store.js";
 import { cosine, nearestBySign, quantise, type SignBlock, signsOf } from "../vector-math.js";
 import type { Run } from "./driver.js";
@@ -83,7 +84,7 @@ function readBlocks(run: Run, index: Indexed, scopes: string[] | undefined): Sig
   const stamps = new Set(current.map(([, , stamp]) => stamp));
   for (const stamp of known.keys()) if (!stamps.has(stamp)) known.delete(stamp);
   return current.flatMap(([block, scope, stamp]) => {
-    if (scopes && !scopes.includes(scope)) return [];
+    if (scopes && !covers(scopes, scope)) return [];
     const unread = known.has(stamp) ? [] : run(`select ids, signs from ${index}_blocks where block = ?`, [block]);
     for (const row of unread as BlockRow[]) known.set(stamp, unpack(row));
     return known.get(stamp) ?? [];

@@ -92,6 +92,7 @@ export function unsentSessions({ db }: Store, scope_id: string): Promise<(Sessio
     .select("team_sessions.turns as sent")
     .where("scope_id", "=", scope_id)
     .where("shared_by", "is", null)
+    .where("user_id", "is", null)
     .where("session_id", "not like", `${NOTE_HOLDER}%`)
     .where((eb) =>
       eb("team_sessions.content_hash", "is", null).or("team_sessions.content_hash", "!=", eb.ref("sessions.content_hash")),

@@ -1,0 +1,94 @@
+import { BARE_USERS, CUSTOMERS } from "../core/config/bundled-profiles.js";
+import { isCustomerTurn } from "../core/customer.js";
+import { digest } from "../core/hash.js";
+import { DURABLE_KINDS } from "../core/record.js";
+import { PERSONAL_SCOPE, type Scope, scopeOf } from "../core/scope.js";
+import { holdsIn, sessionHash, type Tombstone, tombstone, withItsCustomer } from "../core/tombstone.js";
+import { caseDetailsOf } from "../learn/customers/case-details.js";
+import { detachQuotes } from "../store/customers.js";
+import type { Rows } from "../store/forget/mentions.js";
+import { findRecords, listRecordIds, listRecords } from "../store/records/records.js";
+import { findScope } from "../store/scopes.js";
+import { EVERY_ROW, findSessionHeaders, listSessions, type SessionHeader } from "../store/sessions/sessions.js";
+import { readTurns } from "../store/sessions/turns.js";
+import type { Store } from "../store/store.js";
+import type { Marks } from "./marks.js";
+
+/** Where an erasure that may touch any scope is filed. */
+const EVERY_SCOPE = "all";
+
+/** A customer's conversations and records in some scopes or in all, and the `user` scope of their name. */
+export async function rowsOfCustomer(
+  store: Store,
+  userId: string,
+  scopes: string[] | undefined,
+): Promise<Rows & { own?: Scope }> {
+  const { scope_id } = scopeOf("user", userId);
+  const isCovered = scope_id !== PERSONAL_SCOPE.id && (scopes?.includes(scope_id) ?? true);
+  const own = isCovered ? await findScope(store, scope_id) : undefined;
+  const rows: Rows = { sessions: [], records: [] };
+  for (const filter of [{ scopes, userId }, ...(own ? [{ scopes: [scope_id] }] : [])]) {
+    rows.sessions.push(...(await listSessions(store, { ...filter, quoted: true }, EVERY_ROW)).map(({ key }) => key));
+    rows.records.push(...(await listRecordIds(store, { ...filter, status: "all", everyone: true })));
+  }
+  return { sessions: [...new Set(rows.sessions)], records: [...new Set(rows.records)], own };
+}
+
+/** No turn gets a tombstone, since other customers are told the same sentences and say them too. */
+export async function markCustomer(store: Store, userId: string, scopes: string[] | undefined): Promise<Marks> {
+  const { own, ...named } = await rowsOfCustomer(store, userId, scopes);
+  const customer = (scope: string): Tombstone => ({
+    ...tombstone("customer", digest(userId), scope),
+    detail: String(Date.now()),
+  });
+  const [sessions, records] = [await findSessionHeaders(store, named.sessions), await findRecords(store, named.records)];
+  const stones = [
+    ...(scopes?.map((scope) => ({ ...customer(scope), spared: "*" })) ?? [customer(EVERY_SCOPE)]),
+    ...sessions.map((session) => ({
+      ...tombstone("session", sessionHash(session), session.scope_id),
+      detail: withItsCustomer(userId),
+    })),
+    ...records.map(({ record_id, scope_id }) => tombstone("record", digest(record_id), scope_id)),
+    ...(own ? [{ ...tombstone("scope", own.scope_id, own.scope_id), detail: String(Date.now()) }] : []),
+  ];
+  return { stones, named };
+}
+
+/** Whether one of the tombstones erases a row with its customer. */
+export function isOfErasedCustomer(
+  stones: Tombstone[],
+  row: { scope_id: string; user_id: string | null },
+  since: string,
+): boolean {
+  const hash = row.user_id && digest(row.user_id);
+  return stones.some(
+    (stone) => stone.kind === "customer" && stone.hash === hash && holdsIn(stone, row.scope_id) && since <= stone.forgotten_at,
+  );
+}
+
+/**
+ * Before a customer's conversation is deleted, moves the general words that shared records quote from it to a session that has
+ * no turns and no customer. So a rule that staff gave in a ticket outlives the ticket.
+ */
+export async function keepSharedQuotes(store: Store, header: SessionHeader): Promise<void> {
+  const records = await listRecords(store, { citing: header.key, userId: null, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW);
+  if (records.length === 0) return;
+  const turns = await readTurns(store, header.key);
+  // A backup is purged with no configuration at hand, so this goes by the usual names for a customer.
+  const outsiders = { outsiders: [...CUSTOMERS, ...BARE_USERS] };
+  const detailIn = caseDetailsOf({ ...header, turns }, outsiders);
+  const kept = records
+    .filter(
+      ({ scope_type, body, whose, reviewed_at }) =>
+        scope_type !== "user" && (whose !== "agent" || reviewed_at) && !detailIn(body),
+    )
+    .flatMap(({ record_id, evidence, whose }) =>
+      evidence
+        .filter(
+          (item) =>
+            item.session_key === header.key && !detailIn(item.quote) && (whose === "staff" || !isCustomerTurn(item, outsiders)),
+        )
+        .map(({ turn, quote }) => ({ record_id, turn, quote })),
+    );
+  if (kept.length > 0) await detachQuotes(store, header, kept);
+}

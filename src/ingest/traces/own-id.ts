@@ -1,0 +1,23 @@
+import { ANONYMOUS } from "../../core/customer.js";
+import { digest } from "../../core/hash.js";
+import { indexableName } from "../../core/redaction/sanitise.js";
+import type { Session } from "../../core/session.js";
+import { findSessionHeader } from "../../store/sessions/sessions.js";
+import { outlineTurns } from "../../store/sessions/turns.js";
+import type { Store } from "../../store/store.js";
+import { storedTurns } from "../capture/capture.js";
+
+/**
+ * The session, under another id if a different customer's conversation has its own. A conversation may gain its customer's
+ * name as it goes on, or be sent again without it, and is then known by its opening turns.
+ */
+export async function withOwnId(store: Store, session: Session, scope: string, agent: string): Promise<Session> {
+  const known = await findSessionHeader(store, { scopes: [scope], agent, sessionId: session.id });
+  const [theirs, ours] = [known?.user_id || ANONYMOUS, session.userId || ANONYMOUS];
+  if (!known || theirs === ours) return session;
+  const stored = theirs && ours ? [] : (await outlineTurns(store, known.key)).filter(({ state }) => state !== "missing");
+  const opening = storedTurns(session).slice(0, stored.length);
+  const isSame = opening.length > 0 && opening.every(({ fingerprint }, at) => fingerprint === stored[at]?.fingerprint);
+  if (isSame) return { ...session, userId: ours || theirs };
+  return { ...session, id: indexableName(`${session.id}-${digest(ours).slice(0, 8)}`) };
+}

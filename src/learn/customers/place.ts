@@ -1,0 +1,68 @@
+import type { Profile } from "../../core/config/profile.js";
+import { isCustomerTurn, servesCustomers } from "../../core/customer.js";
+import { type Change, DURABLE_KINDS } from "../../core/record.js";
+import { PERSONAL_SCOPE, type Scope } from "../../core/scope.js";
+import type { StoredSession } from "../../core/session.js";
+import { asClaim, curate, type Statement, sameBreath, supersede } from "../../curate/curate.js";
+import { listRecords } from "../../store/records/records.js";
+import { EVERY_ROW } from "../../store/sessions/sessions.js";
+import type { Store } from "../../store/store.js";
+import { evidenceOf } from "../evidence.js";
+import { similarClaims } from "../similar.js";
+import { statementOf } from "../statements.js";
+import { caseDetailsOf } from "./case-details.js";
+import { sourceOf } from "./policy-source.js";
+import { selfStatementsIn, slotOf } from "./self-statements.js";
+
+/**
+ * Whose record something about the session's customer is: theirs, or in a `user` scope other than the owner's, that scope's.
+ * Undefined if there is no one to keep it for.
+ */
+export function holderOf({ user_id }: Pick<StoredSession, "user_id">, scope: Scope): { user_id: string | null } | undefined {
+  if (user_id) return { user_id };
+  return scope.scope_type === "user" && scope.scope_id !== PERSONAL_SCOPE.id ? { user_id: null } : undefined;
+}
+
+/** Where customers are served, only what is general is shared. What staff say of one case holds for its customer alone. */
+export function placeStatements(statements: Statement[], session: StoredSession, scope: Scope, profile: Profile): Statement[] {
+  if (statements.length === 0 || !servesCustomers(session, profile)) return statements;
+  const [detailIn, holder] = [caseDetailsOf(session, profile), holderOf(session, scope)];
+  return statements.flatMap((statement): Statement[] => {
+    const { body, evidence, personal } = statement;
+    if ([body, ...evidence.map(({ quote }) => quote)].some(detailIn))
+      return personal && holder ? [{ ...statement, ...holder, whose: "staff" }] : [];
+    if (personal) return [{ ...statement, whose: "staff" }];
+    return [sourceOf(body, session, profile) ? { ...statement, whose: "source" } : { ...statement, status: "suggested" }];
+  });
+}
+
+/** What the session's customer plainly says of themselves, as records for them alone. */
+export function customerStatements(session: StoredSession, scope: Scope, profile: Profile, held: boolean): Statement[] {
+  const holder = holderOf(session, scope);
+  if (!holder || session.user_id === null) return [];
+  return session.turns
+    .filter((turn) => turn.state === "live" && isCustomerTurn(turn, profile))
+    .flatMap((turn) =>
+      selfStatementsIn(turn).map(({ citations, ...draft }) => {
+        const evidence = citations.map(({ quote }) => evidenceOf(session, turn, quote));
+        const grounded = { ...draft, evidence, personal: true, unsure: turn.metadata?.unvouched };
+        return { ...statementOf(grounded, session, scope, "local", held), ...holder, whose: "customer" as const };
+      }),
+    );
+}
+
+/** What a statement changes. It is compared only with records of the same holder, so a customer's words never touch policy. */
+export async function curateAmongOwn(store: Store, statement: Statement): Promise<Change[]> {
+  const { scope_id, body, user_id = null, whose, status } = statement;
+  const similar = await similarClaims(store, body, [scope_id], user_id);
+  // What staff have said of a customer is not the customer's to replace.
+  const changes = curate(statement, whose === "customer" ? similar.filter((one) => one.whose === whose) : similar);
+  const [first] = changes;
+  const slot = whose === "customer" && status === "active" && slotOf(body);
+  if (!slot || first?.type !== "create") return changes;
+  const own = await listRecords(store, { scopes: [scope_id], userId: user_id, kinds: DURABLE_KINDS }, EVERY_ROW);
+  const added = asClaim(first.record);
+  const rivals = own.filter((one) => one.whose === whose && slotOf(one.body) === slot && !sameBreath(one, added));
+  const untouched = rivals.filter((one) => !changes.some((change) => change.type === "supersede" && change.id === one.record_id));
+  return [...changes, ...untouched.map((one) => (one.said_at > added.said_at ? supersede(added, one) : supersede(one, added)))];
+}

@@ -1,0 +1,62 @@
+import type { Config } from "../core/config/config.js";
+import { type Profile, profileOrDefault } from "../core/config/profile.js";
+import { ANONYMOUS, facesCustomers, withCustomer } from "../core/customer.js";
+import { asObject, tryJson } from "../core/json.js";
+import { DURABLE_KINDS } from "../core/record.js";
+import type { Scope } from "../core/scope.js";
+import type { StoredSession } from "../core/session.js";
+import { assignRecord, assignSession } from "../store/customers.js";
+import { applyChanges } from "../store/records/record-changes.js";
+import { listRecords } from "../store/records/records.js";
+import { findScope, keepProfile } from "../store/scopes.js";
+import { EVERY_ROW, findSessionHeader } from "../store/sessions/sessions.js";
+import { readTurns } from "../store/sessions/turns.js";
+import type { Store } from "../store/store.js";
+import { takeSessionBacklog } from "../store/upgrade.js";
+import { caseDetailsOf } from "./customers/case-details.js";
+import { curateAmongOwn, customerStatements } from "./customers/place.js";
+import { sourceOf } from "./customers/policy-source.js";
+import { rejudgeBacklog } from "./local/rejudge.js";
+import { needsApproval } from "./similar.js";
+
+/** Judges the rows that a migration or an import has left for code. */
+export function workOffBacklog(given: Store, config: Config): Promise<void> {
+  return given.transaction(async (store) => {
+    await rejudgeBacklog(store, config);
+    for (const key of await takeSessionBacklog(store)) await findCustomer(store, key, config);
+  });
+}
+
+/** Gives a session from an earlier format its customer, and its scope a profile. */
+async function findCustomer(store: Store, key: number, config: Config): Promise<void> {
+  const header = await findSessionHeader(store, { keys: [key] });
+  if (!header) return;
+  const profile = profileOrDefault(header.profile, config);
+  const [turns, scope] = [await readTurns(store, key), await findScope(store, header.scope_id)];
+  const metadata = asObject(tryJson(header.metadata ?? ""));
+  const { userId } = withCustomer({ id: header.session_id, cwd: null, startedAt: null, metadata, turns }, profile);
+  if (facesCustomers(profile)) await keepProfile(store, header.scope_id, profile.id);
+  if (userId === undefined || !scope) return;
+  await assignSession(store, key, userId);
+  const session = { ...header, user_id: userId, turns };
+  await withdrawCaseRecords(store, session, scope, profile);
+  for (const statement of customerStatements(session, scope, profile, await needsApproval(store, scope.scope_id, config))) {
+    const citing = await listRecords(store, { citing: key, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW);
+    if (!citing.some(({ body }) => body === statement.body)) await applyChanges(store, await curateAmongOwn(store, statement));
+  }
+}
+
+/** A record that holds the case's details becomes the customer's, and one that only the agent vouched for waits for staff. */
+async function withdrawCaseRecords(store: Store, session: StoredSession, scope: Scope, profile: Profile): Promise<void> {
+  const detailIn = caseDetailsOf(session, profile);
+  const filter = { citing: session.key, userId: null, kinds: DURABLE_KINDS, status: "all" } as const;
+  for (const { record_id: id, body, evidence, status, whose, reviewed_at } of await listRecords(store, filter, EVERY_ROW)) {
+    const quotes = evidence.flatMap(({ session_key, quote }) => (session_key === session.key ? quote : []));
+    if (scope.scope_type !== "user" && [body, ...quotes].some(detailIn))
+      await assignRecord(store, id, session.user_id ?? ANONYMOUS);
+    if (status === "active" && whose === "agent" && reviewed_at === null && !sourceOf(body, session, profile)) {
+      const reason = "Only the agent said it, to a customer, so it waits for a review.";
+      await applyChanges(store, [{ type: "update", id, set: { status: "suggested" }, reason }]);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { DEFAULT_PROFILE, findProfile, type Profile, profileOrDefault } from "../../core/config/profile.js";
+import { facesCustomers } from "../../core/customer.js";
+import { LerimError } from "../../core/errors.js";
+import { type Scope, scopeOf } from "../../core/scope.js";
+import { findProject } from "../../recall/selection.js";
+import { keepProfile, keptProfile } from "../../store/scopes.js";
+import { type Context, placeOf } from "../framework/operation.js";
+import type { Target } from "./trace-target.js";
+
+const FOR_CUSTOMERS = "support";
+
+/**
+ * The profile that a trace is read under: the one that was asked for, or else its scope's. With neither, a trace that
+ * `namesCustomer` is read as support.
+ */
+export async function profileFor(target: Target, namesCustomer: boolean, context: Context): Promise<Profile> {
+  const { config, grant } = context;
+  const id = await storedScopeId(target, context);
+  const name = id && (await keptProfile(await context.store(), id));
+  if (target.profile_assumed) return findProfile(name || (namesCustomer ? FOR_CUSTOMERS : target.source_profile), config);
+  const asked = findProfile(target.source_profile, config);
+  if (name && grant?.access === "submit" && !facesCustomers(asked) && facesCustomers(profileOrDefault(name, config)))
+    throw new LerimError(
+      "forbidden",
+      `This scope reads traces as ${name}, and this token cannot change that. Leave the profile out.`,
+    );
+  return asked;
+}
+
+/** A scope keeps the first profile that it is given, unless a later one is the first to tell customers from staff. */
+export async function rememberProfile(scope: Scope, profile: Profile, context: Context): Promise<void> {
+  const store = await context.store();
+  const kept = await keptProfile(store, scope.scope_id);
+  const isFirst = !kept && profile.id !== DEFAULT_PROFILE && scope.scope_type !== "project";
+  if (isFirst || (facesCustomers(profile) && !(kept && facesCustomers(profileOrDefault(kept, context.config)))))
+    await keepProfile(store, scope.scope_id, profile.id);
+}
+
+async function storedScopeId({ scope_type, scope }: Target, context: Context): Promise<string | undefined> {
+  if (scope_type !== "project") return scopeOf(scope_type, scope).scope_id;
+  const place = await placeOf(context);
+  return findProject(place, scope).then(
+    ({ scope_id }) => scope_id,
+    (error) => (error instanceof LerimError && error.code !== "store_unavailable" ? undefined : Promise.reject(error)),
+  );
+}
