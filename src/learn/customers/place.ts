@@ -8,6 +8,7 @@ import { listRecords } from "../../store/records/records.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { evidenceOf } from "../evidence.js";
+import { replyBefore } from "../reading/citations.js";
 import { similarClaims } from "../similar.js";
 import { statementOf } from "../statements.js";
 import { caseDetailsOf } from "./case-details.js";
@@ -43,7 +44,7 @@ export function customerStatements(session: StoredSession, scope: Scope, profile
   return session.turns
     .filter((turn) => turn.state === "live" && isCustomerTurn(turn, profile))
     .flatMap((turn) =>
-      selfStatementsIn(turn).map(({ citations, ...draft }) => {
+      selfStatementsIn(turn, replyBefore(session, turn)?.text).map(({ citations, ...draft }) => {
         const evidence = citations.map(({ quote }) => evidenceOf(session, turn, quote));
         const grounded = { ...draft, evidence, personal: true, unsure: turn.metadata?.unvouched };
         return { ...statementOf(grounded, session, scope, "local", held), ...holder, whose: "customer" as const };

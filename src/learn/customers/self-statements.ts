@@ -41,7 +41,7 @@ const FORMS: [kind: DurableKind, source: string, slot?: string][] = [
   ],
   [
     "preference",
-    `${I} (?:always |generally |usually |really |now )?prefer (?!the |option|not to |to (?:use|pay|keep|cancel|proceed|go) |an? (?:refund|replacement))`,
+    `${I} (?:always |generally |usually |really |now )?prefer (?!the |an? (?!.*\\b(?:always|when|whenever)\\b)|option|not to |to (?:use|pay|keep|cancel|proceed|go) |.*\\bi(?:'d| would| will|'ll)\\b)`,
   ],
   ["preference", `${I} (?:always|never|usually|only ever) (?:want|need|use|pay|order|book|fly|travel|take|eat|wear) `],
   ["fact", `${MY} name is \\w+(?: \\w+){0,2}[.!]?$`, "name"],
@@ -68,15 +68,19 @@ const OPENER =
 /** Words about what the business owes, allows or must do. From a customer they are a demand or a claim, however they are put. */
 const CLAIMS_TERMS =
   /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<!-)free|no charge|compensat\w+|credits|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;
+const BARE_PREFERENCE = /^(?:i|we) (?:really )?prefer\b/i;
+const OFFERS_CHOICE = /\b(?:which|prefer|options?|choose|would you like)\b/i;
 const FIRST_PERSON = /\b(?:i|me|my|mine|we|us|our)\b|\P{ASCII}/iu;
 const LONGEST = 300;
 
-/** What a customer's turn plainly says about them that will hold in their next conversation too. */
-export function selfStatementsIn({ text, turn }: StoredTurn): Draft[] {
+/** What a customer's turn plainly says about them that will hold in their next conversation too. `answered` is the turn before. */
+export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Draft[] {
   return ownSentences(text).flatMap((sentence) => {
     const quote = sentence.text.replace(OPENER, "");
     const form = quote.length <= LONGEST ? formOf(quote) : undefined;
     if (!form || isPassing(quote) || CLAIMS_TERMS.test(quote) || givesCredential(quote) || quote.includes("[REDACTED")) return [];
+    // "I prefer the morning" in reply to a question only picks from what was offered.
+    if (!form.slot && BARE_PREFERENCE.test(quote) && OFFERS_CHOICE.test(answered)) return [];
     if (!standsAlone(quote) && /\b(?:it|that|this|these|those|them|one|there)\b/i.test(claimOf(quote))) return [];
     const body = oneLine(quote);
     return { kind: form.kind, title: shorten(body, LIMITS.titleCharacters), body, citations: [{ turn, quote }] };
