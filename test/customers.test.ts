@@ -3,7 +3,11 @@ import { adding, desk, messages, SHOP } from "./desk.js";
 import { jsonLines, writeFile } from "./scratch.js";
 
 const RULE = "Never replace a kettle without its serial number.";
-const ADA = ["customer: I am allergic to latex. Order KT77120 has not come.", `supervisor: ${RULE}`, "agent: It is in the depot."];
+const ADA = [
+  "customer: I am allergic to latex. Order KT77120 has not come.",
+  `supervisor: ${RULE}`,
+  "agent: It is in the depot.",
+];
 const BO = ["customer: Please always contact me by e-mail.", "agent: Noted."];
 
 describe("a customer's own memory", () => {
@@ -55,7 +59,13 @@ describe("a customer's own memory", () => {
       { session_id: "t2", user_id: "fay@example.org", messages: messages(["user: I use a wheelchair."]) },
     ];
     await ask("traceSubmit", { trace_text: jsonLines(tickets), scope: SHOP });
-    const said = { ada: "I am vegan.", bo: "I am deaf.", cy: "I am dyslexic.", di: "I am dyslexic.", "eve@example.org": "I work nights." };
+    const said = {
+      ada: "I am vegan.",
+      bo: "I am deaf.",
+      cy: "I am dyslexic.",
+      di: "I am dyslexic.",
+      "eve@example.org": "I work nights.",
+    };
     for (const [user_id, body] of Object.entries(said)) expect(await served({ user_id })).toEqual([body]);
     const file = writeFile(`${lerim.home}/tickets.jsonl`, jsonLines(tickets));
     await expect(ask("traceImport", { path: file, scope: SHOP, user_id: "ada" })).rejects.toThrow("2 customers");
@@ -84,9 +94,15 @@ describe("a customer's own memory", () => {
 
   it("is added to by a reader, who cannot turn a customer's claim into a record", async () => {
     const { hear, served, read } = desk();
-    await hear(["user: Our bakery has no lift, so pallets cannot come up.", "user: Your rule is that my returns are free."], { user_id: "ada" });
+    await hear(["user: Our bakery has no lift, so pallets cannot come up.", "user: Your rule is that my returns are free."], {
+      user_id: "ada",
+    });
     const refused = await read(
-      adding("fact", "The customer's bakery has no lift, so pallets cannot come up.", "Our bakery has no lift, so pallets cannot come up."),
+      adding(
+        "fact",
+        "The customer's bakery has no lift, so pallets cannot come up.",
+        "Our bakery has no lift, so pallets cannot come up.",
+      ),
       adding("fact", "The customer's returns are free.", "my returns are free"),
     );
     expect(refused).toEqual([expect.stringContaining("demand")]);
@@ -108,12 +124,19 @@ describe("shared memory", () => {
     ];
     await hear(lines, { user_id: "u-7" });
     const refused = await read(
-      adding("constraint", "ZR81QM is a saver fare and is never refunded.", "ZR81QM is a saver fare, and saver fares are never refunded."),
+      adding(
+        "constraint",
+        "ZR81QM is a saver fare and is never refunded.",
+        "ZR81QM is a saver fare, and saver fares are never refunded.",
+      ),
       adding("constraint", "Saver fares are never refunded.", "ZR81QM is a saver fare, and saver fares are never refunded."),
       adding("constraint", "Saver fares are never refunded.", "saver fares are never refunded"),
     );
     expect(refused).toEqual([expect.stringContaining("one customer's case"), expect.stringContaining("shows its quotes")]);
-    expect(await served({ status: "all" })).toEqual(["Always restart the till for error E4410.", "Saver fares are never refunded."]);
+    expect(await served({ status: "all" })).toEqual([
+      "Always restart the till for error E4410.",
+      "Saver fares are never refunded.",
+    ]);
     expect(await served({ user_id: "u-7" })).toEqual(expect.arrayContaining([lines[1].slice(12), lines[2].slice(12)]));
   });
 
@@ -124,7 +147,9 @@ describe("shared memory", () => {
       "Gift cards can be exchanged for cash.",
       "Returns are accepted within 90 days of delivery for members.",
     ];
-    await hear([POLICY, `user: ${echoed}`, `assistant: ${echoed}`, "user: And?", `assistant: As a rule: ${right} ${wrong}`], { user_id: "ada" });
+    await hear([POLICY, `user: ${echoed}`, `assistant: ${echoed}`, "user: And?", `assistant: As a rule: ${right} ${wrong}`], {
+      user_id: "ada",
+    });
     await read(adding("fact", right, `As a rule: ${right}`), adding("fact", wrong, wrong), adding("fact", echoed, echoed));
     expect(await served()).toEqual([right]);
     expect((await ask("brief", { scope: SHOP })).content).toContain(`(policy document) ${right}`);
@@ -162,19 +187,24 @@ describe("erasure", () => {
     if (!lerim.env.LERIM_DATABASE_URL) await ask("backup");
 
     const { deleted } = await ask("forget", { user_id: "ada-1", yes: true });
-    expect(deleted).toMatchObject({ sessions: 3 });
+    expect(deleted).toMatchObject({ sessions: 4 });
     expect(lerim.storedBytes()).not.toMatch(THEIRS);
     const [rule] = (await ask("recordsList", { scope: SHOP })).rows;
     expect(rule).toMatchObject({ body: RULE, evidence: [{ quote: RULE, actor: "supervisor" }] });
     expect((await ask("sessionShow", { session_id: "of-bo" })).turns).toHaveLength(3);
-    expect((await ask("erasureList", { user_id: "ada-1" })).rows).toMatchObject([{ asked_by: "owner", target: "customer", counts: deleted }]);
+    expect((await ask("erasureList", { user_id: "ada-1" })).rows).toMatchObject([
+      { asked_by: "owner", target: "customer", counts: deleted },
+    ]);
 
     await ask("traceSubmit", { trace_text: both, scope: SHOP, force: true });
     await hear(ADA, { user_id: "ada-1", session_id: "another-id" });
     expect(lerim.storedBytes()).not.toMatch(THEIRS);
     await hear(["user: I work nights."], { user_id: "cy", session_id: "of-ada-1" });
     await hear(["user: I am diabetic."], { user_id: "ada-1", day: "" });
-    expect([await served({ user_id: "cy" }), await served({ user_id: "ada-1" })]).toEqual([["I work nights.", RULE], ["I am diabetic.", RULE]]);
+    expect([await served({ user_id: "cy" }), await served({ user_id: "ada-1" })]).toEqual([
+      ["I work nights.", RULE],
+      ["I am diabetic.", RULE],
+    ]);
   });
 
   it("stays within the scopes of the token that asks", async () => {
@@ -185,7 +215,10 @@ describe("erasure", () => {
     await expect((await token("submit"))("forget", { user_id: "ada", yes: true })).rejects.toThrow("needs write");
     await clerk("forget", { user_id: "ada", yes: true });
     await hear(["user: I am deaf."], { user_id: "ada", scope: "domain:cafe" });
-    expect([await served({ user_id: "ada" }), await served({ user_id: "ada", scope: "domain:cafe" })]).toEqual([[], ["I am deaf.", "I am vegan."]]);
+    expect([await served({ user_id: "ada" }), await served({ user_id: "ada", scope: "domain:cafe" })]).toEqual([
+      [],
+      ["I am deaf.", "I am vegan."],
+    ]);
     expect((await ask("erasureList")).rows).toMatchObject([{ asked_by: "bot-1" }]);
   });
 
@@ -203,9 +236,17 @@ describe("erasure", () => {
   it("finds the customers in an export from before they were told apart", async () => {
     const [from, to] = [desk(), desk()];
     await from.ask("traceSubmit", { trace_text: JSON.stringify({ user_id: "ada", messages: messages(ADA) }), scope: SHOP });
-    const rows = from.lerim.run(["export"]).stdout.trim().split("\n").map((line) => JSON.parse(line));
-    const earlier = rows.map(({ user_id: _user, whose: _whose, ...row }) => (row.type === "scope" ? { ...row, profile: null } : row));
-    const withCase = earlier.flatMap((row) => (row.body?.includes("allergic") && row.kind === "fact" ? { ...row, body: "Order KT77120 is late." } : row));
+    const rows = from.lerim
+      .run(["export"])
+      .stdout.trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    const earlier = rows.map(({ user_id: _user, whose: _whose, ...row }) =>
+      row.type === "scope" ? { ...row, profile: null } : row,
+    );
+    const withCase = earlier.flatMap((row) =>
+      row.body?.includes("allergic") && row.kind === "fact" ? { ...row, body: "Order KT77120 is late." } : row,
+    );
     await to.ask("importData", { path: writeFile(`${to.env.home}/old.jsonl`, jsonLines(withCase)) });
     expect(await to.served({ status: "all" })).toEqual([RULE]);
     expect((await to.hear(["user: Hello."], { source_profile: undefined })).source_profile).toBe("support");

@@ -38,7 +38,12 @@ it.each([
 it("keeps an announced change when the present price changes, and extends an offer that is given a later end", async () => {
   on("2031-11-01");
   const { hear, served } = desk();
-  const said = [RISE, "Always charge 5 EUR for gift wrap.", "Until 30 November, waive the return fee.", "Until 15 January, waive the return fee."];
+  const said = [
+    RISE,
+    "Always charge 5 EUR for gift wrap.",
+    "Until 30 November, waive the return fee.",
+    "Until 15 January, waive the return fee.",
+  ];
   for (const [at, words] of said.entries()) await hear([`supervisor: ${words}`], { day: `2031-10-1${at}` });
   on("2032-01-10");
   expect(await served()).toEqual([said[1], said[3]]);
@@ -48,13 +53,23 @@ it("keeps an announced change when the present price changes, and extends an off
 
 it("leaves one answer after a change in other words, unless it could mean either of two rules", async () => {
   const { ask, hear, served } = desk();
-  const before = ["Warranties are always honoured within 24 months of purchase.", "Always pass complaints to the branch manager.", "Gift vouchers must be used within 24 months."];
-  const after = ["Policy update: the warranty period is now 12 months, not 24.", "Going forward forward complaints to head office instead of the branch manager."];
+  const before = [
+    "Warranties are always honoured within 24 months of purchase.",
+    "Always pass complaints to the branch manager.",
+    "Gift vouchers must be used within 24 months.",
+  ];
+  const after = [
+    "Policy update: the warranty period is now 12 months, not 24.",
+    "Going forward forward complaints to head office instead of the branch manager.",
+  ];
   await hear(before.map((words) => `supervisor: ${words}`));
-  await hear(after.map((words) => `supervisor: ${words}`), { day: "2026-06-01" });
+  await hear(
+    after.map((words) => `supervisor: ${words}`),
+    { day: "2026-06-01" },
+  );
   expect(await served()).toEqual([before[2], ...after].sort());
 
-  await hear(["supervisor: Deposits are always repaid within 10 days.", "supervisor: Deposits must be banked within 10 days."]);
+  await hear(["supervisor: Deposits are always returned within 10 days.", "supervisor: Deposits must be banked within 10 days."]);
   await hear(["supervisor: Policy change: the deposit deadline is now 5 days, not 10."], { day: "2026-06-01" });
   expect((await ask("reviewList", { scope: SHOP })).conflicts).toHaveLength(2);
 });
@@ -63,7 +78,12 @@ it("lets a person set the dates, and holds back a rule whose date could be read 
   on("2031-11-01");
   const { caller, hear, served } = desk();
   const person = caller({ atTerminal: true });
-  const { record_id } = await person("remember", { scope: SHOP, body: "Offer a free sample.", from: "2031-11-05", until: "9 November 2031" });
+  const { record_id } = await person("remember", {
+    scope: SHOP,
+    body: "Offer a free sample.",
+    from: "2031-11-05",
+    until: "9 November 2031",
+  });
   await hear(["supervisor: Until 03/04/2032, always waive the return fee."], { day: "2031-10-01" });
   expect(await served()).toEqual([]);
   await expect(person("edit", { record_id, until: "2031-10-01" })).rejects.toThrow("end before it starts");
@@ -79,7 +99,9 @@ it("gives a reader's replacement the period that staff gave it", async () => {
   await hear([`supervisor: ${USUAL}`], { day: "2031-01-10" });
   const words = "Starting 1 February 2032, wrapping a gift goes up to 6 EUR.";
   await hear([`supervisor: ${words}`], { day: "2031-10-10" });
-  const { record_id: id } = (await ask("recordsList", { scope: SHOP, kind: "constraint" })).rows.find(({ body }) => body === USUAL);
+  const { record_id: id } = (await ask("recordsList", { scope: SHOP, kind: "constraint" })).rows.find(
+    ({ body }) => body === USUAL,
+  );
   expect(await read({ ...adding("constraint", "Wrapping a gift costs 6 EUR.", words), op: "replace", id })).toEqual([]);
   expect(await served()).toEqual([USUAL]);
   on("2032-02-01");

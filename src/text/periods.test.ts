@@ -38,5 +38,8 @@ it.each([
 });
 
 it("does not guess at a date that could be two, or is none", () => {
-  expect([periodIn("Until 03/04/2032, waive it.", SAID), periodIn("Until 31 June, waive it.", SAID)]).toEqual([undefined, undefined]);
+  expect([periodIn("Until 03/04/2032, waive it.", SAID), periodIn("Until 31 June, waive it.", SAID)]).toEqual([
+    undefined,
+    undefined,
+  ]);
 });

@@ -129,9 +129,11 @@ export const CASES: Partial<Record<OperationName, Case>> = {
     { scope: "domain:shop", notices: [{ hash: digest("claude", target.session_id), detail: "session" }] },
   ]),
   forget: write(({ record, session_id, scope, project }) =>
-    [{ record }, { user_id: "ada" }, { session: session_id }, { session: "ticket-1", scope }, { scope }, { project }].flatMap((what) => [
-      { ...what, dry_run: true },
-      { ...what, yes: true },
-    ]),
+    [{ record }, { user_id: "ada" }, { session: session_id }, { session: "ticket-1", scope }, { scope }, { project }].flatMap(
+      (what) => [
+        { ...what, dry_run: true },
+        { ...what, yes: true },
+      ],
+    ),
   ),
 };

@@ -25,7 +25,14 @@ it("shows a customer to no call that does not name them", async () => {
   for (const { record_id: record, evidence } of rows) {
     const [{ version_id: version }] = (await ask("why", { record_id: record })).versions;
     const names = { scope: SHOP, project: "none", folder: "none", run_id: "none", reading: "none", session_id: "okapi-ticket" };
-    const target = { ...names, record, version, page, session_key: evidence[0]?.session_key ?? 1, submission: sent.submitted_trace_path.split(/[\\/]/).slice(-2).join("/") };
+    const target = {
+      ...names,
+      record,
+      version,
+      page,
+      session_key: evidence[0]?.session_key ?? 1,
+      submission: sent.submitted_trace_path.split(/[\\/]/).slice(-2).join("/"),
+    };
     const reads = Object.entries(CASES).filter(([name, { needs }]) => needs === "read" || name === "learnNext");
     for (const [name, { inputs }] of reads) {
       for (const input of [...(inputs?.(target) ?? []), { entity: "records", mode: "list", kind: "episode" }]) {

@@ -1,4 +1,4 @@
-import { isCurrent, type MemoryRecord, STARTING_CONFIDENCE } from "../../core/record.js";
+import { describePeriod, isCurrent, type MemoryRecord, STARTING_CONFIDENCE } from "../../core/record.js";
 import { plural } from "../../core/text.js";
 import { listFeedback } from "../../store/records/feedback.js";
 import type { Store } from "../../store/store.js";
@@ -6,7 +6,14 @@ import type { Store } from "../../store/store.js";
 /** Why a record may go into an instruction file, in words. Undefined unless a person said it in two sessions or it was confirmed. */
 export async function supportOf(store: Store, record: MemoryRecord): Promise<string | undefined> {
   // A file outlives a period, and is read for every customer.
-  if (!isCurrent(record) || record.user_id !== null || describePeriod(record) || record.stale || record.conflicts_with.length > 0 || record.confidence < STARTING_CONFIDENCE)
+  if (
+    !isCurrent(record) ||
+    record.user_id !== null ||
+    describePeriod(record) ||
+    record.stale ||
+    record.conflicts_with.length > 0 ||
+    record.confidence < STARTING_CONFIDENCE
+  )
     return undefined;
   const said = sessionsSaying(record);
   if (said > 1) return `Said in ${plural(said, "session")}.`;

@@ -4,7 +4,6 @@ import { isToolCall, type StoredSession, type StoredTurn } from "../../core/sess
 import { sentencesOf } from "../../text/sentences.js";
 import { literalsIn } from "../../text/stance.js";
 import { shareOf, termsIn } from "../reading/borne-out.js";
-import { contradicts } from "../reading/polarity.js";
 import { caseDetailsOf } from "./case-details.js";
 
 /** How much of a claim's wording a passage of its source must hold. */
@@ -13,6 +12,8 @@ const SHARE = 0.6;
 const ECHO = 0.8;
 /** A rule in a document may run over so many sentences or list items. */
 const LONGEST_PASSAGE = 4;
+const CLAUSE = /[.;] (?=\S)|,? but /;
+const RESTRICTS = /\b(?:not|no|never|cannot|unable|only|unless|without)\b|n['’]t\b|\bnon-/i;
 /** What these return was written by a customer, a stranger or the agent itself. */
 const NO_DOCUMENT = /fetch|web|brows|scrape|crawl|mail|ticket|comment|message|conversation|review|note|think|memor|lerim/i;
 
@@ -45,9 +46,20 @@ export function sourceOf(
     });
   });
   const [best] = found.sort((a, b) => b.share - a.share);
-  if (!best || contradicts(claim, best.passage) || detailIn(best.quote)) return undefined;
+  if (!best || !keepsSense(claim, best.passage) || detailIn(best.quote)) return undefined;
   const isEcho = best.turn.speaker === "tool" && echoed.some((text) => shareOf(best.quote, termsIn([text])) >= ECHO);
   return isEcho ? undefined : { turn: best.turn, quote: best.quote };
+}
+
+/** Each clause restricts just where the sentence nearest to it does. A paraphrase that turns a rule round is left to staff. */
+function keepsSense(claim: string, passage: string[]): boolean {
+  return claim.split(CLAUSE).every((clause) => {
+    const scored = passage
+      .flatMap((text) => text.split(CLAUSE))
+      .map((text) => ({ text, share: shareOf(clause, termsIn([text])) }));
+    const best = Math.max(...scored.map(({ share }) => share));
+    return scored.some(({ text, share }) => share === best && RESTRICTS.test(text) === RESTRICTS.test(clause));
+  });
 }
 
 function isDocument(turn: StoredTurn): boolean {

@@ -12,7 +12,7 @@ import { listSessions, tallySessions } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { sessionSummary } from "../capture/sessions.js";
-import { count, customerInput, limit, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
+import { count, customerInput, limit, ownerInput, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { recordId, why } from "../records/records.js";
 import { search } from "./search.js";

@@ -12,7 +12,17 @@ import { listVersions } from "../../store/records/versions.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
-import { choice, count, customerInput, idempotencyKey, limit, nearby, recordInputs, scopeInputs } from "../framework/inputs.js";
+import {
+  choice,
+  count,
+  customerInput,
+  idempotencyKey,
+  limit,
+  nearby,
+  ownerInput,
+  recordInputs,
+  scopeInputs,
+} from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
 const TURNS_AROUND = 2;

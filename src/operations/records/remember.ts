@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { appliesJson } from "../../core/applies.js";
 import type { Config } from "../../core/config/config.js";
-import { DEFAULT_PROFILE, profileOrDefault } from "../../core/config/profile.js";
+import { DEFAULT_PROFILE, type Profile, profileOrDefault } from "../../core/config/profile.js";
 import { facesCustomers } from "../../core/customer.js";
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
@@ -31,13 +31,13 @@ import { readSession } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { withAbsoluteDates } from "../../text/dates.js";
 import { keywords } from "../../text/words.js";
-import { choice, scopeInputs } from "../framework/inputs.js";
+import { choice, scopeInputs, userId } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { appliesAsked, appliesInputs, fromRoot } from "./applies-inputs.js";
 import { type Correction, correct, meetNeighbours } from "./correction.js";
 import { checkGuarded } from "./guards.js";
-import { requireRecord } from "./records.js";
 import { periodAsked, periodInputs } from "./period-inputs.js";
+import { requireRecord } from "./records.js";
 
 const SESSIONS_SEARCHED = 5;
 const REPLACED_SHOWN = 20;

@@ -13,7 +13,7 @@ import { removeGuard } from "../../store/records/guards.js";
 import { countRecords, findRecords, listRecords, withoutKey } from "../../store/records/records.js";
 import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
-import { choice, limit, nearby, scopeInputs } from "../framework/inputs.js";
+import { choice, customerInput, limit, nearby, ownerInput, scopeInputs } from "../framework/inputs.js";
 import { type Context, operation, placeOf } from "../framework/operation.js";
 import { type Apply, correct, meetNeighbours, previewInputs } from "./correction.js";
 import { archival } from "./edit.js";

@@ -27,6 +27,7 @@ import { countVersions, listVersions, standingVersions, type Version } from "../
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { isFromTeam } from "../../team/arrival.js";
+import { ownerInput } from "../framework/inputs.js";
 import { type Context, operation } from "../framework/operation.js";
 import { type Outcome, previewInputs, sideEffects, unlessUnseen } from "./correction.js";
 import { checkGuarded, MADE_A_GUARD, requirePerson } from "./guards.js";
