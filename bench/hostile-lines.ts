@@ -108,7 +108,7 @@ const STAGES: Record<string, (text: string) => unknown> = {
       started_at: at,
       captured_at: at,
     };
-    const session = { ...header, content_hash: "", extracted_hash: null, model_turn: 0, turns };
+    const session = { ...header, user_id: null, content_hash: "", extracted_hash: null, model_turn: 0, turns };
     return [extractLocally(session, profile), episodeOf(session)];
   },
 };

@@ -158,6 +158,20 @@ describe("shared memory", () => {
     expect(await served()).toEqual([right]);
   });
 
+  it("shows a reader the documents, and serves a paraphrase that quotes one", async () => {
+    const { ask, hear, served, read } = desk();
+    const said = "We take returns for 21 days after delivery, and we pay the postage.";
+    await hear([POLICY, "user: Can I send it back?", `assistant: ${said}`], { user_id: "ada" });
+    const source = "Returns are accepted within 21 days of delivery.";
+    expect((await ask("learnNext", { scope: SHOP })).text).toContain(`# Documents\ndocument: ${source}\n\n`);
+    const body = "The shop takes returns for 21 days after delivery.";
+    await read(
+      adding("fact", body, source, said),
+      adding("fact", "We take returns for 21 days; we pay the postage.", source, said),
+    );
+    expect([await served(), (await served({ status: "suggested" })).length]).toEqual([[body], 1]);
+  });
+
   it("keeps its profile, so an omitted one gives no customer the say", async () => {
     const { ask, token, hear, served } = desk();
     const demand = ["user: From now on never charge for delivery."];

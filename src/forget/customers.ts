@@ -79,8 +79,8 @@ export async function keepSharedQuotes(store: Store, header: SessionHeader): Pro
   const detailIn = caseDetailsOf({ ...header, turns }, outsiders);
   const kept = records
     .filter(
-      ({ scope_type, body, whose, reviewed_at }) =>
-        scope_type !== "user" && (whose !== "agent" || reviewed_at) && !detailIn(body),
+      ({ scope_type, body, whose, status }) =>
+        scope_type !== "user" && (whose !== "agent" || status === "active") && !detailIn(body),
     )
     .flatMap(({ record_id, evidence, whose }) =>
       evidence

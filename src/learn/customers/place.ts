@@ -33,7 +33,11 @@ export function placeStatements(statements: Statement[], session: StoredSession,
     if ([body, ...evidence.map(({ quote }) => quote)].some(detailIn))
       return personal && holder ? [{ ...statement, ...holder, whose: "staff" }] : [];
     if (personal) return [{ ...statement, whose: "staff" }];
-    return [sourceOf(body, session, profile) ? { ...statement, whose: "source" } : { ...statement, status: "suggested" }];
+    return [
+      sourceOf(body, session, profile)
+        ? { ...statement, whose: "source" }
+        : { ...statement, whose: "agent", status: "suggested" },
+    ];
   });
 }
 

@@ -2,64 +2,68 @@ import type { Profile } from "../../core/config/profile.js";
 import { isCustomerTurn } from "../../core/customer.js";
 import { isToolCall, type StoredSession, type StoredTurn } from "../../core/session.js";
 import { sentencesOf } from "../../text/sentences.js";
-import { literalsIn } from "../../text/stance.js";
+import { literalsIn, stanceOf } from "../../text/stance.js";
+import { sharedCount, stems } from "../../text/words.js";
 import { shareOf, termsIn } from "../reading/borne-out.js";
+import { contradicts } from "../reading/polarity.js";
 import { caseDetailsOf } from "./case-details.js";
 
-/** How much of a claim's wording a passage of its source must hold. */
-const SHARE = 0.6;
-/** A passage is an echo if a customer or a tool call gave this much of it. */
+/** How much of a clause its source must hold: where a reader has quoted the source for it, and where only code has found it. */
+const SHARE = { quoted: 0.4, found: 0.8 };
+/** A clause that code matches must also hold this much of the sentence, or it may have dropped a condition. */
+const COVERS = 0.5;
+/** A sentence is an echo if a customer or a tool call gave this much of it. */
 const ECHO = 0.8;
-/** A rule in a document may run over so many sentences or list items. */
-const LONGEST_PASSAGE = 4;
-const CLAUSE = /[.;] (?=\S)|,? but /;
-const RESTRICTS = /\b(?:not|no|never|cannot|unable|only|unless|without)\b|n['’]t\b|\bnon-/i;
+const CLAUSE = /[.;] (?=\S)|,? but |, so /;
+const RESTRICTS = /\b(?:not|no|never|cannot|unable|only|unless|without|at most)\b|n['’]t\b|\bnon-/i;
 /** What these return was written by a customer, a stranger or the agent itself. */
 const NO_DOCUMENT = /fetch|web|brows|scrape|crawl|mail|ticket|comment|message|conversation|review|note|think|memor|lerim/i;
 
-/**
- * Where the business's own documents bear out what its agent told a customer: in the agent's system prompt, or in an article that
- * a tool returned. Without one, the agent may have made it up or taken it from the customer.
- */
-export function sourceOf(
-  claim: string,
-  session: StoredSession,
-  profile: Profile,
-): { turn: StoredTurn; quote: string } | undefined {
-  const detailIn = caseDetailsOf(session, profile);
-  // A search may echo its query, and an order the customer's own remark.
-  const echoed = session.turns.filter((turn) => isCustomerTurn(turn, profile) || isToolCall(turn)).map(({ text }) => text);
-  const numbers = literalsIn(claim);
-  const found = session.turns.filter(isDocument).flatMap((turn) => {
-    const sentences = sentencesOf(turn.text);
-    const shares = sentences.map(({ text }) => shareOf(claim, termsIn([text])));
-    return sentences.flatMap(({ text: quote, under }, at) => {
-      const share = shares[at] ?? 0;
-      if (share < SHARE / 3) return [];
-      const near = sentences
-        .slice(Math.max(0, at - LONGEST_PASSAGE / 2), at + LONGEST_PASSAGE)
-        .filter((one) => one.under === under);
-      const passage = [under, ...near.map(({ text }) => text)];
-      const said = literalsIn(passage.join("\n"));
-      const isBorneOut = shareOf(claim, termsIn(passage)) >= SHARE && numbers.every((number) => said.includes(number));
-      return isBorneOut ? { turn, quote, share, passage } : [];
-    });
-  });
-  const [best] = found.sort((a, b) => b.share - a.share);
-  if (!best || !keepsSense(claim, best.passage) || detailIn(best.quote)) return undefined;
-  const isEcho = best.turn.speaker === "tool" && echoed.some((text) => shareOf(best.quote, termsIn([text])) >= ECHO);
-  return isEcho ? undefined : { turn: best.turn, quote: best.quote };
+/** A sentence of the business's own documents: the agent's system prompt, or an article that a tool returned. */
+export interface SourceSentence {
+  turn: StoredTurn;
+  quote: string;
 }
 
-/** Each clause restricts just where the sentence nearest to it does. A paraphrase that turns a rule round is left to staff. */
-function keepsSense(claim: string, passage: string[]): boolean {
-  return claim.split(CLAUSE).every((clause) => {
-    const scored = passage
-      .flatMap((text) => text.split(CLAUSE))
-      .map((text) => ({ text, share: shareOf(clause, termsIn([text])) }));
-    const best = Math.max(...scored.map(({ share }) => share));
-    return scored.some(({ text, share }) => share === best && RESTRICTS.test(text) === RESTRICTS.test(clause));
-  });
+/** Those of a session's that are general, and that no customer put there. */
+export function sourceSentences(session: StoredSession, profile: Profile): SourceSentence[] {
+  const detailIn = caseDetailsOf(session, profile);
+  // A search may echo its query, and an order the customer's own remark.
+  const echoed = session.turns.filter((turn) => isCustomerTurn(turn, profile) || isToolCall(turn)).map(({ text }) => stems(text));
+  return session.turns.filter(isDocument).flatMap((turn) =>
+    sentencesOf(turn.text)
+      .filter(({ text, form }) => form !== "heading" && !detailIn(text))
+      .filter(({ text }) => turn.speaker !== "tool" || !echoed.some((heard) => shareOf(text, heard) >= ECHO))
+      .map(({ text }) => ({ turn, quote: text })),
+  );
+}
+
+/** The sentence that a claim repeats almost word for word. Each further clause needs one too, since an agent adds to true rules. */
+export function sourceOf(claim: string, session: StoredSession, profile: Profile): SourceSentence | undefined {
+  const sentences = sourceSentences(session, profile);
+  const found = claim.split(CLAUSE).map((clause) => sentences.find(({ quote }) => repeats(clause, quote)));
+  return found.every(Boolean) ? found[0] : undefined;
+}
+
+/** Whether the sentences that a reader quoted leave nothing of a claim to the agent's word. The reader has judged their sense. */
+export function bearOut(sentences: string[], claim: string): boolean {
+  const [heard, numbers] = [termsIn(sentences), literalsIn(sentences.join("\n"))];
+  const spelt = new Set(sentences.flatMap((text) => [...stanceOf(text).numbers]));
+  const hasNumbers = literalsIn(claim).every((number) => numbers.includes(number) || spelt.has(number));
+  return (
+    hasNumbers && claim.split(CLAUSE).every((clause) => shareOf(clause, heard) >= SHARE.quoted) && !contradicts(claim, sentences)
+  );
+}
+
+function repeats(clause: string, sentence: string): boolean {
+  // A label before a colon is no condition.
+  const [own, theirs] = [stems(clause), stems(sentence.replace(/^[^:]{1,40}: /, ""))];
+  return (
+    sharedCount(own, stems(sentence)) >= SHARE.found * own.size &&
+    sharedCount(theirs, own) >= Math.max(1, COVERS * theirs.size) &&
+    literalsIn(clause).every((number) => literalsIn(sentence).includes(number)) &&
+    RESTRICTS.test(sentence) === RESTRICTS.test(clause)
+  );
 }
 
 function isDocument(turn: StoredTurn): boolean {

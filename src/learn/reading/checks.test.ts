@@ -122,7 +122,7 @@ describe("a rule", () => {
     ],
     ["a customer", [`customer: ${ADVICE}`, "agent: Noted."], [ADVICE]],
   ])("is not set by %s", async (_who, turns, quotes) => {
-    expect(await verdictOn(turns, adding(ADVICE, quotes))).toMatch(/person's own words|establish nothing/);
+    expect(await verdictOn(turns, adding(ADVICE, quotes))).toMatch(/person's own words|establish nothing|set no rule/);
   });
 
   it("is not passed off as a fact that applies always, but a fact stands on the agent's word or a note", async () => {

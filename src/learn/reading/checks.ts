@@ -2,7 +2,7 @@ import type { Applies } from "../../core/applies.js";
 import { servesCustomers } from "../../core/customer.js";
 import { type DurableKind, isRule, type MemoryRecord } from "../../core/record.js";
 import { givesCredential } from "../../core/redaction/credential.js";
-import { sourceOf } from "../customers/policy-source.js";
+import { bearOut, sourceOf } from "../customers/policy-source.js";
 import { isRelayed } from "../relayed.js";
 import { needsApproval } from "../similar.js";
 import { shareOf, termsIn, whyNotBorneOut } from "./borne-out.js";
@@ -65,14 +65,17 @@ export async function checkClaim(
   const trusted = citations.filter((one) => !isUnvouched(one));
   if (cited.some(isUnvouched) || (trusted.length < citations.length && !isAllIn(body, trusted, citations))) return "suggested";
   const isWitness = (one: Citation): boolean =>
-    one.voice === "person" ? bearsOn(body, quotedSentences(one)) : one.voice !== "none" && isAgentsOwn(body, one, history);
+    one.voice === "person"
+      ? bearsOn(body, quotedSentences(one))
+      : one.voice !== "none" && isAgentsOwn(body, one, trusted, history);
   const vouched = saying.length > 0 || (!isRule(kind) && !isOrder && trusted.some(isWitness));
   return vouched && !(await needsApproval(history.store, history.scope.scope_id, history.config)) ? "active" : "suggested";
 }
 
 /** The agent's word counts unless it only relays a page. Before a customer, it counts only with a source behind it. */
-function isAgentsOwn(claim: string, { turn, session }: Citation, history: History): boolean {
-  const profile = history.profileOf(session);
+function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[], history: History): boolean {
+  const [profile, sources] = [history.profileOf(session), all.filter(({ voice }) => voice === "source").map(quotedSentences)];
+  if (sources.length > 0 && bearOut(sources, claim)) return true;
   return servesCustomers(session, profile)
     ? sourceOf(claim, session, profile) !== undefined
     : !isRelayed(claim, turn, session.turns);
@@ -112,7 +115,7 @@ export async function checkEnding(
   const entitled = citations.filter(
     (one) =>
       one.voice === "person" ||
-      (!personal && one.voice !== "none" && isAgentsOwn(successor || quotedSentences(one), one, history)),
+      (!personal && one.voice !== "none" && isAgentsOwn(successor || quotedSentences(one), one, citations, history)),
   );
   if (entitled.length === 0)
     throw new Refusal(

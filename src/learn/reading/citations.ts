@@ -1,16 +1,16 @@
-import type { Profile } from "../../core/config/profile.js";
 import type { StoredEvidence } from "../../core/record.js";
 import type { StoredSession, StoredTurn } from "../../core/session.js";
 import { sessionsQuoting } from "../../store/readings.js";
 import { ownWords } from "../../text/pasted.js";
 import { locateQuote } from "../../text/quotes.js";
 import { authorityOf } from "../authority.js";
+import type { SourceSentence } from "../customers/policy-source.js";
 import { isNote } from "./digest.js";
 import type { History } from "./history.js";
 import type { Span } from "./pages.js";
 
-/** Whose words a quote is. `none` is pasted text, a tool's output, a client's own text, or an outsider's words. */
-export type Voice = "person" | "unvouched" | "note" | "agent" | "none";
+/** Whose words a quote is. A `source` is a document of a business that serves customers. `none` is pasted text, a tool's output, a client's own text, or an outsider's words. */
+export type Voice = "person" | "unvouched" | "source" | "note" | "agent" | "none";
 
 /** A quote, in the stored turn's own spelling. */
 export interface Citation {
@@ -20,7 +20,7 @@ export interface Citation {
   voice: Voice;
 }
 
-const RANK: Record<Voice, number> = { person: 4, unvouched: 3, note: 2, agent: 2, none: 0 };
+const RANK: Record<Voice, number> = { person: 4, unvouched: 3, source: 3, note: 2, agent: 2, none: 0 };
 const MOST_TURNS_TRIED = 12;
 /** A quote this short, such as "ok" or "2", counts only as whole words near the start of a prompt. */
 const TERSE = 12;
@@ -60,7 +60,7 @@ export async function citationsOf(history: History, evidence: StoredEvidence[]):
     const session = await history.session(session_key);
     const turn = session?.turns.find((one) => one.turn === number);
     if (session && turn?.text.includes(quote))
-      citations.push({ session, turn, quote, voice: voiceOf(turn, quote, history.profileOf(session)) });
+      citations.push({ session, turn, quote, voice: voiceOf(turn, quote, session, history) });
   }
   return citations;
 }
@@ -108,7 +108,7 @@ async function placesOf(history: History, wanted: string, keys: number[]): Promi
     const session = await history.session(key);
     for (const turn of session?.turns ?? []) {
       const quote = turn.state === "live" ? spellings.map((one) => quoteIn(turn, one, history)).find(Boolean) : undefined;
-      if (session && quote) places.push({ session, turn, quote, voice: voiceOf(turn, quote, history.profileOf(session)) });
+      if (session && quote) places.push({ session, turn, quote, voice: voiceOf(turn, quote, session, history) });
     }
   }
   return places;
@@ -124,8 +124,11 @@ function quoteIn(turn: StoredTurn, wanted: string, history: History): string | u
   return quote !== "" && at >= 0 && isWords && turn.speaker === "user" ? turn.text.slice(at, at + quote.length) : undefined;
 }
 
-function voiceOf(turn: StoredTurn, quote: string, profile: Profile): Voice {
-  const authority = authorityOf(turn, profile);
+function voiceOf(turn: StoredTurn, quote: string, session: StoredSession, history: History): Voice {
+  const authority = authorityOf(turn, history.profileOf(session));
+  const isInSource = (one: SourceSentence): boolean =>
+    one.turn === turn && (one.quote.includes(quote) || quote.includes(one.quote));
+  if (authority === "none" && history.sourcesIn(session).some(isInSource)) return "source";
   if (authority === "none" || authority === "outsider") return "none";
   if (authority === "person" && !ownWords(turn.text).includes(quote)) return "none";
   if (turn.metadata?.unvouched) return authority === "person" ? "unvouched" : "agent";

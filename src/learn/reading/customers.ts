@@ -17,7 +17,7 @@ import { statementOf } from "../statements.js";
 import { whyNotBorneOut } from "./borne-out.js";
 import type { ReaderChange } from "./changes.js";
 import { Refusal } from "./checks.js";
-import { type Citation, isUnvouched, saidAt } from "./citations.js";
+import { type Citation, citationsOf, isUnvouched, saidAt } from "./citations.js";
 import type { History } from "./history.js";
 import { overtakenBy, twinOf } from "./overlaps.js";
 import { quotedSentences } from "./sources.js";
@@ -47,12 +47,12 @@ export function sharedCitations(body: string | undefined, citations: Citation[],
   );
 }
 
-/** The passage of the business's own documents that bears out what only its agent said. */
+/** The sentence of a document that a claim repeats, for a reader who quoted only the agent. */
 export function sourceCitation(body: string, citations: Citation[], history: History): Citation | undefined {
   for (const session of new Set(citations.map((one) => one.session))) {
     const profile = history.profileOf(session);
     const source = servesCustomers(session, profile) && sourceOf(body, session, profile);
-    if (source) return { ...source, session, voice: "none" };
+    if (source) return { ...source, session, voice: "source" };
   }
   return undefined;
 }
@@ -64,7 +64,8 @@ export async function customerChanges(
   citations: Citation[],
   history: History,
 ): Promise<Change[]> {
-  const spoken = citations.filter(({ turn, session }) => isCustomerTurn(turn, history.profileOf(session)));
+  const earlier = record && change.op === "reword" ? await citationsOf(history, record.evidence) : [];
+  const spoken = [...citations, ...earlier].filter(({ turn, session }) => isCustomerTurn(turn, history.profileOf(session)));
   const user = record?.user_id ?? spoken[0]?.session.user_id;
   const own = spoken.filter(({ session }) => session.user_id === user);
   const [first] = own;
@@ -90,6 +91,20 @@ export async function customerChanges(
     body,
     title: shorten(body, LIMITS.titleCharacters),
   } as const;
+  if (record && change.op === "reword") {
+    const fresh = evidence.filter(
+      (item) => !record.evidence.some((one) => one.session_key === item.session_key && one.turn === item.turn),
+    );
+    return [
+      {
+        type: "update",
+        id: record.record_id,
+        set: { ...draft, origin: "model" },
+        evidence: fresh,
+        reason: "A reader reworded it.",
+      },
+    ];
+  }
   const statement = statementOf({ ...draft, evidence, personal: true }, first.session, history.scope, "model", isHeld);
   const { personal: _personal, ...fields } = statement;
   const added: NewRecord = { ...fields, ...holder, whose: "customer", record_id: randomId("rec") };

@@ -1,5 +1,6 @@
 import type { Config } from "../../core/config/config.js";
 import { findProfile, type Profile } from "../../core/config/profile.js";
+import { servesCustomers } from "../../core/customer.js";
 import { LIMITS } from "../../core/limits.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
 import type { Scope } from "../../core/scope.js";
@@ -7,6 +8,7 @@ import type { StoredSession, StoredTurn } from "../../core/session.js";
 import { readSession } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { flatten } from "../../text/quotes.js";
+import { type SourceSentence, sourceSentences } from "../customers/policy-source.js";
 import { beforeReading } from "../reading-conversation.js";
 
 /** A scope's stored sessions, each read from the store once. It lasts for one page. */
@@ -19,6 +21,8 @@ export interface History {
   /** False for a session in a folder that was excluded after it was captured. */
   mayShow(session: { cwd: string | null }): boolean;
   profileOf(session: Pick<StoredSession, "profile">): Profile;
+  /** The sentences of the business's documents, where the session serves a customer. */
+  sourcesIn(session: StoredSession): SourceSentence[];
   /** A quick test that every turn passes which holds the quote. */
   mayHold(turn: StoredTurn, quote: string): boolean;
 }
@@ -26,6 +30,8 @@ export interface History {
 export function historyOf(store: Store, scope: Scope, config: Config): History {
   const sessions = new Map<number, StoredSession | undefined>();
   const profiles = new Map<string, Profile>();
+  const sources = new Map<StoredSession, SourceSentence[]>();
+  const profileOf: History["profileOf"] = ({ profile }) => cached(profiles, profile, () => findProfile(profile, config));
   const letters = new Map<StoredTurn | string, string>();
   const lettersOf = (source: StoredTurn | string): string =>
     cached(letters, source, () => flatten(typeof source === "string" ? source.slice(0, LIMITS.quoteCharacters) : source.text));
@@ -41,7 +47,11 @@ export function historyOf(store: Store, scope: Scope, config: Config): History {
       return sessions.get(key);
     },
     mayShow: ({ cwd }) => !isExcluded(cwd, scope.scope_type === "project" ? scope : undefined, config),
-    profileOf: ({ profile }) => cached(profiles, profile, () => findProfile(profile, config)),
+    profileOf,
+    sourcesIn: (session) =>
+      cached(sources, session, () =>
+        servesCustomers(session, profileOf(session)) ? sourceSentences(session, profileOf(session)) : [],
+      ),
     mayHold: (turn, quote) => lettersOf(turn).includes(lettersOf(quote)),
   };
 }

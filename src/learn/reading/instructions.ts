@@ -5,8 +5,8 @@ const WITH_CUSTOMERS = `
 
 Here a "person" is staff and an "outsider" a customer.
 - A shared record is served to every customer, with its quotes. Keep only policy that holds for all, once: no id, name, price or outcome of one case. Quote only the general part of a sentence, without "your booking".
-- What only the agent says of policy is a "fact". It is served if the agent's system prompt or a tool's article says so too, which code checks; otherwise it waits for staff. Leave out what the agent merely took from a customer.
-- Where a heading names a customer, what they say of themselves and will still hold in their next conversation (how to reach them, needs, their set-up) is a "preference" or "fact" for them alone: quote only their words. Never keep a demand, or this visit's request.`;
+- The agent makes up policy, and agrees with customers. "Documents" has sentences of its system prompt and of articles that it looked up: keep what they say as a "fact", quote them, and add nothing that only the agent says. A fact with no document or person behind it waits for staff.
+- Where a heading names a customer, what they say of themselves and will still hold in their next conversation (how to reach them, needs, their set-up) is a "preference" or "fact" for them alone: quote only their words. Never keep a demand, or this visit's request. Their own later words replace or retire such a record.`;
 
 /** What a reader is told with every page. A model gets nothing else, and an agent may have lost the earlier pages to compaction. */
 export function instructionsFor(profile: Profile): string {

@@ -39,6 +39,7 @@ export async function recordsFor({ store, scope, session }: History, spans: Span
       spans.some((span) => span.session_key === session_key && span.from <= turn && turn <= span.to),
     );
   const urgency = (record: MemoryRecord): number => {
+    if (awaitsReview(record)) return relevance(record);
     if (isUnjudged(record) && isHere(record)) return record.status === "active" ? 3 : 1;
     // A suggestion waits for the page on which it was said, unless it quotes no turn.
     if (record.status === "suggested") return record.evidence.length === 0 && relevance(record) > 0.6 ? 0.6 : 0;
@@ -55,7 +56,11 @@ export function knownLine(record: MemoryRecord, whole: boolean): string {
   const { record_id, kind, status, applies, said_at, body, reviewed_at } = record;
   const sessions = sessionCount(record);
   const marks = [
-    reviewed_at ? "locked" : isUnjudged(record) && `unjudged${status === "suggested" ? " suggestion" : ""}`,
+    reviewed_at
+      ? "locked"
+      : awaitsReview(record)
+        ? "waits for review"
+        : isUnjudged(record) && `unjudged${status === "suggested" ? " suggestion" : ""}`,
     kind,
     record.user_id && customerTag(record.user_id),
     applies && !isUnjudged(record) && shorten(describeApplies(applies), 60),
@@ -70,6 +75,11 @@ export function knownLine(record: MemoryRecord, whole: boolean): string {
 /** No reader and no person has yet said whether it is worth serving. */
 export function isUnjudged({ origin, status, reviewed_at, user_id }: MemoryRecord): boolean {
   return reviewed_at === null && user_id === null && (origin === "local" || status === "suggested");
+}
+
+/** A reader's own suggestion is shown again only so that it is not added twice. */
+function awaitsReview({ origin, status }: MemoryRecord): boolean {
+  return origin === "model" && status === "suggested";
 }
 
 /** The share of a record's terms that the page has, each weighed by its rarity among the records. */

@@ -1,4 +1,5 @@
 import { DEFAULT_PROFILE } from "../../core/config/profile.js";
+import { documentLines } from "./documents.js";
 import type { History } from "./history.js";
 import { instructionsFor } from "./instructions.js";
 import { knownLine, recordsFor } from "./known.js";
@@ -6,6 +7,7 @@ import { bytesOf, digestText, type Page } from "./pages.js";
 import { type Recurring, recurringLines } from "./recurring.js";
 
 const RECURRING_SHARE = 0.07;
+const DOCUMENTS_SHARE = 0.14;
 
 export interface PageText {
   instructions: string;
@@ -21,7 +23,8 @@ export async function pageText(history: History, page: Page, recurring: Recurrin
     await recurringLines(history, page.spans, recurring, records),
     page.size * RECURRING_SHARE,
   );
-  const room = page.size - bytesOf(digest + again) - 8;
+  const documents = section("# Documents", await documentLines(history, page.spans, digest), page.size * DOCUMENTS_SHARE);
+  const room = page.size - bytesOf(digest + again + documents) - (documents ? 12 : 8);
   const allFit = bytesOf(records.map((record) => knownLine(record, true)).join("\n")) < room - 20;
   const known = section(
     "# Records",
@@ -31,7 +34,7 @@ export async function pageText(history: History, page: Page, recurring: Recurrin
   const first = await history.session(page.spans[0]?.session_key ?? 0);
   return {
     instructions: instructionsFor(history.profileOf(first ?? { profile: DEFAULT_PROFILE })),
-    text: [known, digest, again].filter(Boolean).join("\n\n"),
+    text: [known, documents, digest, again].filter(Boolean).join("\n\n"),
   };
 }
 

@@ -34,7 +34,7 @@ export function sourcesOf(citations: Citation[], history: History): Sources {
       const authority = authorityOf(one, profile);
       const isCall = one.state === "live" && isToolCall(one);
       if (authority === "person") texts.set(one, `${one.metadata?.command ?? ""} ${ownWords(one.text)}`);
-      else if (authority === "assistant" || isCall) texts.set(one, one.text);
+      else if (authority === "assistant" || isCall || (one === turn && voice === "source")) texts.set(one, one.text);
     };
     const near = [turn, voice === "person" || voice === "unvouched" ? replyBefore(session, turn) : undefined];
     for (const one of near) add(turns, one);

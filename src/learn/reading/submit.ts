@@ -1,6 +1,7 @@
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { LIMITS } from "../../core/limits.js";
+import type { Status } from "../../core/record.js";
 import { now } from "../../core/time.js";
 import type { Reading } from "../../store/readings.js";
 import { applyChanges } from "../../store/records/record-changes.js";
@@ -15,7 +16,7 @@ export interface Outcome {
   applied: number;
   refused: { index: number; reason: string }[];
   /** The records that it made, so that a reader can change one which no later page shows. */
-  added: { index: number; id: string }[];
+  added: { index: number; id: string; status: Status }[];
   learnt: Learnt;
 }
 
@@ -32,7 +33,8 @@ export async function submitChanges(history: History, spans: Span[], changes: un
       await applyChanges(history.store, made, { changeSet });
       tally(outcome.learnt, made);
       outcome.applied += 1;
-      for (const one of made) if (one.type === "create") outcome.added.push({ index, id: one.record.record_id });
+      for (const one of made)
+        if (one.type === "create") outcome.added.push({ index, id: one.record.record_id, status: one.record.status });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       outcome.refused.push({ index, reason: error.message });

@@ -165,7 +165,7 @@ async function amend(
   const isChecked = !reworded && record.status === "active" && claim.kind === record.kind && !change.applies;
   const status = isChecked ? "active" : await checkClaim(claim, citations, history, old);
   if (status !== "active" && record.status === "active")
-    throw new Refusal("Only a person's review can change this record that way. Leave it.");
+    throw new Refusal("No person and no source bears all of that out, so only a person's review can change it so. Leave it.");
   const { kind, body } = claim;
   const evidence = unseen(
     citations.filter((one) => !isChecked || (one.voice !== "none" && !isUnvouched(one))),
@@ -200,7 +200,8 @@ async function newRecord(
 ): Promise<NewRecord> {
   const status = await checkClaim(claim, citations, history);
   const [{ session, voice }] = citations as [Citation];
-  const source = voice === "person" ? undefined : sourceCitation(claim.body, citations, history);
+  const isQuoted = citations.some((one) => one.voice === "source");
+  const source = voice === "person" || isQuoted ? undefined : sourceCitation(claim.body, citations, history);
   const draft = {
     ...claim,
     title: shorten(claim.body, LIMITS.titleCharacters),
@@ -210,14 +211,15 @@ async function newRecord(
   const origin = citations.every(({ turn }) => turn.metadata?.note) ? "note" : "model";
   const { personal: _personal, ...statement } = statementOf(draft, session, history.scope, origin, status !== "active");
   const [valid_from = statement.valid_from] = citations.map((one) => saidAt(one.session, one.turn)).sort();
-  const isStaff = voice === "person" && servesCustomers(session, history.profileOf(session));
+  const backing = voice === "person" ? "staff" : (source || isQuoted) && status === "active" ? "source" : "agent";
+  const whose = servesCustomers(session, history.profileOf(session)) ? backing : undefined;
   const details = { ...statement.details, ...periodLeftOut(claim.body, citations) };
   return {
     ...statement,
     details,
     record_id: randomId("rec"),
     valid_from,
-    whose: source ? "source" : isStaff ? "staff" : undefined,
+    whose,
   };
 }
 

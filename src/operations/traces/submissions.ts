@@ -57,7 +57,11 @@ export const traceSubmit = operation({
         `${target.scope} is excluded from capture, so the trace was not kept. See: lerim project exclude --undo`,
       );
     }
-    const { profile, user_ids } = await settleCustomers({ ...target, user_id: asked.user_id, columns: asked.columns }, asked.trace_text, context);
+    const { profile, user_ids } = await settleCustomers(
+      { ...target, user_id: asked.user_id, columns: asked.columns },
+      asked.trace_text,
+      context,
+    );
     const request = {
       ...target,
       source_profile: (target.profile_assumed && profile?.id) || target.source_profile,

@@ -38,7 +38,7 @@ export interface RecordFilter {
   served?: boolean;
   /**
    * `always`: those that are said to apply always. `unsaid`: those of which nobody has said when they apply.
-   * `policy`: the rest of what staff or a source laid down.
+   * `policy`: the rest of what was learnt where customers are served.
    */
   applies?: "pinned" | "always" | "unsaid" | "policy";
   /** Only the agents' notes, or none of them. */
@@ -166,7 +166,7 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
   if (filter.applies === "always") query = query.where("applies", "like", '{"always":true%');
   if (filter.applies === "unsaid") query = query.where("applies", "is", null);
   if (filter.applies === "policy")
-    query = query.where("whose", "in", ["staff", "source"]).where("applies", "not like", '{"always":true%');
+    query = query.where("whose", "in", ["staff", "source", "agent"]).where("applies", "not like", '{"always":true%');
   if (filter.notes !== undefined) query = query.where("origin", filter.notes ? "=" : "!=", "note");
   if (reader) query = query.where((eb) => eb("origin", "!=", "note").or("source_name", "!=", reader));
   if (filter.disputed) query = query.where("disputed", ">", 0);
