@@ -1,6 +1,6 @@
 import { indexable, isCjkCharacter, stemsOfUnfinished } from "../../text/words.js";
-import type { KeywordIndex } from "../store.js";
 import { everyCustomerIn, scopeOfPartition } from "../partitions.js";
+import type { KeywordIndex } from "../store.js";
 import type { Run } from "./driver.js";
 
 export function keywordSchema(name: string): string {
