@@ -16,6 +16,8 @@ const COVERS = 0.5;
 const ECHO = 0.8;
 const CLAUSE = /[.;] (?=\S)|,? but |, so /;
 const RESTRICTS = /\b(?:not|no|never|cannot|unable|only|unless|without|at most)\b|n['’]t\b|\bnon-/i;
+/** Three words in a row, or some in a script without spaces. A row of data has neither. */
+const PROSE = /\p{L} [\p{L}\d]+ \p{L}|\p{Lo}{6}/u;
 /** What these return was written by a customer, a stranger or the agent itself. */
 const NO_DOCUMENT = /fetch|web|brows|scrape|crawl|mail|ticket|comment|message|conversation|review|note|think|memor|lerim/i;
 
@@ -32,7 +34,7 @@ export function sourceSentences(session: StoredSession, profile: Profile): Sourc
   const echoed = session.turns.filter((turn) => isCustomerTurn(turn, profile) || isToolCall(turn)).map(({ text }) => stems(text));
   return session.turns.filter(isDocument).flatMap((turn) =>
     sentencesOf(turn.text)
-      .filter(({ text, form }) => form !== "heading" && !detailIn(text))
+      .filter(({ text, form }) => form !== "heading" && PROSE.test(text) && !detailIn(text))
       .filter(({ text }) => turn.speaker !== "tool" || !echoed.some((heard) => shareOf(text, heard) >= ECHO))
       .map(({ text }) => ({ turn, quote: text })),
   );

@@ -5,7 +5,7 @@ import { edgeOfDay, now, parseTime } from "../../core/time.js";
 import { periodIn, withoutPeriod } from "../../text/periods.js";
 
 /** A bare date is a whole local day, as it is in a rule's own words. */
-function bound(edge: "start" | "end"): z.ZodType<string | null | undefined, string | undefined> {
+function bound(edge: "start" | "end"): z.ZodOptional<z.ZodType<string | null, string>> {
   return z
     .string()
     .transform((text, context) => {
