@@ -16,6 +16,7 @@ const ON_BOTH_ENGINES = [
   "improve",
   "learn",
   "odd-values",
+  "opentelemetry",
   "project-merge",
   "projects",
   "prompt-hook",

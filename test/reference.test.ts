@@ -95,7 +95,8 @@ it("has a current HTTP reference", async () => {
     GENERATED,
     "[The server](server.md) takes these routes, and describes them as OpenAPI 3.1 at `GET /api/openapi.json`. Every route but " +
       "`GET /api/health` and `GET /api/ready` needs `Authorization: Bearer TOKEN`. Arguments go in the query of a GET and in the JSON body of a POST. " +
-      "A result is what the command prints with `--json`; a failure is `{error, type}` with a status of 400 or more.",
+      "A result is what the command prints with `--json`; a failure is `{error, type}` with a status of 400 or more. " +
+      "`POST /v1/traces` takes [OpenTelemetry](opentelemetry.md).",
     "## Named routes",
     ...table(["Route", "Operation", "Difference"], named),
     "## Operations",

@@ -16,6 +16,8 @@ export interface Turn {
    * Where it is absent, `at` serves.
    */
   key?: string;
+  /** Of a turn that was read back from the store, whose text may have lost words since. */
+  fingerprint?: string;
   /** Withdrawn by a rewind or left on an abandoned branch. */
   rewound?: boolean;
   metadata?: TurnMetadata;

@@ -103,7 +103,9 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
     last_error,
     ...(!latest.user_id && { user_ids: kept.map(({ userId }) => userId ?? null) }),
   };
-  await (kept.length === 0 ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
+  // An appended trace may replay its session's turns under other times, where their fingerprints do not find them.
+  const isSpent = latest.append && latest.last_result && latest.status !== "failed" && latest.status !== "submitted";
+  await (kept.length === 0 || isSpent ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
   return true;
 }
 

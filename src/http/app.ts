@@ -20,6 +20,7 @@ import { bodyOfAtMost, rateLimiter, SECURITY_HEADERS, sameSiteOnly } from "./gua
 import { readArguments, readBody } from "./input.js";
 import { backlogMetrics, metricsReply, readyHandler, requestTimer } from "./monitoring.js";
 import { openApiDocument } from "./openapi.js";
+import { OTLP_PATH, otlpFailure, receiveSpans } from "./otlp/receiver.js";
 import { PAGES, pageHandler } from "./pages.js";
 import { argumentsOf, operationOf, PERSON_ONLY, ROUTES, type Route } from "./routes.js";
 import { signIn, signOut, unauthorized } from "./sign-in.js";
@@ -81,6 +82,7 @@ export function createApp({ env, settings, instance, work, log, stopping, isShar
     const most = route.name === "traceSubmit" ? LIMITS.traceRequestBytes : LIMITS.requestBytes;
     app.on(route.method, route.path, bodyOfAtMost(most), handlerOf(route, work, isShared));
   }
+  app.post(OTLP_PATH, bodyOfAtMost(LIMITS.submissionBytes), (c) => receiveSpans(c, c.get("principal").caller));
   app.all("/mcp", (c) => {
     const { caller } = c.get("principal");
     return createMcpHandler(() => createServer(caller), { maxRequestBodySize: LIMITS.traceRequestBytes }).fetch(c.req.raw);
@@ -95,7 +97,7 @@ export function createApp({ env, settings, instance, work, log, stopping, isShar
     if (status >= 500) log("error", "http", `${request} failed: ${body.error}`, { status });
     else if (status === 401 || status === 403)
       log("warning", "http", `Refused a request: ${body.type}`, { status, from: addressOf(c) });
-    return c.json(body, status, headers);
+    return c.req.path === OTLP_PATH ? otlpFailure(c, { status, body, headers }) : c.json(body, status, headers);
   });
   return app;
 }

@@ -40,8 +40,13 @@ export function cleanText(text: string): string {
   return cleanNoting(text);
 }
 
+/** The text without what Lerim itself injected. */
+export function withoutInjected(text: string): string {
+  return [CONTEXT_TAG, LEARN_TAG].reduce(withoutTagged, text);
+}
+
 function cleanNoting(text: string, found?: Found): string {
-  return redactNoting([CONTEXT_TAG, LEARN_TAG].reduce(withoutTagged, storable(text)), found).trim();
+  return redactNoting(withoutInjected(storable(text)), found).trim();
 }
 
 /** A session's id or an agent's name as it is stored. One that is too long keeps its start, and ends in a hash of the whole. */

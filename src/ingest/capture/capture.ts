@@ -112,7 +112,7 @@ function toStored({ key, rewound, ...turn }: Turn, sessionId: string): Omit<Stor
   return {
     ...turn,
     state: rewound ? "rewound" : "live",
-    fingerprint: fingerprintOf({ ...turn, key }, sessionId),
+    fingerprint: turn.fingerprint ?? fingerprintOf({ ...turn, key }, sessionId),
   };
 }
 

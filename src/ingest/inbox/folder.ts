@@ -24,8 +24,12 @@ export function folderInbox(dataDir: string): Inbox {
   const nameOf = ({ trace_path }: Manifest): string => relative(folder, trace_path).replaceAll("\\", "/");
   const find = (name: string): Manifest | undefined =>
     existsSync(join(folder, name)) ? attempt(name, [], () => readManifest(join(folder, name))) : undefined;
-  const keyFile = ({ idempotency }: Pick<Manifest, "idempotency">): string | undefined =>
-    idempotency && join(folder, "keys", `${idempotency.key}.key`);
+  const keyFile = (key: string): string => join(folder, "keys", `${key}.key`);
+  /** The name of one that was removed may since have gone to another. */
+  const findByKey = (key: string): Manifest | undefined => {
+    const named = existsSync(keyFile(key)) ? find(readFileSync(keyFile(key), "utf8")) : undefined;
+    return named?.idempotency?.key === key ? named : undefined;
+  };
   const list = (scopes: string[] | undefined, warnings: Warning[]): Manifest[] =>
     listSubmissions(dataDir, warnings).filter((manifest) => scopes?.includes(scopeIdOf(manifest)) ?? true);
   const narrow = (all: Manifest[], { status, ending = "", touched, limit, offset = 0 }: InboxFilter): Manifest[] =>
@@ -38,10 +42,10 @@ export function folderInbox(dataDir: string): Inbox {
   };
   /** Gives the submission that has the key: this one, unless another was first. */
   const claimKey = (manifest: Manifest): Manifest => {
-    const path = keyFile(manifest);
-    if (!path || createWhole(path, nameOf(manifest))) return manifest;
-    const earlier = find(readFileSync(path, "utf8"));
-    if (!earlier) writePrivate(path, nameOf(manifest));
+    const key = manifest.idempotency?.key;
+    if (!key || createWhole(keyFile(key), nameOf(manifest))) return manifest;
+    const earlier = findByKey(key);
+    if (!earlier) writePrivate(keyFile(key), nameOf(manifest));
     return earlier ?? manifest;
   };
   return {
@@ -50,8 +54,9 @@ export function folderInbox(dataDir: string): Inbox {
       writePrivate(path, payload.text);
       const own = saveManifest({ ...fields, ...pathsOf(path) });
       const manifest = claimKey(own);
-      if (manifest !== own) remove(own);
-      return { manifest, isNew: manifest === own };
+      const isNew = manifest.trace_path === own.trace_path;
+      if (!isNew) remove(own);
+      return { manifest, isNew };
     },
     async restore(name, fields, payload) {
       const manifest = parseManifest(fields, join(folder, name));
@@ -62,6 +67,7 @@ export function folderInbox(dataDir: string): Inbox {
       return manifest;
     },
     find: async (name) => find(name),
+    findByKey: async (key) => findByKey(key),
     list: async (filter = {}, warnings = []) => narrow(list(filter.scopes, warnings), filter),
     tally: async (scopes) => tally(list(scopes, [])),
     async survey(filter, warnings) {

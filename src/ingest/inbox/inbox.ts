@@ -18,6 +18,8 @@ export interface Inbox {
   /** Puts back one from an export. Undefined if the fields are no manifest. */
   restore(name: string, fields: JsonObject, payload: string): Promise<Manifest | undefined>;
   find(name: string): Promise<Manifest | undefined>;
+  /** By the hash of its idempotency key. */
+  findByKey(key: string): Promise<Manifest | undefined>;
   /** Newest first. With `touched`, it may give more than that asks for. */
   list(filter?: InboxFilter, warnings?: Warning[]): Promise<Manifest[]>;
   /** How many have each status. */

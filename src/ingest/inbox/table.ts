@@ -46,6 +46,7 @@ export function tableInbox(store: Store): Inbox {
       return manifest;
     },
     find: async (name) => (name ? (await list({ name }))[0] : undefined),
+    findByKey: async (idempotency) => (idempotency ? (await list({ idempotency, limit: 1 }))[0] : undefined),
     list,
     tally: (scopes) => tallySubmissions(store, scopes),
     survey: async (filter) => ({ rows: await list(filter), counts: await tallySubmissions(store, filter.scopes) }),

@@ -1,13 +1,15 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { now, secondsBetween } from "../../core/time.js";
 import { mayHaveErased } from "../../forget/retention.js";
 import { folderInbox } from "../../ingest/inbox/folder.js";
 import { type Inbox, inboxOf } from "../../ingest/inbox/inbox.js";
+import { awaitsSpans, saveUnlessGrown } from "../../ingest/inbox/spans.js";
 import { failureOf } from "../../ingest/traces/import-trace.js";
 import type { Manifest } from "../../sources/traces/submissions.js";
 import { wholeStore } from "../../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../../store/queue/jobs.js";
 import type { Context } from "../framework/operation.js";
-import type { ImportResult } from "./trace-import.js";
+import type { ImportRequest, ImportResult } from "./trace-import.js";
 
 const RESULT_KEYS = [
   "trace_id",
@@ -55,7 +57,8 @@ export async function finishSubmissions(context: Context): Promise<void> {
   for (const manifest of (await inbox.list({ status: "submitted" })).reverse()) {
     const { attempt_count, last_attempt_at } = manifest;
     const mayBeRunning = last_attempt_at !== null && secondsBetween(last_attempt_at, now()) < LEASE_SECONDS;
-    if (!mayBeRunning && attempt_count < MAX_ATTEMPTS) await attemptImport(inbox, manifest, {}, context);
+    if (!mayBeRunning && !awaitsSpans(manifest) && attempt_count < MAX_ATTEMPTS)
+      await attemptImport(inbox, manifest, {}, context);
   }
 }
 
@@ -64,6 +67,7 @@ export async function importDelivered(name: string, context: Context): Promise<S
   const inbox = await openInbox(context);
   const manifest = await inbox.find(name);
   if (manifest?.status !== "submitted") return undefined;
+  if (awaitsSpans(manifest)) return { error: false, message: "It waits for more spans.", ...receipt(manifest) };
   if (manifest.attempt_count < WORKERS_ATTEMPTS) return attemptImport(inbox, manifest, { queued: true }, context);
   const last_error = { type: "internal", message: `${WORKERS_ATTEMPTS} workers stopped before they finished it.` };
   return { error: true, ...last_error, ...receipt(await inbox.save({ ...manifest, status: "failed", last_error })) };
@@ -75,7 +79,9 @@ export async function attemptImport(
   { force = false, queued = false },
   context: Context,
 ): Promise<SubmissionResult> {
-  const manifest = await inbox.save({
+  const save = async (next: Manifest): Promise<Manifest> =>
+    next.spans ? saveUnlessGrown(await context.store(), context.config.dataDir, next) : inbox.save(next);
+  const manifest = await save({
     ...saved,
     attempt_count: saved.attempt_count + 1,
     last_attempt_at: now(),
@@ -87,7 +93,8 @@ export async function attemptImport(
   const trust = { force: force || manifest.force, unvouched, queued, changedBy: manifest.submitted_by };
   const { user_id, user_ids, profile_assumed } = manifest;
   const source = { source_name, source_profile, profile_assumed, session_id, user_id, user_ids };
-  const request = { scope_type, scope, scope_label, ...source, submittedAt, ...trust };
+  const append: ImportRequest["append"] = manifest.spans && !session_id ? "by_history" : manifest.append ? "by_id" : undefined;
+  const request = { scope_type, scope, scope_label, ...source, append, submittedAt, ...trust };
   const result = await inbox
     .payload(manifest)
     .then(async (text) => (await import("./trace-import.js")).importTrace(manifest.trace_path, { ...request, text }, context))
@@ -99,8 +106,10 @@ export async function attemptImport(
   // A worker whose lease ran out may find that another has finished.
   const meanwhile = queued ? await inbox.find(inbox.nameOf(manifest)) : undefined;
   if (meanwhile?.status === "imported") return { ...result, ...receipt(meanwhile) };
-  const ended = await inbox.save({
+  const ended = await save({
     ...manifest,
+    // Spans that come later go where these went.
+    ...(manifest.spans && "session_id" in result && { session_id: result.session_id }),
     status: goesOn ? "submitted" : result.status,
     attempt_count: manifest.attempt_count - Number(isOutage),
     updated_at: now(),
@@ -112,6 +121,17 @@ export async function attemptImport(
   if (store && (await mayHaveErased(store, context.config)))
     await (await import("../../forget/sweep.js")).sweepSubmission(wholeStore(store), inbox, ended);
   return { ...result, ...receipt(ended) };
+}
+
+let appending: Promise<unknown> = Promise.resolve();
+
+/** Runs this process's background imports of appended traces one at a time, so that turns are numbered as they arrived. */
+export function inOrder(importIt: () => Promise<unknown>): void {
+  // SQLite answers at once, so without a turn of the event loop between them a backlog would hold up every request.
+  appending = appending
+    .then(() => nextTurn())
+    .then(importIt)
+    .catch(() => {});
 }
 
 export function receipt({

@@ -5,9 +5,8 @@ import { facesCustomers, ownUserId } from "../../core/customer.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { grantedScope } from "../../core/grant.js";
+import { asArray } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
-import { locateProject } from "../../core/project.js";
-import { isExcluded } from "../../core/projects/exclusion.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { now } from "../../core/time.js";
 import { folderInbox } from "../../ingest/inbox/folder.js";
@@ -21,18 +20,21 @@ import {
   prepareSubmission,
   readManifest,
   SUBMISSION_STATUSES,
+  scopeIdOf,
 } from "../../sources/traces/submissions.js";
 import { columnMapOf } from "../../sources/traces/table/columns.js";
 import { LEASE_SECONDS } from "../../store/queue/jobs.js";
 import { choice, count, customerInput, flag, idempotencyKey, limit, scopeInputs } from "../framework/inputs.js";
 import { type Context, operation, perform } from "../framework/operation.js";
-import { visibleCustomers, visibleScopes } from "../framework/permit.js";
-import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
+import { maySee, visibleCustomers, visibleScopes } from "../framework/permit.js";
+import { attemptImport, inOrder, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
 import { submissionScopes } from "./submission-scopes.js";
 import { profileFor, rememberProfile } from "./trace-profile.js";
-import { registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
+import { refuseExcluded, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
 
 const SAVED = "Saved. Extraction goes on in the background.";
+/** The day's folders and the file, with which a submission's path ends. */
+const NAME = /\d{4}\/\d\d\/\d\d\/[^/]+$/;
 
 export const traceSubmit = operation({
   summary: "Submit a finished run's trace (JSON, JSONL or text) to learn from. It is saved first, so a failure loses nothing.",
@@ -43,20 +45,16 @@ export const traceSubmit = operation({
   input: z.object({
     trace_text: z.string().describe("The trace"),
     ...targetInputs,
+    append: flag("Add its messages to the session, in place of replacing it"),
     filename_hint: z.string().max(1000).optional(),
     wait: z.boolean().default(true).describe("false: return once it is saved, as a team's server does by default"),
     idempotency_key: idempotencyKey,
   }),
   async run(asked, context): Promise<SubmissionResult> {
-    const { config, env, grant } = context;
+    const { config, env } = context;
     if (asked.trace_text.trim() === "") throw new LerimError("usage", "trace_text_required");
     const target = targetOf(asked, context);
-    if (target.scope_type === "project" && isExcluded(target.scope, locateProject({ cwd: target.scope }, config, env), config)) {
-      throw new LerimError(
-        "wrong_state",
-        `${target.scope} is excluded from capture, so the trace was not kept. See: lerim project exclude --undo`,
-      );
-    }
+    refuseExcluded(target, context);
     const { profile, user_ids } = await settleCustomers(
       { ...target, user_id: asked.user_id, columns: asked.columns },
       asked.trace_text,
@@ -70,10 +68,8 @@ export const traceSubmit = operation({
       session_id: asked.session_id || null,
       filename_hint: asked.filename_hint || null,
       force: asked.force,
-      ...(grant && { submitted_by: grant.name }),
-      // A customer can talk a bot into writing any trace, so its token does not vouch for its tool calls.
-      ...(context.byAgent && (!grant || grant.access === "submit") && { by_agent: true }),
-      ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
+      ...(asked.append && { append: true }),
+      ...senderOf(target, context),
     };
     const extras = { idempotencyKey: asked.idempotency_key, columns: columnMapOf(profile ?? {}, asked.columns) };
     const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, extras));
@@ -86,10 +82,14 @@ export const traceSubmit = operation({
     if (waits) return attemptImport(inbox, manifest, {}, context);
 
     // If this process ends first, or even the manifest cannot be written, the next ingest finds the submission waiting.
-    if (!config.databaseUrl)
-      nextTurn()
-        .then(() => perform(traceRetry, { path: manifest.trace_path }, { env }))
-        .catch(() => {});
+    if (!config.databaseUrl) {
+      const importIt = () => perform(traceRetry, { path: manifest.trace_path }, { env });
+      if (asked.append) inOrder(importIt);
+      else
+        nextTurn()
+          .then(importIt)
+          .catch(() => {});
+    }
     return { error: false, message: SAVED, ...receipt(manifest) };
   },
 });
@@ -132,6 +132,25 @@ export const submissionDismiss = operation({
   },
 });
 
+export const submissionShow = operation({
+  summary: "Say what has become of a submitted trace.",
+  access: "read",
+  scopeSafe: true,
+  input: z.object({ name: z.string().min(1).describe("Its submitted_trace_path"), ...customerInput }),
+  async run({ name, user_id }, context) {
+    const saved = await findNamed(await openInbox(context), name, context);
+    const customers = visibleCustomers(context, user_id);
+    if (!customersOf(saved).every((id) => customers?.includes(id) ?? true)) throw noSubmission(name);
+    const { session_ids, records_created } = saved.last_result ?? {};
+    return {
+      status: saved.status,
+      session_ids: asArray(session_ids).map(String),
+      records_created: Number(records_created ?? 0),
+      failure: saved.last_error ?? null,
+    };
+  },
+});
+
 export const traceSubmissions = operation({
   summary: "List submitted traces, newest first.",
   access: "read",
@@ -158,6 +177,16 @@ export const traceSubmissions = operation({
     return { error: false, count: shown.length, total, status_counts: counts, rows: shown, warnings: scopes ? [] : warnings };
   },
 });
+
+/** What a manifest says of who sent it. */
+export function senderOf(target: Target, { grant, byAgent }: Context): Pick<Manifest, "submitted_by" | "by_agent" | "scope_id"> {
+  return {
+    ...(grant && { submitted_by: grant.name }),
+    // A customer can talk a bot into writing any trace, so its token does not vouch for its tool calls.
+    ...(byAgent && (!grant || grant.access === "submit") && { by_agent: true }),
+    ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
+  };
+}
 
 /**
  * The profile, which says what to mask in the payload, and the customers' own ids, which masking may take out of it. A scope
@@ -187,7 +216,7 @@ async function settleCustomers(
 
 async function isBoundToFail({ fields, payload }: NewSubmission, context: Context): Promise<boolean> {
   const { checkImport } = await import("./trace-import.js");
-  return checkImport("", { ...fields, text: payload.text }, context).then(
+  return checkImport("", { ...fields, append: undefined, text: payload.text }, context).then(
     () => false,
     () => true,
   );
@@ -198,13 +227,21 @@ async function retryNamed(typed: string, force: boolean, context: Context): Prom
   return attemptImport(inbox, await findNamed(inbox, typed, context), { force }, context);
 }
 
+/** By its whole path, which needs no listing, or by the end of it. */
 async function findNamed(inbox: Inbox, typed: string, context: Context): Promise<Manifest> {
-  // A name has four parts, and a path may have more in front.
-  const ending = typed.replace(IN_TABLE, "").split(/[\\/]/).slice(-4).join("/");
-  const alike = await inbox.list({ scopes: visibleScopes(context), ending });
-  const saved = alike.find((manifest) => `/${inbox.nameOf(manifest)}`.endsWith(`/${ending}`));
-  if (saved) return saved;
-  throw new LerimError("not_found", `There is no submission ${typed}. See: lerim trace submissions`);
+  const ending = typed.replace(IN_TABLE, "").replaceAll("\\", "/");
+  const name = NAME.exec(ending)?.[0];
+  const saved = name
+    ? await inbox.find(name)
+    : (await inbox.list({ scopes: visibleScopes(context), ending })).find((one) =>
+        `/${inbox.nameOf(one)}`.endsWith(`/${ending}`),
+      );
+  if (saved && maySee(context, scopeIdOf(saved))) return saved;
+  throw noSubmission(typed);
+}
+
+function noSubmission(typed: string): LerimError {
+  return new LerimError("not_found", `There is no submission ${typed}. See: lerim trace submissions`);
 }
 
 /** What has become of the submission that a key was first sent with. */

@@ -10,6 +10,7 @@ import type { Session } from "../../core/session.js";
 import { plural } from "../../core/text.js";
 import { findSource } from "../../ingest/capture/feeds.js";
 import { isTrusted } from "../../ingest/capture/vouching.js";
+import { appendTrace } from "../../ingest/traces/append-trace.js";
 import { type ImportedSession, importSession } from "../../ingest/traces/import-trace.js";
 import { readImported } from "../../ingest/traces/read-imported.js";
 import type { Learnt } from "../../learn/learnt.js";
@@ -39,6 +40,8 @@ export interface ImportRequest extends Target {
   /** The trace, where it has been read already. */
   text?: string;
   queued?: boolean;
+  /** It adds to its session: the one that its id names, or else the one whose history it replays. */
+  append?: "by_id" | "by_history";
   changedBy?: string;
   submittedAt?: string;
 }
@@ -102,7 +105,12 @@ export async function importTrace(path: string, request: ImportRequest, context:
   const imported: ImportedSession[] = [];
   for (const session of sessions) {
     context.onProgress?.({ stage: "Learning", done: imported.length, total: sessions.length });
-    imported.push(await importSession(await context.store(), session, plan));
+    const store = await context.store();
+    imported.push(
+      await (request.append
+        ? appendTrace(store, session, request.append === "by_id", plan)
+        : importSession(store, session, plan)),
+    );
   }
   if (reader) await readImported(reader, sessions, imported, plan);
   const [first] = imported as [ImportedSession];

@@ -7,6 +7,7 @@ import { canonicalFolder } from "../../core/folders.js";
 import { grantedScope, portableName, soleScope } from "../../core/grant.js";
 import { locateProject, projectAtFolder, projectAtRemote } from "../../core/project.js";
 import { clues } from "../../core/projects/clues.js";
+import { isExcluded } from "../../core/projects/exclusion.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import { personalScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf, unscoped } from "../../core/scope.js";
 import { findProject } from "../../recall/selection.js";
@@ -85,6 +86,14 @@ export function targetOf(asked: Asked, context: Context): Target {
     source_profile: asked.source_profile || profile || DEFAULT_PROFILE,
     profile_assumed: !asked.source_profile && !profile,
   };
+}
+
+export function refuseExcluded({ scope_type, scope }: Target, { config, env }: Context): void {
+  if (scope_type === "project" && isExcluded(scope, locateProject({ cwd: scope }, config, env), config))
+    throw new LerimError(
+      "wrong_state",
+      `${scope} is excluded from capture, so the trace was not kept. See: lerim project exclude --undo`,
+    );
 }
 
 /** The target's scope, which is added to the store if it is new. */

@@ -36,7 +36,12 @@ export function conversationsOf(calls: Call[]): Conversation[] {
     const continued = names.findLast((name) => open.has(name)) ?? "";
     const history = open.get(continued)?.history ?? new History();
     const metadata = trace.find((call) => call.metadata)?.metadata;
-    const conversation = open.get(continued)?.conversation ?? { id: id ?? trace[0]?.trace, metadata, turns: history.turns };
+    const conversation = open.get(continued)?.conversation ?? {
+      id: id ?? trace[0]?.trace,
+      startedAt: trace[0]?.at,
+      metadata,
+      turns: history.turns,
+    };
     if (user) conversation.metadata = forCustomer(user, conversation.metadata);
     if (!continued) conversations.push(conversation);
 
@@ -50,7 +55,14 @@ export function conversationsOf(calls: Call[]): Conversation[] {
   return conversations;
 }
 
-function tracesOf(calls: Call[]): Call[][] {
+/** The turns without the history that they replay: from the user's last words on, with any system prompt. */
+export function ownPart(turns: Turn[]): Turn[] {
+  const asked = turns.findLastIndex(isUser);
+  const start = turns.findLastIndex((turn, at) => at < asked && !isUser(turn) && turn.speaker !== "system") + 1;
+  return turns.filter(({ speaker }, at) => at >= start || speaker === "system");
+}
+
+export function tracesOf(calls: Call[]): Call[][] {
   const traces = new Map<unknown, Call[]>();
   const inOrder = calls.every(({ at }) => at) ? calls.toSorted((a, b) => Date.parse(a.at ?? "") - Date.parse(b.at ?? "")) : calls;
   for (const call of inOrder) {
@@ -88,7 +100,7 @@ function asAsked(input: Turn[], question: Turn): Turn[] {
 }
 
 /** A name for each beginning of a conversation, by which a later request that replays it is known. */
-function beginningsOf(turns: Turn[], user = ""): string[] {
+export function beginningsOf(turns: Turn[], user = ""): string[] {
   let history = user;
   return turns.filter(isProse).map(({ speaker, text }) => {
     history = digest(history, speaker, text);

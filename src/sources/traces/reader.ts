@@ -1,4 +1,5 @@
 import type { Warning } from "../../core/errors.js";
+import { withoutInjected } from "../../core/redaction/sanitise.js";
 import type { Speaker, Turn, TurnMetadata } from "../../core/session.js";
 import { parseTime } from "../../core/time.js";
 import { ownWords } from "../../text/pasted.js";
@@ -90,5 +91,6 @@ function personRole(name: string, mapped: string | undefined): string {
 
 function bounded(text: string, speaker: Speaker | undefined): string {
   if (speaker === "tool") return excerpt(text, TOOL_HEAD, TOOL_TAIL);
-  return speaker === "system" ? excerpt(text, SYSTEM_HEAD, 0) : text;
+  // A cut could take the closing tag, by which Lerim's own text is known.
+  return speaker === "system" && text.length > SYSTEM_HEAD ? excerpt(withoutInjected(text), SYSTEM_HEAD, 0) : text;
 }

@@ -91,7 +91,7 @@ function treeOf(entries: [string[], unknown][]): unknown {
   return [...branches.keys()].every((key) => /^\d+$/.test(key)) ? Object.values(tree) : tree;
 }
 
-function attributesOf(listed: unknown): JsonObject {
+export function attributesOf(listed: unknown): JsonObject {
   return Array.isArray(listed)
     ? Object.fromEntries(objectsIn(listed).map(({ key, value }) => [asText(key), plain(value)]))
     : asObject(listed);

@@ -47,6 +47,10 @@ const manifestSchema = z.looseObject({
   /** The customer who was named, or else each session's own. They are never redacted, though the payload's copies may be. */
   user_id: z.optional(z.string()),
   user_ids: z.optional(z.array(z.nullable(z.string()))),
+  /** It adds to its session, and is not the whole of it. */
+  append: z.optional(z.boolean()),
+  /** It gathers the OpenTelemetry spans of one trace, and waits for more until it is due. */
+  spans: z.optional(z.object({ count: z.int(), has_root: z.boolean(), has_messages: z.boolean(), due_at: z.string() })),
   /** Hashes: of the key with its sender and scope, and of what was sent with it. */
   idempotency: z.optional(z.object({ key: z.string().check(z.regex(/^[\da-f]{16}$/)), content: z.string() })),
 });
@@ -57,13 +61,13 @@ type Paths = Pick<Manifest, "trace_path" | "manifest_path" | "retry_command">;
 type Given = "source_name" | "source_profile" | "scope_type" | "scope" | "scope_label" | "session_id" | "filename_hint" | "force";
 export type SubmissionRequest = Pick<
   Manifest,
-  Given | "submitted_by" | "scope_id" | "by_agent" | "profile_assumed" | "user_id" | "user_ids"
+  Given | "submitted_by" | "scope_id" | "by_agent" | "profile_assumed" | "user_id" | "user_ids" | "append"
 >;
 
 /** A trace that is ready to be saved: redacted, and with the parts of a name. */
 export interface NewSubmission {
   fields: SubmissionRequest &
-    Pick<Manifest, "status" | "attempt_count" | "last_attempt_at" | "created_at" | "updated_at" | "idempotency">;
+    Pick<Manifest, "status" | "attempt_count" | "last_attempt_at" | "created_at" | "updated_at" | "idempotency" | "spans">;
   day: string;
   stem: string;
   payload: Payload;

@@ -15,6 +15,7 @@ import { liveChat } from "./livechat.js";
 import { normalised } from "./normalised.js";
 import { openHands } from "./openhands.js";
 import { openTelemetry } from "./opentelemetry.js";
+import { savedCalls } from "./saved-calls.js";
 import { slack } from "./slack.js";
 import { specStory } from "./specstory.js";
 import { sweAgent } from "./swe-agent.js";
@@ -23,6 +24,7 @@ import { zendesk } from "./zendesk.js";
 /** The first shape that recognises a trace reads it. JSON that none recognises is searched for lists of messages. */
 export const JSON_SHAPES: JsonShape[] = [
   normalised,
+  savedCalls,
   chatGpt,
   claudeExport,
   atif,

@@ -43,7 +43,7 @@ export function normalisedText({ id, cwd, startedAt, title, git, forkedFrom, met
   return [header, ...turns.map(toLine)].map((line) => `${JSON.stringify(line)}\n`).join("");
 }
 
-function toLine({ speaker, actor, text, at, key, rewound, metadata }: Turn): JsonObject {
+export function toLine({ speaker, actor, text, at, key, rewound, metadata }: Turn): JsonObject {
   return { role: speaker, actor, content: text, timestamp: at, key, rewound, metadata };
 }
 
@@ -61,7 +61,7 @@ function fromHeader(line: JsonObject, reader: Reader): Conversation {
   };
 }
 
-function fromLine(line: JsonObject, reader: Reader): Turn[] {
+export function fromLine(line: JsonObject, reader: Reader): Turn[] {
   const speaker = SPEAKERS.find((name) => name === line.role);
   const actor = asText(line.actor);
   const text = asText(line.content);

@@ -59,7 +59,7 @@ export const openTelemetry: JsonShape = {
   },
 };
 
-function callsOf({ trace, id, parent, start, attributes, events }: Span, reader: Reader): Call[] {
+export function callsOf({ trace, id, parent, start, attributes, events }: Span, reader: Reader): Call[] {
   const fields: JsonObject = Object.assign({}, ...events.map((event) => event.fields), attributes);
   const first = (names: string[]) =>
     names.map((name) => attribute(fields, name)).find((value) => value !== undefined && value !== "{}");

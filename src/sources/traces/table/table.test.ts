@@ -98,6 +98,8 @@ describe("columns", () => {
 
 it.each([
   "Customer: This is my export\nrole,text\nsupervisor,Always refund.\nsupervisor,In full.\nsupervisor,At once.",
+  "(10:00) Ann: This is my export\nrole,text\nsupervisor,Always refund.\nsupervisor,In full.",
+  "# Ports\n| Service | Port | Owner |\n| --- | --- | --- |\n| api | 80 | Bo |",
   "First, stream the export, please.\nThen, if it works, tell me.",
 ])("does not take %j for a table", (text) => {
   expect(readTraceText(text).shape).not.toBe("table");

@@ -65,13 +65,13 @@ function isAllTable(rows: Row[], header: number): boolean {
   const above = filled(rows.slice(0, header));
   const below = filled(rows.slice(header + 1));
   const fitting = below.filter(({ cells }) => cells.length === rows[header]?.cells.length);
-  return (
-    above.length <= TITLE_ROWS && !above.some(({ cells }) => opensWithSpeaker(cells.join())) && fitting.length * 2 > below.length
-  );
+  return above.length <= TITLE_ROWS && !above.some(({ cells }) => isSpoken(cells.join())) && fitting.length * 2 > below.length;
 }
 
 /** The first row of short names that has rows of its own width below it. Without a file name to go by, it takes more to be sure. */
-function headingsIn({ rows }: Sample, isTableFile: boolean): string[] {
+function headingsIn({ rows, delimiter }: Sample, isTableFile: boolean): string[] {
+  // Bars alone are more likely a table within a note in Markdown.
+  if (delimiter === "|" && !isTableFile) return [];
   const least = isTableFile ? 2 : 3;
   const at = rows.findIndex(
     ({ cells }, index) =>
@@ -80,6 +80,11 @@ function headingsIn({ rows }: Sample, isTableFile: boolean): string[] {
       isAllTable(rows, index),
   );
   return rows[at]?.cells.filter(Boolean) ?? [];
+}
+
+/** A line with a speaker's label, which may follow a time. */
+function isSpoken(line: string): boolean {
+  return opensWithSpeaker(line) || /^[[(]?\d[^a-z]{3,30}(?:[ap]m)?[\])]?[ |-]*\p{L}[^:]{0,40}: /iu.test(line);
 }
 
 function filled(rows: Row[]): Row[] {

@@ -1,0 +1,96 @@
+import { digest } from "../../core/hash.js";
+import { tryJson } from "../../core/json.js";
+import { LIMITS } from "../../core/limits.js";
+import { cleanText, indexableName } from "../../core/redaction/sanitise.js";
+import { addSeconds, now, secondsBetween } from "../../core/time.js";
+import type { Call } from "../../sources/traces/calls.js";
+import { isSavedCall } from "../../sources/traces/shapes/saved-calls.js";
+import type { Manifest, NewSubmission } from "../../sources/traces/submissions.js";
+import type { Store } from "../../store/store.js";
+import { inboxOf } from "./inbox.js";
+
+/**
+ * How long a trace waits for more spans. A root span ends last, so with it the trace is whole. It may also be the only span that
+ * names the conversation, and without that name the trace could be put in the wrong session.
+ */
+const WAIT_SECONDS = { whole: 1, named: 15, unnamed: 300 };
+
+/** What came of some spans of one trace. `waiting` has the submission that is to be imported, and in how many seconds. */
+export type Gathered = { type: "waiting"; name: string; seconds: number } | { type: "nothing_new" } | { type: "too_large" };
+
+/**
+ * Keeps all the spans of a trace in one submission, which is found again by its idempotency key. `submission` holds the `calls`,
+ * a line for each. A span that is there already is passed over, and one that comes late opens the submission again.
+ */
+export function gatherSpans(store: Store, dataDir: string, calls: Call[], submission: NewSubmission): Promise<Gathered> {
+  const key = submission.fields.idempotency?.key ?? "";
+  return store.transaction(async (writing): Promise<Gathered> => {
+    const inbox = inboxOf(writing, dataDir);
+    const earlier = await inbox.findByKey(key);
+    const held = earlier ? (await inbox.payload(earlier)).split("\n") : [];
+    const known = new Set(held.map(spanIdOf));
+    const fresh = submission.payload.text.split("\n").filter((line) => !known.has(spanIdOf(line)));
+    // A forgetting has rewritten it, and more of the same trace would bring back what went.
+    if (known.has(undefined) || fresh.length === 0 || !(earlier || calls.some(isTelling))) return { type: "nothing_new" };
+    const text = [...held, ...fresh].join("\n");
+    if (Buffer.byteLength(text) > LIMITS.submissionBytes) return { type: "too_large" };
+
+    const session_id = earlier?.session_id ?? sessionIdOf(calls);
+    const user_ids = earlier?.user_ids ?? submission.fields.user_ids;
+    const has_root = earlier?.spans?.has_root || calls.some(({ parent }) => !parent);
+    const has_messages = earlier?.spans?.has_messages || calls.some(hasMessages);
+    const seconds = WAIT_SECONDS[!has_messages ? "unnamed" : has_root ? "whole" : session_id ? "named" : "unnamed"];
+    const spans = { count: held.length + fresh.length, has_root, has_messages, due_at: addSeconds(now(), seconds) };
+    if (!earlier) {
+      const { manifest } = await inbox.add(
+        { ...submission, fields: { ...submission.fields, session_id, spans }, payload: { text, extension: "jsonl" } },
+        seconds,
+      );
+      return { type: "waiting", name: inbox.nameOf(manifest), seconds };
+    }
+    const reopened = { status: "submitted", attempt_count: 0, last_attempt_at: null, updated_at: now() } as const;
+    await inbox.save({ ...earlier, ...reopened, session_id, user_ids, spans }, text);
+    await writing.deliveries?.send({ submission: inbox.nameOf(earlier) }, seconds);
+    return { type: "waiting", name: inbox.nameOf(earlier), seconds };
+  }, `spans ${key}`);
+}
+
+/** Saves how an import of spans stands, unless more have come meanwhile: their submission then stays open for the next import. */
+export function saveUnlessGrown(store: Store, dataDir: string, manifest: Manifest): Promise<Manifest> {
+  return store.transaction(async (writing) => {
+    const inbox = inboxOf(writing, dataDir);
+    const latest = await inbox.find(inbox.nameOf(manifest));
+    if (!latest) return manifest;
+    if (latest.spans?.count !== manifest.spans?.count)
+      return inbox.save({ ...latest, session_id: manifest.session_id ?? latest.session_id });
+    if (manifest.last_error?.type !== "not_found" || manifest.spans?.has_messages) return inbox.save(manifest);
+    // Its spans gave only ids, and none with messages followed.
+    await inbox.remove(manifest);
+    return manifest;
+  }, `spans ${manifest.idempotency?.key}`);
+}
+
+/** A second's slack allows for two machines' clocks. */
+export function awaitsSpans({ spans }: Manifest): boolean {
+  return spans !== undefined && secondsBetween(now(), spans.due_at) > 1;
+}
+
+export function hasMessages({ input, output }: Call): boolean {
+  return [...input, ...output].some(({ speaker }) => speaker === "user" || speaker === "assistant");
+}
+
+function isTelling(call: Call): boolean {
+  return hasMessages(call) || call.conversation !== undefined || call.user !== undefined;
+}
+
+/** Masked, an id such as an e-mail address would be the same for everybody, so its hash stands for it. */
+function sessionIdOf(calls: Call[]): string | null {
+  const id = calls.find(({ conversation }) => conversation)?.conversation;
+  if (id === undefined) return null;
+  return cleanText(id) === id ? indexableName(id) : `conversation_${digest(id)}`;
+}
+
+function spanIdOf(line: string): unknown {
+  const value = tryJson(line);
+  return isSavedCall(value) ? value.id : undefined;
+}

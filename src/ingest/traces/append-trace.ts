@@ -1,0 +1,94 @@
+import { digest } from "../../core/hash.js";
+import type { Session, StoredTurn, Turn } from "../../core/session.js";
+import { eraserFor, sessionHash } from "../../core/tombstone.js";
+import { beginningsOf, isProse, ownPart } from "../../sources/traces/calls.js";
+import { History } from "../../sources/traces/replay.js";
+import { findTombstones, listTombstones } from "../../store/forget/tombstones.js";
+import { withLock } from "../../store/queue/locks.js";
+import { findSessionHeader, type SessionHeader } from "../../store/sessions/sessions.js";
+import { readTurns } from "../../store/sessions/turns.js";
+import type { Store } from "../../store/store.js";
+import { type ImportedSession, type ImportPlan, importSession } from "./import-trace.js";
+
+/** A conversation that has no id is known by one of its first so many beginnings. */
+const BEGINNINGS = 40;
+
+interface Place {
+  id: string;
+  header?: SessionHeader;
+  stored: StoredTurn[];
+}
+
+/**
+ * Imports one trace of a conversation, such as one request's spans, as the stored session with the trace's new turns after it.
+ * `isNamed` says that the trace's id is its conversation's.
+ */
+export function appendTrace(store: Store, trace: Session, isNamed: boolean, plan: ImportPlan): Promise<ImportedSession> {
+  const names = isNamed
+    ? [trace.id]
+    : beginningsOf(trace.turns, trace.userId)
+        .slice(0, BEGINNINGS)
+        .map((hash) => `chat_${hash}`);
+  return withLock(store, `append ${digest(plan.scope.scope_id, plan.agent, names[0] ?? trace.id)}`, async () => {
+    const erase = eraserFor(await listTombstones(store, "phrase"));
+    const asStored = (turn: Turn): Turn => ({
+      ...turn,
+      at: turn.at ?? plan.submittedAt ?? null,
+      text: erase(turn.text, plan.scope.scope_id, turn.at),
+    });
+    const piece = { ...trace, turns: trace.turns.map(asStored) };
+    const { id, header, stored } = isNamed
+      ? await placeNamed(store, piece, plan)
+      : await placeByHistory(store, piece, names, plan);
+    const startedAt = [header?.started_at ?? [], piece.startedAt ?? []].flat().sort()[0] ?? null;
+    const userId = piece.userId || (header?.user_id ?? piece.userId);
+    const session = { ...piece, id, startedAt, userId, turns: [...stored, ...newTurns(stored, piece)] };
+    // What was extracted before the customer was known kept nothing for them.
+    const force = plan.force || Boolean(header && userId && !header.user_id);
+    const { isDisplaced: _isDisplaced, ...imported } = await importSession(store, session, { ...plan, force });
+    return imported;
+  });
+}
+
+/** A trace that replays no history may repeat earlier words, so it is compared only with what was said since it began. */
+function newTurns(stored: Turn[], { turns, startedAt }: Session): Turn[] {
+  const replays = ownPart(turns).filter(isProse).length < turns.filter(isProse).length;
+  const history = new History();
+  for (const turn of stored) if (replays || turn.speaker === "system" || (turn.at ?? "") >= (startedAt ?? "")) history.add(turn);
+  const known = history.turns.length;
+  history.replay(turns);
+  return history.turns.slice(known);
+}
+
+async function placeNamed(store: Store, { id, userId }: Session, plan: ImportPlan): Promise<Place> {
+  const place = await placeAt(store, id, plan);
+  const isAnothers = userId && place.header?.user_id && place.header.user_id !== userId;
+  const own = isAnothers ? await placeAt(store, `${id}-${digest(userId).slice(0, 8)}`, plan) : place;
+  // As on import, what nobody vouches for stays out of a session that a person did hold.
+  const isVouched = plan.unvouched && own.stored.some(({ metadata }) => !metadata?.unvouched);
+  return isVouched ? placeAt(store, `${own.id}-submitted`, plan) : own;
+}
+
+/**
+ * A session is named after the shortest of its beginnings that was free. So the one that this trace goes on from, or that has
+ * overtaken it, is under one of the trace's own beginnings.
+ */
+async function placeByHistory(store: Store, trace: Session, names: string[], plan: ImportPlan): Promise<Place> {
+  const said = trace.turns.filter(isProse);
+  const isOpening = ownPart(said).length === said.length;
+  let free: Place | undefined;
+  for (const id of names) {
+    const place = await placeAt(store, id, plan);
+    const held = place.stored.filter(isProse);
+    if (held.length > 0 && held.slice(0, said.length).every(({ text }, at) => text === said[at]?.text)) return place;
+    // A forgotten conversation keeps out its own replays, but not another that opens with the same words.
+    const hash = sessionHash({ scope_id: plan.scope.scope_id, agent: plan.agent, session_id: id });
+    if (!place.header && !(isOpening && (await findTombstones(store, "session", [hash])).length > 0)) free ??= place;
+  }
+  return free ?? placeAt(store, trace.id, plan);
+}
+
+async function placeAt(store: Store, id: string, { scope, agent }: ImportPlan): Promise<Place> {
+  const header = await findSessionHeader(store, { scopes: [scope.scope_id], agent, sessionId: id });
+  return { id, header, stored: header ? (await readTurns(store, header.key)).filter(({ state }) => state === "live") : [] };
+}

@@ -1,0 +1,139 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import * as z from "zod";
+import { facesCustomers, ownUserId } from "../../core/customer.js";
+import type { Environment } from "../../core/environment.js";
+import { LerimError } from "../../core/errors.js";
+import type { JsonObject } from "../../core/json.js";
+import { LIMITS, megabytes } from "../../core/limits.js";
+import { underProfile } from "../../core/redaction/personal.js";
+import { addSeconds, now } from "../../core/time.js";
+import { predatesErasure } from "../../ingest/capture/withhold.js";
+import { gatherSpans, hasMessages } from "../../ingest/inbox/spans.js";
+import { readPauses } from "../../runtime/pause.js";
+import { type Call, ownPart, tracesOf } from "../../sources/traces/calls.js";
+import { batchesIn } from "../../sources/traces/otlp.js";
+import { createReader } from "../../sources/traces/reader.js";
+import { roleMapOf } from "../../sources/traces/roles.js";
+import { callsOf } from "../../sources/traces/shapes/opentelemetry.js";
+import { savedCallsText } from "../../sources/traces/shapes/saved-calls.js";
+import type { Span } from "../../sources/traces/spans.js";
+import { prepareSubmission } from "../../sources/traces/submissions.js";
+import { type Caller, operation, perform } from "../framework/operation.js";
+import { isLimited } from "../framework/permit.js";
+import { runTask } from "../server/tasks.js";
+import { inOrder } from "./submission-import.js";
+import { senderOf } from "./submissions.js";
+import { profileFor, rememberProfile } from "./trace-profile.js";
+import { refuseExcluded, registerScope, targetInputs, targetOf } from "./trace-target.js";
+
+/** For so long after a pause or an erasure, the history that a span replays may hold what was to be left out. */
+const REPLAY_SECONDS = 7 * 86_400;
+const REFUSALS = ["forbidden", "usage", "not_found", "ambiguous", "wrong_state"];
+const PAUSED = "Spans from while Lerim was paused are not kept.";
+const TOO_LARGE = `A trace holds more than ${megabytes(LIMITS.submissionBytes)} of messages, so its further spans are not kept.`;
+const DAMAGED = "Some spans have no ids, or cannot be decoded.";
+const NO_MESSAGES = "These calls to a model hold no messages. Turn on the instrumentation's capture of message content.";
+
+/** OTLP's partial success. A message with no rejected span is a warning. */
+export interface Receipt {
+  rejected: number;
+  message: string;
+}
+
+export const spansSubmit = operation({
+  summary: "Submit OpenTelemetry spans. Each trace is saved at once, and imported when it is whole.",
+  access: "write",
+  scopeSafe: true,
+  submits: true,
+  spansCustomers: true,
+  input: z.object({
+    spans: z.custom<Span[]>(),
+    scope: targetInputs.scope,
+    source_profile: targetInputs.source_profile,
+    source_name: targetInputs.source_name,
+  }),
+  async run({ spans, source_name, ...asked }, context): Promise<Receipt[]> {
+    const { config, env } = context;
+    const scope = asked.scope || (isLimited(context) ? undefined : `domain:${source_name || "default"}`);
+    const target = targetOf({ ...asked, scope }, context);
+    refuseExcluded(target, context);
+    // Nothing in a span tells staff from the public, so outside a project its user is a customer unless a profile says otherwise.
+    const profile = await profileFor(target, target.scope_type !== "project", context);
+    const reader = createReader(roleMapOf(profile), []);
+    const { periods } = readPauses(env);
+    const isPaused = ({ at }: Call): boolean => periods.some(({ from, to }) => !to || (at !== null && at >= from && at <= to));
+    const all = [
+      ...new Map(spans.flatMap((span) => callsOf(span, reader)).map((call) => [`${call.trace} ${call.id}`, call])).values(),
+    ];
+    const calls = all.filter((call) => !isPaused(call));
+    const receipts: Receipt[] = calls.length < all.length ? [{ rejected: all.length - calls.length, message: PAUSED }] : [];
+    if (calls.some(({ type }) => type === "model") && !calls.some(hasMessages))
+      receipts.push({ rejected: 0, message: NO_MESSAGES });
+    if (calls.length === 0) return receipts;
+
+    const [store, registered] = [await context.store(), await registerScope(target, context)];
+    if (facesCustomers(profile)) await rememberProfile(registered, profile, context);
+    const lately = addSeconds(now(), -REPLAY_SECONDS);
+    const source = { source_profile: profile.id, profile_assumed: false, source_name: source_name || "opentelemetry" };
+    const request = {
+      ...target,
+      ...source,
+      ...senderOf(target, context),
+      session_id: null,
+      filename_hint: null,
+      force: false,
+      append: true,
+    };
+    for (const trace of tracesOf(calls)) {
+      // Other requests are answered between the traces of a large batch.
+      await nextTurn();
+      const user = ownUserId({ metadata: { user_id: trace.find((call) => call.user)?.user } });
+      const mayReplay =
+        periods.some(({ to = "" }) => to > lately) || (await predatesErasure(store, user, [registered.scope_id], [lately]));
+      const text = savedCallsText(
+        mayReplay ? trace.map((call) => ({ ...call, input: ownPart(call.input), output: ownPart(call.output) })) : trace,
+      );
+      if (Buffer.byteLength(text) > LIMITS.submissionBytes) {
+        receipts.push({ rejected: trace.length, message: TOO_LARGE });
+        continue;
+      }
+      const fields = { ...request, ...(user && { user_ids: [user] }) };
+      const gathered = await underProfile(profile, () => {
+        const submission = prepareSubmission(text, fields, { idempotencyKey: `spans ${trace[0]?.trace}` });
+        return gatherSpans(store, config.dataDir, trace, submission);
+      });
+      if (gathered.type === "too_large") receipts.push({ rejected: trace.length, message: TOO_LARGE });
+      if (gathered.type === "waiting" && !config.databaseUrl) importLater(gathered.name, gathered.seconds, env);
+    }
+    return receipts;
+  },
+});
+
+/** Takes an OTLP export request. A resource that is refused does not stop the others, and fails the request only if all are. */
+export async function receiveExport(
+  request: JsonObject,
+  defaults: { scope?: string; source_profile?: string },
+  caller: Caller,
+): Promise<Receipt> {
+  const [batches, receipts, refusals] = [batchesIn(request), [] as Receipt[], [] as LerimError[]];
+  for (const { spans, damaged, service, scope = defaults.scope, source_profile = defaults.source_profile } of batches) {
+    if (damaged > 0) receipts.push({ rejected: damaged, message: DAMAGED });
+    try {
+      receipts.push(...(await perform(spansSubmit, { spans, scope, source_profile, source_name: service }, caller)));
+    } catch (error) {
+      if (!(error instanceof LerimError && REFUSALS.includes(error.code))) throw error;
+      refusals.push(error);
+      receipts.push({ rejected: spans.length, message: error.message });
+    }
+  }
+  if (refusals[0] && refusals.length === batches.length) throw refusals[0];
+  return {
+    rejected: receipts.reduce((sum, { rejected }) => sum + rejected, 0),
+    message: [...new Set(receipts.map(({ message }) => message))].join(" "),
+  };
+}
+
+/** With no workers, this process imports the trace. If it ends first, the next ingest finds it waiting. */
+function importLater(submission: string, seconds: number, env: Environment): void {
+  setTimeout(() => inOrder(() => perform(runTask, { task: { submission } }, { env })), seconds * 1000).unref();
+}
