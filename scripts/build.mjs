@@ -50,8 +50,12 @@ await Promise.all([
   }),
   build({
     ...common,
-    entryPoints: ["src/client.ts"],
-    outfile: "dist/client.mjs",
+    entryPoints: ["src/client.ts", "src/ai-sdk.ts"],
+    outdir: "dist",
+    outExtension: { ".js": ".mjs" },
+    // They share one LerimClientError.
+    splitting: true,
+    chunkNames: "client-[hash]",
     format: "esm",
     platform: "neutral",
     minify: false,

@@ -29,6 +29,7 @@ const ALLOWED = {
   mcp: [...BASE, "operations", "background"],
   http: [...BASE, "operations", "mcp"],
   client: ["operations"],
+  "ai-sdk": ["client"],
   index: ["core", "operations"],
 };
 

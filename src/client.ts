@@ -23,13 +23,25 @@ export interface ClientOptions {
   retries?: number;
 }
 
+export type ForgetTarget = { record_id?: string; session_id?: string; user_id?: string; dry_run?: boolean };
+
 export interface LerimClient {
   /** Resolves once the trace is saved, or with `wait` once it has been extracted. */
   submitTrace(trace: string | object, options?: Options<"traceSubmit", "trace_text">): Reply<"traceSubmit">;
+  /** What has become of a trace that was submitted without `wait`, by its `submitted_trace_path`. */
+  submission(path: string, options?: Options<"submissionShow", "name">): Reply<"submissionShow">;
   /** The records and the passages of conversation that bear on a question. */
   search(query: string, options?: Options<"search", "query">): Reply<"search">;
-  /** The scope's rules, decisions and facts, as Markdown for a system prompt. */
+  /** The scope's rules, decisions and facts, then the customer's own, as Markdown for a system prompt. */
   brief(options?: Options<"brief">): Reply<"brief">;
+  /** An answer from records and past conversations, with citations. */
+  answer(question: string, options?: Options<"answer", "question">): Reply<"answer">;
+  /** A page of records, the last updated first. */
+  listRecords(options?: Options<"recordsList">): Reply<"recordsList">;
+  /** Adds a record. A customer's own is served at once; a shared one is only suggested until a person accepts it. */
+  remember(body: string, options?: Options<"remember", "body">): Reply<"remember">;
+  /** Erases one record, one session, or one customer in every scope of the token. It cannot be undone. */
+  forget(target: ForgetTarget): Reply<"forget">;
   /** Says that a record was used, correct, wrong or confirmed. */
   feedback(
     recordId: string,
@@ -68,7 +80,7 @@ export function connectLerim({ scope, timeout = 60, retries = 5, ...given }: Cli
     for (let attempt = 0; ; attempt++) {
       const outcome = await fetch(`${url}/api/operations/${operation}`, {
         ...request,
-        signal: AbortSignal.timeout(timeout * 1000),
+        signal: AbortSignal.timeout(Math.ceil(timeout * 1000)),
       })
         .then(async (response): Promise<Outcome> => ({ response, text: await response.text() }))
         .catch((cause): Outcome => ({ cause }));
@@ -91,6 +103,16 @@ export function connectLerim({ scope, timeout = 60, retries = 5, ...given }: Cli
     },
     search: (query, options) => send("search", { ...scoped(options), query }),
     brief: (options) => send("brief", scoped(options)),
+    submission: (name, options) => send("submissionShow", { ...options, name }),
+    answer: (question, options) => send("answer", { ...scoped(options), question }),
+    listRecords: (options) => send("recordsList", scoped(options)),
+    remember: (body, options) => send("remember", { ...scoped(options), body }),
+    async forget({ record_id: record, session_id: session, user_id, dry_run }) {
+      // With none of them, the server would take the scope itself for what is to go.
+      if ([record, session, user_id].filter(Boolean).length !== 1)
+        throw new LerimClientError("usage", "Say what to forget, with one of record_id, session_id and user_id.");
+      return send("forget", { record, session, user_id, scope: session ? scope : undefined, dry_run, yes: true });
+    },
     feedback: (record_id, signal, options) => send("feedback", { ...options, ...keyed(options), record_id, signal }),
   };
 }

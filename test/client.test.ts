@@ -49,6 +49,25 @@ it("submits, searches, briefs and gives feedback, each once though replies are l
   expect(confidence).toBeGreaterThan(record.confidence);
 });
 
+it("keeps, lists, answers from and erases one customer's memory", async () => {
+  const { url, token } = await desk();
+  const [lerim, ann] = [connectLerim({ url, token, scope: "domain:support" }), { user_id: "ann" }];
+  const table = `Fall;Wer;Inhalt\n7;customer;Hallo.\n7;supervisor;${RULE}`;
+  const { submitted_trace_path } = await lerim.submitTrace(table, { ...ann, columns: "session=Fall,role=Wer,text=Inhalt" });
+  await expect
+    .poll(() => lerim.submission(submitted_trace_path, ann), { timeout: 60_000 })
+    .toEqual({ status: "imported", session_ids: ["7"], records_created: 1, failure: null });
+  await expect(lerim.submission(submitted_trace_path, { user_id: "bo" })).rejects.toMatchObject({ type: "not_found" });
+  await lerim.remember("Ann prefers replies in Spanish.", ann);
+  expect((await lerim.listRecords({ ...ann, kind: "preference" })).rows).toMatchObject([ann]);
+  expect((await lerim.answer("Are replies in Spanish?", ann)).answer).toContain("Spanish");
+
+  await expect(lerim.forget({ user_id: undefined })).rejects.toMatchObject({ type: "usage" });
+  await lerim.forget(ann);
+  const { content } = await lerim.brief(ann);
+  expect([content.includes(RULE), content.includes("Spanish")]).toEqual([true, false]);
+});
+
 it("fails with a type and a status", async () => {
   const { url, token } = await desk();
   const lerim = connectLerim({ url, token });

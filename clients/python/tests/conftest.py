@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -26,12 +27,17 @@ def server(tmp_path):
     def run(*args):
         return json.loads(subprocess.check_output([*CLI, *args, "--json"], **place))
 
+    def wait_for(status_counts):
+        deadline = time.monotonic() + 60
+        while (counts := run("trace", "submissions")["status_counts"]) != status_counts:
+            assert time.monotonic() < deadline, counts
+
     token = run("token", "create", "desk", "--access", "write", "--scope", "domain:support")["token"]
     with subprocess.Popen([*CLI, "serve", "--port", "0", "--json"], stdout=subprocess.PIPE, **place) as process:
         printed = ""
         while not printed.endswith("\n}\n") and (line := process.stdout.readline()):
             printed += line
-        yield SimpleNamespace(url=json.loads(printed)["url"], token=token, run=run)
+        yield SimpleNamespace(url=json.loads(printed)["url"], token=token, run=run, wait_for=wait_for)
         process.terminate()
 
 

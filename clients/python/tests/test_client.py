@@ -3,7 +3,6 @@ import inspect
 import os
 import subprocess
 import sys
-import time
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -57,6 +56,30 @@ def test_learns_finds_briefs_and_takes_feedback(server, connect):
         assert set(getattr(lerim_client, name).__annotations__) <= set(reply), name
 
 
+def test_keeps_lists_answers_and_erases_one_customer(server, connect):
+    call = connect(server.url, server.token, scope="domain:support")
+    path = call("submit_trace", TICKET, user_id="ann")["submitted_trace_path"]
+    server.wait_for({"imported": 1})
+    status = call("submission", path, user_id="ann")
+    remembered = call("remember", "Ann prefers replies in Spanish.", user_id="ann")
+    records = call("list_records", user_id="ann", kind="preference")
+    answer = call("answer", "Are replies in Spanish?", user_id="ann")
+
+    assert (status["status"], status["records_created"], remembered["status"]) == ("imported", 1, "active")
+    assert [record["user_id"] for record in records["rows"]] == ["ann"]
+    assert "Spanish" in answer["answer"]
+    assert "Spanish" not in call("brief", user_id="bo")["content"]
+    with pytest.raises(LerimError, match="Say what to forget"):
+        call("forget", user_id=None)
+    forgotten = call("forget", user_id="ann")
+    brief = call("brief", user_id="ann")["content"]
+    assert RULE in brief
+    assert "Spanish" not in brief
+    replies = {"SubmissionStatus": status, "Remembered": remembered, "Records": records, "Answer": answer, "Forgotten": forgotten}
+    for name, reply in replies.items():
+        assert set(getattr(lerim_client, name).__annotations__) <= set(reply), name
+
+
 def test_takes_effect_once_though_replies_are_lost(server, lossy, connect):
     call = connect(lossy.url, server.token)
     assert call("submit_trace", TICKET, source_profile="support", wait=True)["records_created"] == 1
@@ -85,7 +108,7 @@ def test_failures_have_a_type_and_a_remedy(server, lossy, connect):
 
 
 def test_both_clients_take_the_same_arguments():
-    for method in ["__init__", "submit_trace", "search", "brief", "feedback"]:
+    for method in ["__init__", *(name for name in vars(Lerim) if not name.startswith("_") and name != "close")]:
         assert inspect.signature(getattr(Lerim, method)) == inspect.signature(getattr(AsyncLerim, method))
 
 
@@ -96,8 +119,5 @@ def test_the_example_tells_one_conversation_what_the_last_one_learnt(server):
         return subprocess.check_output([sys.executable, script], input=said, env=env, text=True)
 
     assert RULE not in converse(f"supervisor: {RULE}\n")
-    for _ in range(300):
-        if server.run("trace", "submissions")["status_counts"] == {"imported": 1}:
-            break
-        time.sleep(0.2)
+    server.wait_for({"imported": 1})
     assert RULE in converse("customer: Can I have a refund of 900 EUR?\n")

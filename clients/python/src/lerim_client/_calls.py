@@ -64,6 +64,14 @@ def feedback(record_id: str, signal: Signal, note: str | None, session_id: str |
     return Call("feedback", {**given, "idempotency_key": idempotency_key or str(uuid.uuid4())})
 
 
+def forget(record_id: str | None, session_id: str | None, user_id: str | None, scope: str | None, dry_run: bool) -> Call:
+    # With none of them, the server would take the scope itself for what is to go.
+    if sum(map(bool, (record_id, session_id, user_id))) != 1:
+        raise LerimError("usage", "Say what to forget, with one of record_id, session_id and user_id.")
+    target = {"record": record_id, "session": session_id, "user_id": user_id, "scope": scope if session_id else None}
+    return Call("forget", {**target, "yes": True, "dry_run": dry_run})
+
+
 def pause_after(outcome: httpx.Response | httpx.TransportError, attempt: int, retries: int) -> float | None:
     """The seconds to wait before the call is sent again, or None if it is not to be."""
     if attempt >= retries:

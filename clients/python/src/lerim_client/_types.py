@@ -6,6 +6,7 @@ from typing import Literal, TypedDict
 Trace = str | Mapping[str, object] | Sequence[Mapping[str, object]]
 Signal = Literal["used", "correct", "wrong", "confirm"]
 Speaker = Literal["user", "assistant", "tool", "system"]
+Whose = Literal["person", "staff", "customer", "agent", "source"]
 
 
 class Evidence(TypedDict):
@@ -26,6 +27,8 @@ class Record(TypedDict):
     confidence: float
     evidence: list[Evidence]
     stale: str | None
+    user_id: str | None
+    whose: Whose
 
 
 class Excerpt(TypedDict):
@@ -35,6 +38,7 @@ class Excerpt(TypedDict):
     text: str
     at: str | None
     score: float
+    whose: Whose
 
 
 class Found(TypedDict):
@@ -47,6 +51,42 @@ class Brief(TypedDict):
     content: str
     truncated: bool
     included_record_ids: list[str]
+
+
+class Records(TypedDict):
+    rows: list[Record]
+    total: int
+
+
+class Answer(TypedDict):
+    answer: str
+    mode: Literal["model", "quotes", "unknown"]
+    citations: list[dict[str, object]]
+
+
+class Remembered(TypedDict):
+    record_id: str
+    status: str
+    message: str
+
+
+class Forgotten(TypedDict):
+    dry_run: bool
+    deleted: dict[str, int]
+    record_ids: list[str]
+    notes: list[str]
+
+
+class Failure(TypedDict):
+    type: str
+    message: str
+
+
+class SubmissionStatus(TypedDict):
+    status: Literal["submitted", "imported", "duplicate_skipped", "failed"]
+    session_ids: list[str]
+    records_created: int
+    failure: Failure | None
 
 
 class Feedback(TypedDict):
