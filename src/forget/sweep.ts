@@ -18,6 +18,7 @@ import { isNormalisedFile, normalisedText } from "../sources/traces/shapes/norma
 import { type Manifest, pathsOf, scopeIdOf, submissionsFolder } from "../sources/traces/submissions.js";
 import { findTombstones, listTombstones } from "../store/forget/tombstones.js";
 import { presentId } from "../store/projects/clues.js";
+import { UNFINISHED_STATUSES } from "../store/queue/submissions.js";
 import { EVERY_ROW, listSessions, type SessionHeader } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 
@@ -104,7 +105,7 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
     ...(!latest.user_id && { user_ids: kept.map(({ userId }) => userId ?? null) }),
   };
   // An appended trace may replay its session's turns under other times, where their fingerprints do not find them.
-  const isSpent = latest.append && latest.last_result && latest.status !== "failed" && latest.status !== "submitted";
+  const isSpent = latest.append && !UNFINISHED_STATUSES.includes(latest.status);
   await (kept.length === 0 || isSpent ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
   return true;
 }

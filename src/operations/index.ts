@@ -56,7 +56,14 @@ import { login, logout, sync, teamStatus } from "./team/team.js";
 import { teamPull, teamPush } from "./team/team-server.js";
 import { share, unshare } from "./team/team-shares.js";
 import { tokenCreate, tokenList, tokenRevoke, whoami } from "./team/tokens.js";
-import { submissionDismiss, submissionRetry, submissionShow, traceRetry, traceSubmissions, traceSubmit } from "./traces/submissions.js";
+import {
+  submissionDismiss,
+  submissionRetry,
+  submissionShow,
+  traceRetry,
+  traceSubmissions,
+  traceSubmit,
+} from "./traces/submissions.js";
 import { traceImport } from "./traces/trace-import.js";
 
 /** Everything that a user can do, by the name it has in the library. */

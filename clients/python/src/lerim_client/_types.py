@@ -83,7 +83,7 @@ class Failure(TypedDict):
 
 
 class SubmissionStatus(TypedDict):
-    status: Literal["submitted", "imported", "duplicate_skipped", "failed"]
+    status: Literal["submitted", "imported", "duplicate_skipped", "failed", "dismissed"]
     session_ids: list[str]
     records_created: int
     failure: Failure | None
