@@ -98,7 +98,7 @@ export const CASES: Partial<Record<OperationName, Case>> = {
   sessionStory: read(({ session_key }) => [{ session_key }]),
   status: read(everywhere()),
   teamPull: read((target) => namedScopes(target).map((scope) => ({ scope }))),
-  submissionShow: read(({ submission }) => [{ name: submission }]),
+  submissionShow: read(({ imported }) => [{ name: imported }]),
   traceSubmissions: read(() => [{}, { status: "failed" }, { scope: "all" }]),
   whoami: read(bare),
   why: read(byRecord),

@@ -15,6 +15,8 @@ export interface Target {
   session_key: number;
   run_id: string;
   submission: string;
+  /** One that went to the project, and was imported. */
+  imported: string;
   page: string;
   reading: string;
 }
@@ -81,6 +83,13 @@ async function storeOf(memories: ReturnType<typeof memoryOf>[]) {
     const input = JSON.stringify({ cwd: folder, session_id: `0-of-${memories[0].name}`, source: "compact" });
     lerim.run(["hook", "session-start", "--agent", "claude"], { input });
     const submission = failed.submitted_trace_path.split(/[\\/]/).slice(-2).join("/");
+    const greeting = await ask("traceSubmit", {
+      scope: folder,
+      session_id: "hello",
+      trace_text: `User: Hello, ${name}.`,
+      wait: true,
+    });
+    const imported = greeting.submitted_trace_path.split(/[\\/]/).slice(-4).join("/");
     const { session_key } = evidence.find((item) => item.session_id === session_id);
     const { page } = await ask("learnNext", { scope });
     const { reading_id: reading } = await ask("learnSubmit", { page, changes: [] });
@@ -96,6 +105,7 @@ async function storeOf(memories: ReturnType<typeof memoryOf>[]) {
       session_key,
       run_id: session_id,
       submission,
+      imported,
     });
   }
   return { lerim, server, ask, targets };
