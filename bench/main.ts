@@ -10,6 +10,7 @@ import { locateModel } from "../src/models/embed-files.js";
 import { STAGES } from "../src/store/indexes.js";
 import { type Cluster, startCluster } from "../test/postgres.js";
 import { withCache } from "./cached-embedder.js";
+import { measureCustomers } from "./customers.js";
 import { measureFaults } from "./fleet-faults.js";
 import { measureForgetting } from "./fleet-forget.js";
 import { compareFleets } from "./fleet-throughput.js";
@@ -33,6 +34,7 @@ const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   projects [N]         ingest of N sessions, by default 5,000, in as many projects beside one
   lists                the dashboard's pages, on synthetic records
   engines              warm search on PostgreSQL beside SQLite
+  customers            a read for one of 100,000 customers on PostgreSQL, beside one of 1,000
   fleet                throughput of one worker and of four
   fleet-faults [N]     N traces, by default 10,000, under kills and crashes
   fleet-forget [N]     forgetting among N traces, by default 8,600
@@ -71,6 +73,7 @@ async function run(): Promise<void> {
     return withCluster(async (cluster) => console.table(await measureForgetting(cluster, scratch, Number(path || 8600))));
   const models = pathVariable(currentEnvironment(), "LERIM_MODELS_DIR");
   const env = { ...currentEnvironment(), home: scratch, vars: { LERIM_MODELS_DIR: models } };
+  if (suite === "customers") return withCluster((cluster) => printRows(measureCustomers(cluster, env)));
   if (suite === "lists") return printRows(measureLists(env));
   const embedder = await openEmbedder(loadConfig(env), env);
   if ((suite === "scale" || suite === "engines") && embedder) {

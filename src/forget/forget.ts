@@ -3,6 +3,7 @@ import type { Config } from "../core/config/config.js";
 import { messageOf } from "../core/errors.js";
 import { confinement, wholeStore } from "../store/acting.js";
 import { listBackups, UNFINISHED } from "../store/backups.js";
+import { copyErasures } from "../store/forget/erasure-log.js";
 import { eraseInjected } from "../store/forget/injected-text.js";
 import { NO_ROWS, type Rows } from "../store/forget/mentions.js";
 import {
@@ -119,6 +120,7 @@ export async function forgetInBackup(store: Store, folder: string): Promise<void
   const backup = await openBackup(folder);
   try {
     await forgetRows(backup, async () => ({ stones }));
+    await copyErasures(store, backup);
     await (await import("./sweep.js")).sweepFiles(backup, folder);
     await backup.compact();
   } finally {

@@ -2,7 +2,7 @@ import { digest, randomId } from "../../core/hash.js";
 import { now } from "../../core/time.js";
 import { actorName } from "../acting.js";
 import type { Page } from "../sessions/sessions.js";
-import type { Store } from "../store.js";
+import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 
 /** What a forgetting was asked to remove. */
@@ -39,4 +39,14 @@ export async function listErasures(
   if (filter.askedBy) query = query.where("asked_by", "=", filter.askedBy);
   const rows = await query.orderBy("erased_at", "desc").orderBy("erasure_id").limit(limit).offset(offset).execute();
   return rows.map((row) => ({ ...row, counts: JSON.parse(row.counts) }));
+}
+
+/** So that a restore loses no entry. */
+export async function copyErasures(from: Store, into: Store): Promise<void> {
+  for (const batch of batches(await from.db.selectFrom("erasures").selectAll().execute()))
+    await into.db
+      .insertInto("erasures")
+      .values(batch)
+      .onConflict((known) => known.doNothing())
+      .execute();
 }
