@@ -19,7 +19,7 @@ describe("a customer's own memory", () => {
     expect(await served({ user_id: "ada" })).toEqual(["I am allergic to latex.", RULE]);
     expect(await served({ user_id: "42" })).toEqual([RULE, "Please always contact me by e-mail."]);
     const { content } = await ask("brief", { scope: SHOP, user_id: "ada" });
-    expect(content).toMatch(/Policy.*\n- \(staff\) Never replace.*\n\n## This Customer.*\n- \(customer's words\) I am allergic/);
+    expect(content).toMatch(/Policy.*\n- \(staff\) Never replace.*\n\n## This Customer.*\n- \(customer\) I am allergic/);
     expect((await ask("brief", { scope: SHOP })).content).not.toMatch(/latex|e-mail/);
 
     const found = await ask("search", { query: "latex kettle", scope: SHOP, user_id: "ada" });

@@ -11,7 +11,7 @@ const MARKS: Record<Whose, string> = {
   agent: "",
   staff: "(staff) ",
   source: "(policy document) ",
-  customer: "(customer's words) ",
+  customer: "(customer) ",
 };
 
 /** Text for an agent, and the records in it. */

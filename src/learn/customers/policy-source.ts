@@ -71,5 +71,10 @@ function repeats(clause: string, sentence: string): boolean {
 function isDocument(turn: StoredTurn): boolean {
   if (turn.state !== "live" || turn.metadata?.failed || turn.metadata?.unvouched) return false;
   if (turn.speaker === "system") return /^(?:system|developer|system_prompt)$/.test(turn.actor);
-  return turn.speaker === "tool" && !isToolCall(turn) && !NO_DOCUMENT.test(turn.metadata?.tool ?? turn.actor);
+  return (
+    turn.speaker === "tool" &&
+    !isToolCall(turn) &&
+    !/^\W*error\b/i.test(turn.text) &&
+    !NO_DOCUMENT.test(turn.metadata?.tool ?? turn.actor)
+  );
 }

@@ -1,14 +1,14 @@
 import { oneLine, printable } from "../../core/text.js";
 import { sharedCount, stems } from "../../text/words.js";
 import type { History } from "./history.js";
-import type { Span } from "./pages.js";
+import { bytesOf, type Span } from "./pages.js";
 
 /** A sentence bears on a page if one line of the agent's there has this share of its terms. */
 const LEAST_SHARE = 0.3;
 const LEAST_TERMS = 3;
 
-/** The sentences of a business's documents that bear on what its agent says on a page, nearest first, each once. */
-export async function documentLines(history: History, spans: Span[], digest: string): Promise<string[]> {
+/** The sentences of a business's documents that bear on what its agent says on a page, each once: the nearest that fit in `bytes`, in their own order. */
+export async function documentLines(history: History, spans: Span[], digest: string, bytes: number): Promise<string[]> {
   const sentences = new Set<string>();
   for (const { session_key } of spans) {
     const session = await history.session(session_key);
@@ -26,8 +26,13 @@ export async function documentLines(history: History, spans: Span[], digest: str
     const shared = Math.max(0, ...said.map((line) => sharedCount(terms, line)));
     return { text, share: shared >= LEAST_TERMS ? shared / terms.size : 0 };
   });
-  return scored
+  let room = bytes;
+  const chosen = scored
     .filter(({ share }) => share >= LEAST_SHARE)
     .sort((a, b) => b.share - a.share)
-    .map(({ text }) => `document: ${text}`);
+    .filter(({ text }) => {
+      room -= bytesOf(`document: ${text}\n`);
+      return room >= 0;
+    });
+  return scored.filter((one) => chosen.includes(one)).map(({ text }) => `document: ${text}`);
 }

@@ -23,7 +23,8 @@ export async function pageText(history: History, page: Page, recurring: Recurrin
     await recurringLines(history, page.spans, recurring, records),
     page.size * RECURRING_SHARE,
   );
-  const documents = section("# Documents", await documentLines(history, page.spans, digest), page.size * DOCUMENTS_SHARE);
+  const roomForDocuments = page.size * DOCUMENTS_SHARE;
+  const documents = section("# Documents", await documentLines(history, page.spans, digest, roomForDocuments), roomForDocuments);
   const room = page.size - bytesOf(digest + again + documents) - (documents ? 12 : 8);
   const allFit = bytesOf(records.map((record) => knownLine(record, true)).join("\n")) < room - 20;
   const known = section(
