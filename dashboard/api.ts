@@ -48,7 +48,10 @@ export async function post<Reply>(path: string, body: object, signal?: AbortSign
 /** The browser stays signed in unless the server has ended the session. */
 export function signOut(): Promise<void> {
   return post("sign-out", {}).then(
-    () => session.set(""),
+    () => {
+      signInError.set("");
+      session.set("");
+    },
     (error: Error) => notice.set(session.get() ? { text: `You are still signed in. ${error.message}`, failed: true } : undefined),
   );
 }

@@ -89,12 +89,12 @@ function Shell(): VNode {
               </a>
             </>
           ))}
+          {caller && (
+            <button type="button" class="button sign-out" title={`${caller.access} access`} onClick={signOut}>
+              Sign out {caller.name}
+            </button>
+          )}
         </nav>
-        {caller && (
-          <button type="button" class="button sign-out" title={`${caller.access} access`} onClick={signOut}>
-            Sign out {caller.name}
-          </button>
-        )}
         {summary.data?.paused && (
           <a class="paused" href={access.isAdmin ? link("settings") : undefined}>
             Lerim is paused

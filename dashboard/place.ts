@@ -26,7 +26,8 @@ let restoring: Place | undefined;
 export function keepPlaces(): void {
   history.scrollRestoration = "manual";
   enter("");
-  addEventListener("hashchange", ({ oldURL }) => enter(new URL(oldURL).hash));
+  // Capturing puts this before the router's listener, so the page is drawn knowing whether its place is being restored.
+  addEventListener("hashchange", ({ oldURL }) => enter(new URL(oldURL).hash), { capture: true });
   for (const event of ["scroll", "toggle", "click"]) addEventListener(event, save, { capture: true, passive: true });
   for (const event of ["wheel", "touchstart", "pointerdown", "keydown"])
     addEventListener(event, () => (restoring = undefined), { capture: true, passive: true });
@@ -51,7 +52,7 @@ function enter(from: string): void {
   restoring = JSON.parse(sessionStorage.getItem(`place ${entry.id}`) ?? "null") ?? undefined;
   if (restoring) restore(restoring, 0);
   else {
-    scrollTo(0, 0);
+    if (from.split("?")[0] !== location.hash.split("?")[0]) scrollTo(0, 0);
     // A list stays where it was while the record beside it changes, so no scroll would save it.
     requestAnimationFrame(save);
   }

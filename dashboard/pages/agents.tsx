@@ -70,7 +70,11 @@ function Client({ agent }: { agent: Result<"agentList">["rows"][number] }): VNod
         )}
         {agent.configured && <Badge tone="good">MCP</Badge>}
         {agent.hooks && <Badge tone="good">Hooks</Badge>}
-        {agent.detected && !agent.configured && <code>lerim connect {agent.id} --mode mcp</code>}
+        {agent.detected && !agent.configured && (
+          <span>
+            For its tools, run <code>lerim connect {agent.id} --mode mcp</code>
+          </span>
+        )}
       </span>
       <span>
         <span>{setting ? `Proved to level ${level}` : "Not proved"}</span>

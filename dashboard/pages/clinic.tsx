@@ -10,6 +10,7 @@ import { Citation } from "../parts/record.js";
 import { Words } from "../parts/words.js";
 import { link, useParameter } from "../route.js";
 
+const USUAL_DAYS = "90";
 const SECTIONS: [pattern: Pattern, title: string, none: string][] = [
   [
     "restated_after_served",
@@ -21,8 +22,8 @@ const SECTIONS: [pattern: Pattern, title: string, none: string][] = [
 ];
 
 export function Clinic(): VNode {
-  const [asked, setDays] = useParameter("days", "30");
-  const days = /^[1-9]\d{0,3}$/.test(asked) ? asked : "30";
+  const [asked, setDays] = useParameter("days", USUAL_DAYS);
+  const days = /^[1-9]\d{0,3}$/.test(asked) ? asked : USUAL_DAYS;
   const { isAdmin } = useAccess();
   return (
     <div class="page">
@@ -44,7 +45,11 @@ export function Clinic(): VNode {
               />
               <Stat label="Repeated corrections" value={number(metrics.repeated_correction)} note="in several sessions" />
               <Stat label="Recurring failures" value={number(metrics.recurring_failure)} note="in several sessions" />
-              <Stat label="Sessions read" value={number(metrics.sessions_considered)} note={`up to ${date(window_ended_at)}`} />
+              <Stat
+                label="Sessions examined"
+                value={number(metrics.sessions_considered)}
+                note={`up to ${date(window_ended_at)}`}
+              />
             </div>
             {SECTIONS.map(([pattern, title, none]) => (
               <Card
@@ -93,7 +98,10 @@ function FindingRow({ finding }: { finding: Finding }): VNode {
       </summary>
       <div class="stack tight">
         {evidence.map((item) => (
-          <Citation key={`${item.session_key} ${item.turn}`} item={item} />
+          <Citation
+            key={`${item.session_key} ${item.turn}`}
+            item={item.command ? { ...item, quote: `\`${item.command}\` ${item.quote}` } : item}
+          />
         ))}
         {id && <a href={link("records", id)}>Open record</a>}
       </div>

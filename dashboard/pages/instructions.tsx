@@ -70,27 +70,27 @@ function Proposals({ all }: { all: Proposal[] }): VNode {
 
 function Decided({ proposal: { proposal_id, record, status, target_name, decided_at, diff } }: { proposal: Proposal }): VNode {
   return (
-    <div class="row spread">
-      <span>
-        {status === "applied" && diff ? (
-          <Diff patch={diff} changesOnly />
-        ) : (
-          <span class="clamp">
-            <Words text={record.body} />
-          </span>
-        )}
-        <span class="facts">
-          <Badge tone={status === "applied" ? "good" : "plain"}>{VERDICTS[status]}</Badge>
-          <span>{target_name}</span>
-          <span>{date(decided_at)}</span>
+    <div class="row">
+      {status === "applied" && diff ? (
+        <Diff patch={diff} changesOnly />
+      ) : (
+        <span class="clamp">
+          <Words text={record.body} />
         </span>
+      )}
+      <span class="facts">
+        <Badge tone={status === "applied" ? "good" : "plain"}>{VERDICTS[status]}</Badge>
+        <span>{target_name}</span>
+        <span>{date(decided_at)}</span>
       </span>
       {status === "applied" && (
-        <Button
-          onPress={() => act(() => call("skillProposalRevert", { proposal_id }), "Taken back. Other edits are as they were.")}
-        >
-          Take back
-        </Button>
+        <span class="actions">
+          <Button
+            onPress={() => act(() => call("skillProposalRevert", { proposal_id }), "Taken back. Other edits are as they were.")}
+          >
+            Take back
+          </Button>
+        </span>
       )}
     </div>
   );

@@ -37,7 +37,14 @@ function TokenForm(): VNode {
       <p class={problem && "problem"} role="status">
         {problem || "On a team's server, paste the token that you were given."}
       </p>
-      <input type="password" aria-label="Token" required value={token} onInput={(event) => setToken(event.currentTarget.value)} />
+      <input
+        type="password"
+        aria-label="Token"
+        placeholder="Token"
+        required
+        value={token}
+        onInput={(event) => setToken(event.currentTarget.value)}
+      />
       <button type="submit" class="button primary">
         Sign in
       </button>

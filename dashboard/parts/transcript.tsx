@@ -6,7 +6,7 @@ import type { Result } from "../api.js";
 import { moment, speakerName } from "../format.js";
 import { isRestoring, turnToRestore } from "../place.js";
 import { Badge } from "./frame.js";
-import { Marked } from "./words.js";
+import { Words } from "./words.js";
 
 const TURNS_A_STRETCH = 25;
 const SHOWN_CHARACTERS = 1500;
@@ -85,7 +85,7 @@ function Said({ turn, isTarget, marks }: { turn: Turn; isTarget: boolean; marks:
         </header>
       )}
       <p>
-        <Marked text={text} spans={marks} />
+        <Words text={text} marks={marks} />
       </p>
       {text !== turn.text && (
         <button type="button" class="button small" onClick={() => setWhole(true)}>

@@ -1,51 +1,52 @@
-import type { VNode } from "preact";
+import type { ComponentChild, VNode } from "preact";
 import type { Span } from "../../src/text/find.js";
 
-/** Untrusted text, with its code and bold marks shown as such. Nothing in it becomes a link, an image or markup. */
-export function Words({ text }: { text: string }): VNode {
-  const parts = text.split(/(```[\s\S]*?```|`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/).map((part, at) => {
-    if (at % 2 === 0) return part;
-    if (part.startsWith("```"))
-      return (
-        <code key={at} class="block">
-          {part.replace(/^```(?:\w*\n)?|\n?```$/g, "")}
-        </code>
-      );
-    return part.startsWith("`") ? (
-      <code key={at}>{part.slice(1, -1)}</code>
-    ) : (
-      <b key={at}>
-        <Words text={part.slice(2, -2)} />
-      </b>
-    );
-  });
-  return <>{parts}</>;
+const FORMATTED = /(```[\s\S]*?```|`[^`\n]{1,200}`|\*\*[^*\n]{1,200}\*\*)/;
+
+/**
+ * Untrusted text, with its code and bold marks shown as such, and the `marks` highlighted. Nothing in it becomes a link, an image or
+ * markup.
+ */
+export function Words({ text, marks = [] }: { text: string; marks?: Span[] }): VNode {
+  const inOrder = marks.toSorted((a, b) => a[0] - b[0]);
+  return <>{formatted(text, 0, inOrder)}</>;
 }
 
-/** The text with each of the quotes that occur in it marked. */
+/** The text with each of the quotes that occur in it highlighted. */
 export function Quoted({ text, quotes }: { text: string; quotes: string[] }): VNode {
-  return <Marked text={text} spans={spansOf(quotes, text)} />;
-}
-
-/** Of spans that overlap, the first is marked. */
-export function Marked({ text, spans }: { text: string; spans: Span[] }): VNode {
-  const parts: VNode[] = [];
-  let from = 0;
-  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
-    if (start < from || start >= text.length) continue;
-    parts.push(
-      <Words text={text.slice(from, start)} />,
-      <mark>
-        <Words text={text.slice(start, end)} />
-      </mark>,
-    );
-    from = end;
-  }
-  return <>{[...parts, <Words text={text.slice(from)} />]}</>;
+  return <Words text={text} marks={spansOf(quotes, text)} />;
 }
 
 export function spansOf(quotes: string[], text: string): Span[] {
-  return quotes.flatMap((quote): Span[] =>
-    quote && text.includes(quote) ? [[text.indexOf(quote), text.indexOf(quote) + quote.length]] : [],
-  );
+  return quotes.filter((quote) => text.includes(quote)).map((quote) => [text.indexOf(quote), text.indexOf(quote) + quote.length]);
+}
+
+/** `offset` is where this piece starts in the text that the marks refer to. */
+function formatted(text: string, offset: number, marks: Span[]): ComponentChild[] {
+  let end = offset;
+  return text.split(FORMATTED).map((part, at) => {
+    const start = end;
+    end += part.length;
+    if (at % 2 === 0) return highlighted(part, start, marks);
+    if (part.startsWith("**")) return <b key={at}>{formatted(part.slice(2, -2), start + 2, marks)}</b>;
+    const fence = /^```(?:\w*\n)?/.exec(part)?.[0];
+    const code = fence ? part.slice(fence.length).replace(/\n?```$/, "") : part.slice(1, -1);
+    return (
+      <code key={at} class={fence && "block"}>
+        {highlighted(code, start + (fence?.length ?? 1), marks)}
+      </code>
+    );
+  });
+}
+
+function highlighted(text: string, offset: number, marks: Span[]): ComponentChild[] {
+  const pieces: ComponentChild[] = [];
+  let done = 0;
+  for (const [from, to] of marks) {
+    const [start, end] = [Math.max(done, from - offset), Math.min(text.length, to - offset)];
+    if (start >= end) continue;
+    pieces.push(text.slice(done, start), <mark>{text.slice(start, end)}</mark>);
+    done = end;
+  }
+  return [...pieces, text.slice(done)];
 }

@@ -36,7 +36,10 @@ async function projects(...sessions: Said[][]) {
   const [shop, blog] = ["shop", "blog"].map((name) => repository(join(lerim.home, name)));
   for (const [day, said] of sessions.entries())
     writeClaudeSession(lerim.home, said, { cwd: shop, at: new Date(Date.UTC(2026, 0, 1 + day)).toISOString() });
-  writeClaudeSession(lerim.home, [{ user: "Draft a post." }, { assistant: "Here it is." }], { cwd: blog });
+  writeClaudeSession(lerim.home, [{ user: "Draft a post." }, { assistant: "Here it is." }], {
+    cwd: blog,
+    at: "2026-01-01T00:00:00Z",
+  });
   lerim.json(["ingest"]);
   const server = await serve(lerim);
   const person = await server.asPerson();
@@ -78,6 +81,7 @@ it("finds in a session what its list matched, steps both ways, and keeps the pla
       at % 100 === 50 ? "We migrated the ledgers." : at === 7 ? "The ledger waits, so migrate later." : "All is well. ";
     return { [at % 2 ? "assistant" : "user"]: `Line ${at + 1}. ${words.repeat(1 + (at % 5) * 6 * Number(words.endsWith(" ")))}` };
   });
+  said[300] = { user: "Never edit the `generated files` by hand." };
   const { page } = await projects(said);
   await visit(page, "Sessions");
   await page.getByRole("searchbox").fill("migrating the ledger");
@@ -114,6 +118,11 @@ it("finds in a session what its list matched, steps both ways, and keeps the pla
   await page.locator("a.back").click();
   await see(page, /^1 session$/);
   expect(await page.getByRole("searchbox").inputValue()).toBe("migrating the ledger");
+
+  await page.locator("a.row").click();
+  await page.getByRole("link", { name: "Never edit" }).click();
+  await page.locator(".turn.target code mark", { hasText: "generated files" }).waitFor();
+  await expect.poll(async () => Math.abs((await page.locator(".turn.target").boundingBox()).y - 400), PATIENT).toBeLessThan(350);
 });
 
 it("keeps the clinic's period and open evidence, and the scroll of the sessions", async () => {
@@ -124,15 +133,15 @@ it("keeps the clinic's period and open evidence, and the scroll of the sessions"
   ];
   const { page } = await projects(...Array.from({ length: 40 }, (_, day) => failing(day)));
   await visit(page, "Clinic");
-  await page.getByLabel("Period").selectOption("90");
-  await see(page, "Failed 40 times in 40 sessions");
-  await page.getByText("helm lint").click();
+  await page.getByLabel("Period").selectOption("30");
+  await see(page, "Failed 31 times in 31 sessions");
+  await page.locator("summary", { hasText: "helm lint" }).click();
   await page.locator(".citation").first().click();
   await page.locator(".turn.target", { hasText: "unknown flag" }).waitFor();
   await page.goBack();
   await page.locator(".citation").first().waitFor();
   await page.reload();
-  await see(page, "Failed 40 times in 40 sessions");
+  await see(page, "Failed 31 times in 31 sessions");
 
   await visit(page, "Sessions");
   await page.locator("a.row").first().hover();

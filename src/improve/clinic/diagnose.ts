@@ -1,6 +1,5 @@
 import type { Config } from "../../core/config/config.js";
 import { isRule, KINDS, type Kind } from "../../core/record.js";
-import type { Speaker } from "../../core/session.js";
 import { plural } from "../../core/text.js";
 import { addSeconds, now } from "../../core/time.js";
 import { type Injection, injectionsInto } from "../../store/records/injections.js";
@@ -9,7 +8,7 @@ import { listScopes } from "../../store/scopes.js";
 import { listSessions } from "../../store/sessions/sessions.js";
 import { type PlacedTurn, readFailedCalls } from "../../store/sessions/symptoms.js";
 import type { Store } from "../../store/store.js";
-import { groupFailures } from "./failures.js";
+import { type Failure, groupFailures } from "./failures.js";
 import { readOwnPrompts } from "./prompts.js";
 import { groupRepeats } from "./repeats.js";
 
@@ -36,7 +35,7 @@ export interface Finding {
   command: string | null;
   evidence_record_ids: string[];
   /** The latest few, earliest first. */
-  evidence: { session_id: string; session_key: number; turn: number; speaker: Speaker; quote: string; at: string | null }[];
+  evidence: (Omit<PlacedTurn, "text"> & { session_id: string; quote: string; command?: string })[];
 }
 
 type Told = Pick<Finding, "title" | "summary"> & Partial<Finding>;
@@ -87,12 +86,12 @@ export async function diagnose(store: Store, config: Config, scopes: string[] | 
   ]);
 
   const findings: Finding[] = [];
-  const report = (pattern_type: Pattern, scope: string, turns: PlacedTurn[], told: Told): void => {
+  const report = (pattern_type: Pattern, scope: string, turns: Failure["times"], told: Told): void => {
     const evidence = turns
       .toSorted((a, b) => (a.at ?? "").localeCompare(b.at ?? ""))
       .slice(-SHOWN_EVIDENCE)
-      .map(({ session_key, turn, speaker, text, at }) => {
-        return { session_id: sessionIds.get(session_key) ?? "", session_key, turn, speaker, quote: text, at };
+      .map(({ session_key, turn, speaker, text, at, command }) => {
+        return { session_id: sessionIds.get(session_key) ?? "", session_key, turn, speaker, quote: text, at, command };
       });
     const severity = pattern_type === "restated_after_served" || sessionsOf(turns) >= 3 ? "high" : "medium";
     const counts = { scope_label: labels.get(scope) ?? "", count: turns.length, session_count: sessionsOf(turns) };

@@ -23,8 +23,8 @@ export interface Failure {
   /** As it was put the last time. */
   cause: string;
   scope_id: string;
-  /** Each with its cause as its text. */
-  times: PlacedTurn[];
+  /** Each with its cause as its text, and its own command where that can be told. */
+  times: (PlacedTurn & { command?: string })[];
 }
 
 export function groupFailures(calls: (FailedCall & { scope_id: string })[]): Failure[] {
@@ -40,17 +40,19 @@ export function groupFailures(calls: (FailedCall & { scope_id: string })[]): Fai
     const last = alike.toSorted((a, b) => (a.call.at ?? "").localeCompare(b.call.at ?? "")).at(-1);
     const sessions = new Set(alike.map(({ call }) => call.session_key)).size;
     if (!last || sessions < 2) return [];
-    const command = culpritOf(alike.map(({ call, cause }) => suspectsOf(call, cause)));
+    const suspects = alike.map(({ call, cause }) => suspectsOf(call, cause));
+    const command = culpritOf(suspects);
     if (TIMEOUT.test(last.cause) && (sessions < 3 || !command)) return [];
     return {
       command,
       cause: last.cause,
       scope_id: last.call.scope_id,
-      times: alike.map(({ call: { session_key, turn, speaker, at }, cause }) => ({
+      times: alike.map(({ call: { session_key, turn, speaker, at }, cause }, index) => ({
         session_key,
         turn,
         speaker,
         at,
+        command: culpritOf(suspects.slice(index, index + 1)),
         text: cause,
       })),
     };

@@ -32,8 +32,8 @@ export function documentOf(found: Diagnosis, label: string): string {
       .filter(({ pattern_type }) => pattern_type === pattern)
       .flatMap(({ title, summary, evidence, evidence_record_ids: [id] }) => [
         `- ${inert(title)}${id ? ` [${id}]` : ""}\n  ${inert(summary)}`,
-        ...evidence.slice(-3).map(({ at, session_id, turn, quote, speaker }) => {
-          return `  - ${inert(`${at?.slice(0, 10) ?? ""} session ${session_id}, turn ${turn}${speaker === "user" ? `: "${quote}"` : ""}`)}`;
+        ...evidence.slice(-3).map(({ at, session_id, turn, quote, speaker, command }) => {
+          return `  - ${inert(`${at?.slice(0, 10) ?? ""} session ${session_id}, turn ${turn}${speaker === "user" ? `: "${quote}"` : command ? `: ${command}` : ""}`)}`;
         }),
       ]);
     const more = found.metrics[pattern] - found.findings.filter(({ pattern_type }) => pattern_type === pattern).length;

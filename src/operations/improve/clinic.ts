@@ -11,7 +11,7 @@ import { operation, placeOf } from "../framework/operation.js";
 
 const input = z.object({
   ...scopeInputs,
-  days: count(1).max(36_500).default(30).describe("How far back from the latest session"),
+  days: count(1).max(36_500).default(90).describe("How far back from the latest session"),
 });
 
 export const clinic = operation({
