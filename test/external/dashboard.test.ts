@@ -79,7 +79,9 @@ it("searches, shows evidence, edits, undoes and forgets", async () => {
   await press(page, "Undo last change");
   await page.getByRole("heading", { name: "instead of Redis" }).waitFor();
   await press(page, "Mark wrong");
+  await press(page, "Go ahead");
   await press(page, "Restore");
+  await press(page, "Go ahead");
   await see(page, "Restored.");
 
   await press(page, "Forget");
