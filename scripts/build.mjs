@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build, transform } from "esbuild";
-import { leanMcpServer, precompute, zodInEnglish } from "./build-plugins.mjs";
+import { precompute, zodInEnglish } from "./build-plugins.mjs";
 
 const root = join(import.meta.dirname, "..");
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -21,7 +21,7 @@ const common = {
   // Native code cannot be bundled, and few need PostgreSQL's. These two are, and are dependencies only for their types.
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !["zod", "kysely"].includes(name)),
   logLevel: "warning",
-  plugins: [zodInEnglish, leanMcpServer, precompute],
+  plugins: [zodInEnglish, precompute],
 };
 // Node starts a CommonJS file much sooner than a module.
 writeFileSync(join(root, "dist", "package.json"), '{ "type": "commonjs" }\n');
@@ -87,7 +87,7 @@ async function buildScripts(name, entry) {
   const { outputFiles } = await build({
     ...common,
     // A further entry gives a module a script of its own, though it is imported statically.
-    entryPoints: { start: entry, settings: "src/core/config/settings.ts" },
+    entryPoints: { start: entry, settings: "src/core/config/settings.ts", width: "string-width", entities: "entities/decode" },
     outdir: "dist",
     entryNames: "[name]-[hash]",
     write: false,

@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
-import { oneLine, printable, shorten } from "../core/text.js";
+import stringWidth from "string-width";
+import { oneLine, shorten } from "../core/text.js";
 
 type Format = Parameters<typeof styleText>[0];
 
@@ -32,12 +33,12 @@ export function minute(time: string | null | undefined): string {
 export function table(heading: string[], rows: (string | number)[][]): string {
   const texts = rows.map((row) => row.map((value) => (typeof value === "number" ? value.toLocaleString("en-US") : value)));
   const widths = heading.map((title, at) =>
-    texts.reduce((most, row) => Math.max(most, printable(row[at] ?? "").length), title.length),
+    texts.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? "")), title.length),
   );
   const line = (row: string[]): string =>
     row
       .map((text, at) => {
-        const padding = " ".repeat((widths[at] ?? 0) - printable(text).length);
+        const padding = " ".repeat((widths[at] ?? 0) - stringWidth(text));
         return typeof rows[0]?.[at] === "number" ? padding + text : text + padding;
       })
       .join("  ")

@@ -46,6 +46,7 @@ import { dashboard, down, logs, up } from "./server/server.js";
 import { clientDoctor, clientList, connectClient, disconnectClient } from "./setup/clients.js";
 import { doctor } from "./setup/doctor.js";
 import { modelsUse } from "./setup/extraction-model.js";
+import { here } from "./setup/here.js";
 import { modelsPull } from "./setup/models.js";
 import { overview } from "./setup/overview.js";
 import { settingsChange, settingsShow } from "./setup/settings.js";
@@ -97,6 +98,7 @@ export const OPERATIONS = {
   forget,
   erasureList,
   graph,
+  here,
   guard,
   importData,
   index,

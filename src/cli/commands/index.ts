@@ -25,6 +25,9 @@ const traces: Load = async () => (await import("./traces.js")).commands;
 const worker: Load = async () => (await import("./worker.js")).commands;
 const setup: Load = async () => (await import("./setup.js")).commands;
 
+/** The commands that `lerim --help` shows, in the order in which a person meets them. */
+export const EVERYDAY = ["init", "status", "learn", "search", "why", "review", "remember", "forget", "dashboard", "doctor"];
+
 /** The commands, as help groups them. Only the one that is run gets loaded. */
 export const COMMANDS: Record<string, Record<string, [summary: string, load: Load]>> = {
   "Set up": {

@@ -112,7 +112,7 @@ export function whyView({ record, sources, versions, feedback }: ResultOf<typeof
   );
 }
 
-export function documentView({ content, suggested_action }: Document): string {
+export function documentView({ content, suggested_action }: Pick<Document, "content" | "suggested_action">): string {
   return (
     content.replace(/^#+ .*$/gm, (heading) => bold(heading)).replace(/\[rec_\w+\]$/gm, (id) => dim(id)) ||
     (suggested_action ?? "")
