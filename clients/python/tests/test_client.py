@@ -42,8 +42,8 @@ def connect(request):
 
 def test_learns_finds_briefs_and_takes_feedback(server, connect):
     call = connect(server.url + "/", server.token)
-    submitted = call("submit_trace", TICKET, session_id="7", source_profile="support", wait=True)
-    found = call("search", "who approves refunds?")
+    submitted = call("submit_trace", TICKET, session_id="7", user_id="ann", source_profile="support", wait=True)
+    found = call("search", "who approves refunds?", user_id="ann")
     [record] = found["rows"]
     brief = call("brief")
     feedback = call("feedback", record["record_id"], "correct", note="It held.")
