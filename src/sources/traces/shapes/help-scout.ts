@@ -2,7 +2,10 @@ import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json
 import { idIn, otherFields } from "../fields.js";
 import { deskTurns, forCustomer, inTimeOrder, type Party } from "../help-desk.js";
 import { htmlText } from "../html.js";
+import { roleName } from "../roles.js";
 import type { JsonShape } from "../shape.js";
+
+const UNSENT = ["draft", "review", "hidden"];
 
 /** Help Scout conversations with their threads embedded, alone, in a page or in a webhook, and a page of threads. */
 export const helpScout: JsonShape = {
@@ -15,7 +18,7 @@ export const helpScout: JsonShape = {
         const threads = inTimeOrder(threadsOf(conversation), ({ createdAt }) => createdAt);
         const customer = idIn(asObject(conversation.primaryCustomer ?? conversation.customer ?? threads[0]?.customer), ["id"]);
         const turns = threads
-          .filter(({ state = "published" }) => state === "published")
+          .filter(({ state }) => !UNSENT.includes(roleName(asText(state) ?? "")))
           .flatMap((thread) => {
             const said = { text: htmlText(asText(thread.body) ?? ""), at: reader.time(thread.createdAt) };
             const author = idIn(asObject(thread.createdBy), ["id"]);

@@ -3,6 +3,7 @@ import type { Turn } from "../../../core/session.js";
 import { idIn } from "../fields.js";
 import { deskTurns, forCustomer, inTimeOrder, type Party } from "../help-desk.js";
 import type { Reader } from "../reader.js";
+import { roleName } from "../roles.js";
 import type { JsonShape } from "../shape.js";
 
 /** A bot is listed as an agent too. Its id is a hash, where a person's is their e-mail address. */
@@ -58,7 +59,8 @@ function eventTurns(event: JsonObject, users: JsonObject[], reader: Reader): Tur
   const type = event.user_type ?? users.find(({ id }) => id === author)?.type;
   const isOurs = type === "agent" || type === "supervisor";
   const ours: Party = BOT_ID.test(author ?? "") || event.welcome_message ? "bot" : "staff";
-  const party = (event.type ?? "message") !== "message" ? "automation" : isOurs ? ours : type ? "customer" : "unknown";
+  const party =
+    roleName(asText(event.type) ?? "message") !== "message" ? "automation" : isOurs ? ours : type ? "customer" : "unknown";
   const isPrivate = (event.visibility ?? event.recipients) === "agents" || type === "supervisor";
   return deskTurns({ party, author, isPrivate, text: asText(event.text) ?? "", at: reader.time(timeOf(event)) }, reader);
 }
