@@ -60,16 +60,7 @@ function Chosen({ summary }: { summary: Loading<Summary> }): VNode {
         <Button onPress={() => scope.set("")}>All projects</Button>
       </Heading>
       <Loaded from={status}>
-        {({ unread }) =>
-          id &&
-          summary.data && (
-            <Unread
-              unread={unread.find(({ scope_id }) => scope_id === id)}
-              sessions={summary.data.session_count}
-              scope={within.scope}
-            />
-          )
-        }
+        {(data) => id && summary.data && <Unread status={data} id={id} sessions={summary.data.session_count} />}
       </Loaded>
       <div class="columns">
         <Card title="The brief" aside={brief.data && <AgentSelect brief={brief.data} onChange={setAgent} />}>

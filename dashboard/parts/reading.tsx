@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { effectLabel } from "../../src/core/effect.js";
 import { plural } from "../../src/core/text.js";
-import { act, call, type Result, useOperation } from "../api.js";
+import { act, call, type Result, useOperation, useScope } from "../api.js";
 import { moment, number } from "../format.js";
 import { ForWriters } from "./access.js";
 import { Button, Dialog } from "./controls.js";
@@ -14,26 +14,19 @@ type Status = Result<"learnStatus">;
 const SHOWN_AT_FIRST = 5;
 
 /** How much of a scope's history no reader has read, and how to have it read. */
-export function Unread({
-  unread,
-  sessions,
-  scope,
-}: {
-  unread: Status["unread"][number] | undefined;
-  sessions: number;
-  scope: string;
-}): VNode | null {
-  if (!unread) return sessions > 0 ? <p class="muted">All {plural(sessions, "conversation")} here have been read.</p> : null;
+export function Unread({ status, id, sessions }: { status: Status; id: string; sessions: number }): VNode | null {
+  const scope = useScope().scope;
+  const unread = status.unread.find(({ scope_id }) => scope_id === id);
+  if (!unread) return sessions > 0 ? <p class="muted">No conversation here is unread.</p> : null;
   return (
     <p class="callout">
       <b>
         {number(unread.sessions)} of {plural(sessions, "conversation")} {unread.sessions === 1 ? "is" : "are"} unread.
       </b>{" "}
-      Habits, decisions and reversals show only to a reader.{" "}
-      {unread.scope_type === "project" ? "Open your agent in this project and type " : `Ask your agent to read ${scope} with `}
-      <code>/lerim-learn</code> (in Codex, <code>$lerim-learn</code>). With a model of your own, run{" "}
-      <code>lerim learn {unread.scope_type === "project" ? "" : `--in ${scope}`}</code>
-      {unread.scope_type === "project" && " there"}.
+      {unread.scope_type === "project"
+        ? `To learn the habits and decisions in them, open this project and ${status.how_to_learn}.`
+        : `To learn the habits and decisions in them, ask a connected agent to have Lerim learn from ${scope}.`}{" "}
+      With a model of your own, run <code>lerim learn --in {scope}</code>
     </p>
   );
 }

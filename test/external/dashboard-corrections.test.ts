@@ -136,7 +136,7 @@ it("leads from the overview to a project's brief, to be kept, dropped, reworded 
   const page = await openAt("");
   await page.getByRole("link", { name: /^shop 3 records from 4 sessions/ }).click();
   await see(page, "4 of 4 conversations are unread.");
-  await see(page, "/lerim-learn");
+  await see(page, "Have Lerim learn from this project");
   const press = (body: string, name: string) =>
     page.locator(".line", { hasText: body }).getByRole("button", { name, exact: true }).click();
   await press(PNPM, "Pin");
@@ -154,7 +154,7 @@ it("leads from the overview to a project's brief, to be kept, dropped, reworded 
   const changes = [{ op: "add", kind: "preference", body, applies: { always: true }, evidence: [{ quote: draft }] }];
   await act("learnSubmit", { page: (await act("learnNext", { project: cwd })).page, changes });
   await page.reload();
-  await see(page, "All 4 conversations here have been read.");
+  await see(page, "No conversation here is unread.");
   await page.getByRole("link", { name: `Added ${body}` }).waitFor();
   await expectSound(page);
 

@@ -52,14 +52,14 @@ export function learnView(result: ResultOf<typeof learn>): string {
   );
 }
 
-export function learnStatusView({ unread, readings }: ResultOf<typeof learnStatus>): string {
+export function learnStatusView({ unread, readings, how_to_learn }: ResultOf<typeof learnStatus>): string {
   const rows = readings.map(({ reading_id, scope_label, reader, updated_at, changes, finished_at, undone_at, error }) => [
     ...[reading_id, cell(scope_label, 40), cell(reader, 40), minute(updated_at), changes],
     undone_at ? "undone" : error ? `stopped: ${cell(error, 80)}` : finished_at ? "finished" : "unfinished",
   ]);
   return lines(
     ...unread.map(({ scope_label, sessions }) => `${cell(scope_label, 60)}: ${plural(sessions, "session")} unread`),
-    unread.length > 0 ? dim(`To read them, ${HOW_TO_LEARN}. With a configured model: lerim learn`) : "Nothing is unread.",
+    unread.length > 0 ? dim(`To read them, ${how_to_learn}. With a configured model: lerim learn`) : "Nothing is unread.",
     rows.length > 0 && `\n${table(["Reading", "Scope", "Reader", "Last page (UTC)", "Changes", "State"], rows)}`,
   );
 }

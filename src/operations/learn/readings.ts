@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { howToLearn } from "../../connect/connect.js";
 import { LerimError } from "../../core/errors.js";
 import { NOTE_HOLDER } from "../../core/session.js";
+import { HOW_TO_LEARN } from "../../core/unread.js";
 import { undoReading } from "../../learn/reading/undo.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { listReadings, markUnread, tallyUnread } from "../../store/readings.js";
@@ -9,6 +11,7 @@ import { listScopes } from "../../store/scopes.js";
 import { EVERY_ROW, listSessions } from "../../store/sessions/sessions.js";
 import { limit, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
+import { isLimited } from "../framework/permit.js";
 import { soleScope } from "./pages.js";
 
 export const learnStatus = operation({
@@ -30,7 +33,8 @@ export const learnStatus = operation({
       const scope_label = known.find(({ scope_id }) => scope_id === reading.scope_id)?.label ?? "";
       readings.push({ ...reading, scope_label, changes: await countVersions(store, { changeSet: reading.reading_id }) });
     }
-    return { unread: unread.sort((a, b) => b.sessions - a.sessions), readings };
+    const how_to_learn = isLimited(context) ? HOW_TO_LEARN : howToLearn({ env: context.env });
+    return { unread: unread.sort((a, b) => b.sessions - a.sessions), readings, how_to_learn };
   },
 });
 
