@@ -143,6 +143,9 @@ describe("the brief as of now", () => {
     }
     expect(texts.size).toBe(6);
     expect((await act("openingBrief", { scope: "all" })).text).toBe(await hook("session-start", { cwd: home }));
+    await add("Greet each customer by name.", { project: undefined, scope: "domain:support" });
+    const { content } = await act("brief", { scope: "domain:support" });
+    expect(await act("openingBrief", { scope: "domain:support" })).toMatchObject({ agent: null, text: content });
     await expect(act("openingBrief", { agent: "emacs" })).rejects.toThrow("Give --agent one of: claude");
   });
 

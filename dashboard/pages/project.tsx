@@ -55,7 +55,7 @@ function Chosen({ summary }: { summary: Loading<Summary> }): VNode {
     <>
       <Heading
         title={brief.data?.scope_label ?? "Project"}
-        lead="Every new conversation here starts with this brief. Agents follow a wrong line too."
+        lead="What agents are told when they start work here. They follow a wrong line too."
       >
         <Button onPress={() => scope.set("")}>All projects</Button>
       </Heading>
@@ -86,8 +86,9 @@ function Chosen({ summary }: { summary: Loading<Summary> }): VNode {
   );
 }
 
-function Brief({ sections, text, max_chars, omitted, paused }: Result<"openingBrief">): VNode {
+function Brief({ scope_id, sections, text, max_chars, omitted, paused }: Result<"openingBrief">): VNode {
   const records = sections.flatMap((section) => section.records);
+  const reviewed = records.filter(({ reviewed_at }) => reviewed_at).length;
   const rest = omitted > 0 && (
     <a href={link("records")}>{plural(omitted, "other record")} can be searched for, or wait for their file, command or error</a>
   );
@@ -101,28 +102,26 @@ function Brief({ sections, text, max_chars, omitted, paused }: Result<"openingBr
     <>
       <div class="row">
         {paused && <p class="callout">Lerim is paused, so no conversation gets this until you resume.</p>}
-        <span class="share">
-          <span>
-            {records.filter(({ reviewed_at }) => reviewed_at).length} of {plural(records.length, "line")} reviewed
-          </span>
-          <small>
-            {number(text.length)} of {plural(max_chars, "character")}
-          </small>
-          <Meter value={text.length} of={max_chars} />
+        <span>
+          {reviewed} of {plural(records.length, "line")} reviewed
         </span>
+        <Meter value={reviewed} of={records.length} />
+        <small>
+          It takes {number(text.length)} of {plural(max_chars, "character")}.
+        </small>
       </div>
       {sections.flatMap(({ title, records }) => [
         <h3 class="row" key={title}>
           {title}
         </h3>,
-        ...records.map((record) => <Line key={record.record_id} record={record} />),
+        ...records.map((record) => <Line key={record.record_id} record={record} within={scope_id} />),
       ])}
       {rest && <p class="row">{rest}</p>}
     </>
   );
 }
 
-function Line({ record }: { record: MemoryRecord }): VNode {
+function Line({ record, within }: { record: MemoryRecord; within: string | null }): VNode {
   const { record_id, body, why, stale, reviewed_at, evidence, disputed } = record;
   const pinned = record.applies?.pinned;
   const quote = evidence[0]?.quote;
@@ -139,7 +138,7 @@ function Line({ record }: { record: MemoryRecord }): VNode {
       )}
       {stale && <p class="callout">Possibly stale: {stale}.</p>}
       <div class="actions">
-        <RecordFacts record={record} />
+        <RecordFacts record={record} within={within} />
         {pinned ? <Badge tone="good">Pinned</Badge> : isKept && <Badge tone="good">Kept</Badge>}
         <ForWriters>
           <span class="actions">
@@ -155,7 +154,7 @@ function Line({ record }: { record: MemoryRecord }): VNode {
                 correct(
                   "edit",
                   { record_id, pin: !pinned, unpin: pinned },
-                  { said: pinned ? "Unpinned." : "Pinned. It comes first in every brief." },
+                  { said: pinned ? "Unpinned." : "Pinned. It gets room in every brief before the others." },
                 )
               }
             >

@@ -48,7 +48,15 @@ export function Review({ summary }: { summary: Loading<Summary> }): VNode {
   useEffect(() => setAnswered((all) => all.filter((one) => one.revision === revision.get())), [waiting.data]);
   return (
     <div class="page">
-      <Heading title="Review" lead="What Lerim is not sure of waits here for your word." />
+      <Heading
+        title="Review"
+        lead={
+          <>
+            What Lerim is not sure of waits here for your word. What it serves is in each{" "}
+            <a href={link("project")}>project's brief</a>.
+          </>
+        }
+      />
       <Loaded from={waiting}>
         {() => (
           <>
@@ -156,7 +164,7 @@ function Question({ queue, records, onAnswer, onSkip }: Asking): VNode {
               </>
             )}
           </ForWriters>
-          <Button hotkey="s" onPress={onSkip}>
+          <Button hotkey="s" repeats onPress={onSkip}>
             Skip
           </Button>
         </div>

@@ -42,7 +42,7 @@ function Brief(): VNode {
   return (
     <Card title="The brief, as of now" aside={brief.data && <AgentSelect brief={brief.data} onChange={setAgent} />}>
       <Loaded from={brief}>
-        {({ text, scope_id, max_chars, paused }) => (
+        {({ text, scope_id, agent: hooked, max_chars, paused }) => (
           <div class="inset stack tight">
             {paused && <p class="callout">Lerim is paused, so no conversation gets this until you resume.</p>}
             {!scope_id && (
@@ -50,6 +50,7 @@ function Brief(): VNode {
                 This is what an agent gets outside any project. Choose a project in the menu to see its own brief.
               </p>
             )}
+            {!hooked && <p class="callout">No hook serves this scope. This is what an agent gets when it asks for the brief.</p>}
             {text ? (
               <>
                 <Verbatim text={text} />
@@ -71,7 +72,8 @@ function Brief(): VNode {
 }
 
 /** Agents get different briefs, since each leaves out what its own instruction file and notes say. */
-export function AgentSelect({ brief, onChange }: { brief: Result<"openingBrief">; onChange(agent: string): void }): VNode {
+export function AgentSelect({ brief, onChange }: { brief: Result<"openingBrief">; onChange(agent: string): void }): VNode | null {
+  if (!brief.agent) return null;
   const options = brief.agents.map((one) => [one, `For ${agentName(one)}`] as const);
   return <Select label="Agent" value={brief.agent} options={options} onChange={onChange} />;
 }
@@ -102,7 +104,7 @@ function Injection({ row }: { row: Row }): VNode {
       <summary>
         <b>{cause.refused ? "Refused by a guard" : occasionOf(row)}</b>
         {prompt && <span class="clamp">“{prompt.text}”</span>}
-        {cause.tool && <span class="clamp">{conditions ? `${cause.tool}: ${conditions}` : cause.tool}</span>}
+        {cause.tool && <span class="clamp">{conditions ? `${cause.tool}, for the ${conditions}` : cause.tool}</span>}
         <span class="facts">
           <span>{row.scope_label ?? (row.scope_id ? "A project with no session yet" : "Outside any project")}</span>
           <span>{agentName(row.agent)}</span>
@@ -120,7 +122,7 @@ function Injection({ row }: { row: Row }): VNode {
         {session_key ? (
           <a href={link("sessions", session_key, prompt ? { turn: prompt.turn } : {})}>Open session</a>
         ) : (
-          <small>This conversation has not been captured.</small>
+          <small>This conversation has not been captured{cause.prompt_length ? ", so its prompt cannot be shown" : ""}.</small>
         )}
       </div>
     </details>

@@ -17,12 +17,14 @@ interface Action {
   tone?: "primary" | "danger";
   /** A key that presses it. */
   hotkey?: string;
+  /** Each of several quick clicks counts. Otherwise the second of a double click, which may land on the next item, does not. */
+  repeats?: boolean;
   onPress(): unknown;
   children: ComponentChildren;
 }
 
 /** It cannot be pressed again until what it started has ended. */
-export function Button({ tone, hotkey, onPress, children }: Action): VNode {
+export function Button({ tone, hotkey, repeats, onPress, children }: Action): VNode {
   const [busy, setBusy] = useState(false);
   const press = async (): Promise<void> => {
     if (busy) return;
@@ -32,7 +34,13 @@ export function Button({ tone, hotkey, onPress, children }: Action): VNode {
   };
   useKeys(hotkey ? { [hotkey]: press } : {});
   return (
-    <button type="button" class={`button ${tone ?? ""}`} aria-disabled={busy} aria-keyshortcuts={hotkey} onClick={press}>
+    <button
+      type="button"
+      class={`button ${tone ?? ""}`}
+      aria-disabled={busy}
+      aria-keyshortcuts={hotkey || undefined}
+      onClick={({ detail }) => (repeats || detail < 2) && press()}
+    >
       {children}
       {hotkey && (
         <span class="key" aria-hidden="true">

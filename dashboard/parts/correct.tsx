@@ -84,7 +84,11 @@ export function Consent(): VNode | null {
 
 export function EffectRow({ effect, record_id, body, was, by, planned }: Effect & { planned?: boolean }): VNode {
   const Row = planned ? "div" : "a";
-  const tone = ["added", "accepted", "restored"].includes(effect) ? "good" : by || effect === "retired" ? "bad" : "plain";
+  const tone = ["added", "accepted", "restored"].includes(effect)
+    ? "good"
+    : effect === "replaced" || effect === "retired"
+      ? "bad"
+      : "plain";
   return (
     <Row class="row" href={planned ? undefined : link("records", record_id)}>
       <span class="facts">
@@ -100,7 +104,7 @@ export function EffectRow({ effect, record_id, body, was, by, planned }: Effect 
       )}
       {by && (
         <small>
-          By: <Words text={by.body} />
+          {effect === "merged" ? "Into" : "By"}: <Words text={by.body} />
         </small>
       )}
     </Row>

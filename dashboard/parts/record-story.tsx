@@ -15,6 +15,8 @@ import { Loaded } from "./frame.js";
 import { RecordFacts } from "./record.js";
 import { Words } from "./words.js";
 
+type Version = Result<"recordStory">["versions"][number];
+
 export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: string }): VNode {
   const judge = (verdict: "accept" | "reject", said: string): Promise<unknown> =>
     correct("review", { verdict, record_id }, { said });
@@ -22,7 +24,9 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
     <Loaded from={useOperation("recordStory", { record_id })}>
       {(story) => {
         const { record, successor, rivals, versions } = story;
-        const undoable = versions.length - 2 * versions.filter(({ undoes }) => undoes !== null).length > 1;
+        const standing = versions.filter(
+          (one) => one.undoes === null && !versions.some(({ undoes }) => undoes === one.version_no),
+        );
         return (
           <article class="story">
             <RecordFacts record={record} />
@@ -65,8 +69,10 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
                     Mark wrong
                   </Button>
                 )}
-                {undoable && (
-                  <Button onPress={() => correct("undo", { record_id }, { said: "Undone." })}>Undo last change</Button>
+                {standing.length > 1 && (
+                  <Button onPress={() => correct("undo", { record_id }, { said: "Undone." })}>
+                    {successor && handoverIn(versions) === standing.at(-1) ? "Serve it again" : "Undo last change"}
+                  </Button>
                 )}
                 <ForgetButton noun="record" what={{ record: record_id }} leaveTo={leaveTo} />
               </div>
@@ -86,8 +92,13 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
   );
 }
 
+/** The latest version that gave the record another successor. */
+function handoverIn(versions: Version[]): Version | undefined {
+  return versions.findLast((one, at) => one.superseded_by_record_id !== (versions[at - 1]?.superseded_by_record_id ?? null));
+}
+
 function quoted(record: MemoryRecord | undefined): string | undefined {
-  return record && `“${shorten(record.body, 60)}”`;
+  return record && `“${shorten(record.body, 60).replace(/\.$/, "")}”`;
 }
 
 function Mention({ record }: { record: MemoryRecord }): VNode {
@@ -103,7 +114,8 @@ function Timeline({ record, versions, replaced, successors, rivals, feedback }: 
   const [first, ...later] = versions;
   const line = [...replaced, record, ...successors];
   const nameOf = (one: MemoryRecord): ComponentChildren => (one === record ? "this record" : <Mention record={one} />);
-  const handovers = line.flatMap((old): [string, VNode][] => {
+  const ending = record.superseded_by_record_id ? handoverIn(versions) : undefined;
+  const handovers = line.flatMap((old): [string, VNode, string | null | undefined][] => {
     const next = line.find(({ record_id }) => record_id === old.superseded_by_record_id);
     if (!next) return [];
     const verb = old.status === "archived" && !old.valid_until ? "took in its repeat" : "replaced";
@@ -113,6 +125,7 @@ function Timeline({ record, versions, replaced, successors, rivals, feedback }: 
         <>
           {next === record ? "It" : nameOf(next)} {verb} {old === record ? nameOf(old) : <s>{nameOf(old)}</s>}
         </>,
+        old === record ? ending?.changed_by : undefined,
       ],
     ];
   });
@@ -125,21 +138,23 @@ function Timeline({ record, versions, replaced, successors, rivals, feedback }: 
     ]),
     [record.valid_from, record.evidence.length > 0 ? "First said." : first?.change_reason, first?.changed_by],
     ...handovers,
-    ...later.map(({ changed_at, change_reason, changed_by, body }, at): [string, VNode, string | null] => [
-      changed_at,
-      <>
-        {change_reason.replace(
-          /\brec_\w+/g,
-          (id) => quoted([...line, ...rivals].find(({ record_id }) => record_id === id)) ?? id,
-        )}{" "}
-        {body !== versions[at]?.body && (
-          <s>
-            <Words text={versions[at]?.body ?? ""} />
-          </s>
-        )}
-      </>,
-      changed_by,
-    ]),
+    ...later
+      .map(({ changed_at, change_reason, changed_by, body }, at): [string, VNode, string | null] => [
+        changed_at,
+        <>
+          {change_reason.replace(
+            /\brec_\w+/g,
+            (id) => quoted([...line, ...rivals].find(({ record_id }) => record_id === id)) ?? id,
+          )}{" "}
+          {body !== versions[at]?.body && (
+            <s>
+              <Words text={versions[at]?.body ?? ""} />
+            </s>
+          )}
+        </>,
+        changed_by,
+      ])
+      .filter((_, at) => later[at] !== ending),
     ...feedback.map(({ created_at, signal, note, changed_by }): [string, string, string | null] => [
       created_at,
       `Feedback: ${signal}. ${note ?? ""}`,

@@ -9,12 +9,12 @@ export function Kind({ kind }: { kind: string }): VNode {
   return <span class={`kind ${kind}`}>{capitalised(kind)}</span>;
 }
 
-export function RecordFacts({ record }: { record: MemoryRecord }): VNode {
+export function RecordFacts({ record, within }: { record: MemoryRecord; within?: string | null }): VNode {
   const sessions = sessionCount(record);
   return (
     <span class="facts">
       <Kind kind={record.kind} />
-      <span>{record.scope_label}</span>
+      {record.scope_id !== within && <span>{record.scope_label}</span>}
       <span>{date(record.said_at)}</span>
       {sessions > 1 && <span>{sessions} sessions</span>}
       {record.status === "suggested" && <Badge tone="warn">Suggested</Badge>}

@@ -46,7 +46,7 @@ function sizeLine({ scope_label, agent, sections, text, max_chars, omitted }: Br
   const rest = omitted > 0 ? ` ${plural(omitted, "more record")} can be searched for.` : "";
   const size =
     count > 0 ? `${plural(count, "line")} in ${grouped(text.length)} of ${plural(max_chars, "character")}` : "no lines";
-  return `The brief of ${cell(scope_label, 60)}, for ${agent}: ${size}.${rest}`;
+  return `The brief of ${cell(scope_label, 60)}${agent ? `, for ${agent}` : ""}: ${size}.${rest}`;
 }
 
 function stepOf(heading: string, record: MemoryRecord): Step {

@@ -8,7 +8,7 @@ export function effectsView(effects: Effect[], done = true): string {
     ...effects.flatMap(({ effect, record_id, body, was, by }) => [
       paragraph(`${yellow(`${effectLabel(effect, done)}:`)} ${cell(body, 400)} ${dim(record_id)}`, 2),
       was !== undefined && paragraph(dim(`was: ${cell(was, 400)}`), 4),
-      by && paragraph(dim(`by: ${cell(by.body, 400)}`), 4),
+      by && paragraph(dim(`${effect === "merged" ? "into" : "by"}: ${cell(by.body, 400)}`), 4),
     ]),
   );
 }

@@ -7,7 +7,7 @@ import { scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
 /** What takes a record away, or changes its words, is likeliest to need a second look. */
-const ORDER = ["retired", "replaced", "reworded", "merged", "restored", "accepted", "added", "suggested", "confirmed"];
+const ORDER = ["retired", "replaced", "reworded", "restored", "accepted", "added", "suggested", "merged", "confirmed"];
 
 export const learnChanges = operation({
   summary: "Show what a reading added, reworded, replaced and retired.",

@@ -15,12 +15,13 @@ import { count, customerInput, flag, scopeInputs } from "../framework/inputs.js"
 import { type Context, type Operation, operation, placeOf } from "../framework/operation.js";
 
 const LEAST_CHARACTERS = 1000;
+export const DOCUMENT_CHARACTERS = 12_000;
 
 const input = z.object({
   ...scopeInputs,
   ...customerInput,
   max_chars: count(0)
-    .default(12_000)
+    .default(DOCUMENT_CHARACTERS)
     .transform((asked) => Math.max(asked, LEAST_CHARACTERS))
     .describe("The most characters to give"),
   refresh: flag("Has no effect: it is always current"),

@@ -4,8 +4,10 @@ import { LerimError } from "../../core/errors.js";
 import type { MemoryRecord } from "../../core/record.js";
 import { PERSONAL_SCOPE } from "../../core/scope.js";
 import { shorten } from "../../core/text.js";
+import { buildBrief } from "../../recall/brief.js";
 import { assembleInjection, budgetOf } from "../../recall/inject/inject.js";
-import { type Selection, selectExactly, selectForRecall, titleOf } from "../../recall/selection.js";
+import { type Place, type Selection, selectExactly, selectForRecall } from "../../recall/selection.js";
+import type { Served } from "../../recall/serve.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { latestInjections, recordOfLine, type ServedInjection } from "../../store/records/injections.js";
 import { findRecords, withoutKey } from "../../store/records/records.js";
@@ -15,6 +17,7 @@ import { outlinePrompts, readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { limit, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
+import { DOCUMENT_CHARACTERS } from "./documents.js";
 
 const HOOKED = Object.keys(PROTOCOLS);
 const SESSIONS_LOOKED_AT = 20;
@@ -36,18 +39,16 @@ export const openingBrief = operation({
     const place = await placeOf(context);
     const { store } = place;
     const asked = await selectForRecall(place, request);
-    // A conversation is never in all scopes. Outside any project it gets the person's own records.
-    const within: Selection = asked.focus ? asked : { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id] };
-    const agent = named ?? (await latestAgent(store, asked));
-    const budget = budgetOf(context.config, PROTOCOLS[agent]?.maxBytes);
-    const wanted = { brief: true, prompt: "", first: false, session: "", held: [], budget };
-    const { text, record_ids, omitted = 0 } = await assembleInjection(store, { ...within, reader: agent }, wanted);
+    const { focus } = asked;
+    const isHooked = !focus || focus.scope_type === "project" || focus.scope_id === PERSONAL_SCOPE.id;
+    const agent = isHooked ? (named ?? (await latestAgent(store, asked))) : null;
+    const { text, record_ids, omitted = 0, max_chars } = await briefFor(place, asked, agent);
     return {
-      scope_id: within.focus?.scope_id ?? null,
-      scope_label: titleOf(within),
-      ...{ agent, agents: HOOKED, text, omitted, max_chars: budget.characters },
+      scope_id: focus?.scope_id ?? null,
+      scope_label: focus?.label ?? PERSONAL_SCOPE.name,
+      ...{ agent, agents: HOOKED, text, omitted, max_chars },
       sections: sectionsOf(text, (await findRecords(store, record_ids)).map(withoutKey)),
-      paused: pausedSince(context.env) !== undefined,
+      paused: isHooked && pausedSince(context.env) !== undefined,
     };
   },
 });
@@ -81,6 +82,20 @@ export const injectionList = operation({
     return { rows, max_chars: budgetOf(context.config).characters };
   },
 });
+
+/** Without an agent, the scope is one that no hook serves, and its brief is the one that a program gets by asking. */
+async function briefFor(
+  { store, config }: Place,
+  asked: Selection,
+  agent: string | null,
+): Promise<Served & { max_chars: number }> {
+  if (!agent) return { ...(await buildBrief(store, asked, DOCUMENT_CHARACTERS)), max_chars: DOCUMENT_CHARACTERS };
+  // A conversation is never in all scopes. Outside any project it gets the person's own records.
+  const within = asked.focus?.scope_type === "project" ? asked : { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id] };
+  const budget = budgetOf(config, PROTOCOLS[agent]?.maxBytes);
+  const wanted = { brief: true, prompt: "", first: false, session: "", held: [], budget };
+  return { ...(await assembleInjection(store, { ...within, reader: agent }, wanted)), max_chars: budget.characters };
+}
 
 async function latestAgent(store: Store, { focus }: Selection): Promise<string> {
   const latest = await listLatestActive(store, { scopes: focus && [focus.scope_id] }, SESSIONS_LOOKED_AT);
