@@ -54,6 +54,20 @@ describe("a correction that displaces a record", () => {
     }
   });
 
+  it("names a record that gives way only for a period, and when it no longer does", async () => {
+    const { act, add, asAgent, cwd, state } = await corrector();
+    const pnpm = await add(PNPM);
+    const { record_id } = await asAgent("remember", { body: NPM, project: cwd, until: "2999-01-01" });
+    const before = await state();
+    const effects = [{ effect: "overridden", record_id: pnpm, by: { record_id } }];
+    expect(await act("review", { verdict: "accept", record_id, only_affecting: [] })).toMatchObject({ applied: false, effects });
+    await act("review", { verdict: "accept", record_id });
+    expect((await state()).brief).not.toContain(PNPM);
+    expect((await act("edit", { record_id, archive: true, dry_run: true })).effects).toMatchObject([{ effect: "released" }]);
+    await act("undo");
+    expect(await state()).toEqual(before);
+  });
+
   it("keeps both if the displaced record is the one named", async () => {
     const { act, add, bodies } = await corrector();
     const pnpm = await add(PNPM);
@@ -150,7 +164,7 @@ it("restores what is served after any sequence of corrections, undone in reverse
   await add(MOCHA);
   await suggest(NPM);
   const start = await state();
-  const kinds = ["accept", "reject", "prefer", "both", "reword", "archive", "pin", "move", "narrow", "remember"] as const;
+  const kinds = ["accept", "reject", "prefer", "both", "reword", "archive", "pin", "move", "narrow", "date", "remember"] as const;
   const step = fc.record({ kind: fc.constantFrom(...kinds), pick: fc.nat(99), body: fc.constantFrom(...words) });
   let displacements = 0;
 
@@ -174,6 +188,7 @@ it("restores what is served after any sequence of corrections, undone in reverse
         ],
         move: ["edit", { record_id, scope: "user:me" }],
         narrow: ["edit", { record_id, always: false, commands: ["make"] }],
+        date: ["edit", { record_id, body, until: "2999-01-01" }],
         remember: ["remember", { body, project: cwd }],
       };
       const { change_set, effects = [] } = calls[kind] ? await act(...calls[kind]) : {};

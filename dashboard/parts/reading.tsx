@@ -67,7 +67,7 @@ function Changes({ reading_id, reader, updated_at }: Status["readings"][number])
               </small>
             </div>
             {changes.slice(0, all ? undefined : SHOWN_AT_FIRST).map((change) => (
-              <EffectRow key={change.record_id} {...change} />
+              <EffectRow key={change.record_id + change.effect} {...change} />
             ))}
             <div class="inset actions">
               {!all && changes.length > SHOWN_AT_FIRST && (
@@ -80,8 +80,9 @@ function Changes({ reading_id, reader, updated_at }: Status["readings"][number])
             {asking && (
               <Dialog title="Undo this reading?" onClose={() => setAsking(false)}>
                 <p>
-                  Its changes to {plural(changes.length, "record")} are taken back, except where you have reviewed one since. Its
-                  conversations count as unread again. Only another reading brings the changes back.
+                  Its changes to {plural(new Set(changes.map(({ record_id }) => record_id)).size, "record")} are taken back,
+                  except where you have reviewed one since. Its conversations count as unread again. Only another reading brings
+                  the changes back.
                 </p>
                 <div class="actions">
                   <Button onPress={() => setAsking(false)}>Cancel</Button>

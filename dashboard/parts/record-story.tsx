@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { describeApplies } from "../../src/core/applies.js";
-import { isCurrent, type MemoryRecord } from "../../src/core/record.js";
+import { describePeriod, dormancyOf, isCurrent, type MemoryRecord } from "../../src/core/record.js";
 import { shorten } from "../../src/core/text.js";
 import { type Result, useOperation } from "../api.js";
 import { date } from "../format.js";
@@ -13,13 +13,12 @@ import { Evidence } from "./evidence.js";
 import { ForgetButton } from "./forget.js";
 import { Loaded } from "./frame.js";
 import { RecordFacts } from "./record.js";
+import { Verdict } from "./verdict.js";
 import { Words } from "./words.js";
 
 type Version = Result<"recordStory">["versions"][number];
 
 export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: string }): VNode {
-  const judge = (verdict: "accept" | "reject", said: string): Promise<unknown> =>
-    correct("review", { verdict, record_id }, { said });
   return (
     <Loaded from={useOperation("recordStory", { record_id })}>
       {(story) => {
@@ -39,6 +38,12 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
               </p>
             )}
             {record.applies && <p class="muted">Applies: {describeApplies(record.applies)}</p>}
+            {describePeriod(record) && <p class="muted">In force {describePeriod(record)}.</p>}
+            {isCurrent(record) && record.overridden_by && (
+              <p class="callout">
+                Not served just now. It gives way to <a href={link("records", record.overridden_by)}>a record with a period</a>.
+              </p>
+            )}
             {record.stale && <p class="callout">Possibly stale: {record.stale}.</p>}
             {successor && (
               <p class="callout">
@@ -52,22 +57,26 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
             ))}
             <ForWriters>
               <div class="actions">
-                {record.status === "archived" ? (
-                  <Button tone="primary" onPress={() => judge("accept", "Restored.")}>
-                    Restore
-                  </Button>
-                ) : (
-                  !record.valid_until && (
-                    <Button tone="primary" hotkey="c" onPress={() => judge("accept", "Confirmed.")}>
-                      Confirm
-                    </Button>
-                  )
+                {(record.status === "archived" || !record.valid_until) && (
+                  <Verdict
+                    key={`accept ${versions.length}`}
+                    input={{ verdict: "accept", record_id }}
+                    previewed={record.status !== "active"}
+                    {...(record.status === "archived"
+                      ? { label: "Restore", said: "Restored." }
+                      : { label: "Confirm", said: "Confirmed.", hotkey: "c" })}
+                  />
                 )}
                 <EditButton record={record} />
                 {record.status !== "archived" && (
-                  <Button hotkey="w" onPress={() => judge("reject", "Marked wrong. It is no longer served.")}>
-                    Mark wrong
-                  </Button>
+                  <Verdict
+                    key={`reject ${versions.length}`}
+                    input={{ verdict: "reject", record_id }}
+                    previewed={story.replaced.length > 0 || record.overrides !== null}
+                    label="Mark wrong"
+                    said="Marked wrong. It is no longer served."
+                    hotkey="w"
+                  />
                 )}
                 {standing.length > 1 && (
                   <Button onPress={() => correct("undo", { record_id }, { said: "Undone." })}>
@@ -82,8 +91,8 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
             <h3>Timeline</h3>
             <Timeline {...story} />
             <small class="muted">
-              <code>{record_id}</code> · {isCurrent(record) ? "served to agents" : "not served"} · confidence{" "}
-              {record.confidence.toFixed(2)}
+              <code>{record_id}</code> · {isCurrent(record) && !dormancyOf(record) ? "served to agents" : "not served"} ·
+              confidence {record.confidence.toFixed(2)}
             </small>
           </article>
         );

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { type Evidence, type MemoryRecord, sessionCount } from "../../src/core/record.js";
+import { dormancyOf, type Evidence, isCurrent, type MemoryRecord, sessionCount } from "../../src/core/record.js";
 import { capitalised, date, speakerName } from "../format.js";
 import { link } from "../route.js";
 import { Badge } from "./frame.js";
@@ -19,6 +19,7 @@ export function RecordFacts({ record, within }: { record: MemoryRecord; within?:
       {sessions > 1 && <span>{sessions} sessions</span>}
       {record.status === "suggested" && <Badge tone="warn">Suggested</Badge>}
       {record.status === "archived" ? <Badge>Archived</Badge> : record.valid_until && <Badge>Replaced</Badge>}
+      {isCurrent(record) && dormancyOf(record) && <Badge>Not in force</Badge>}
       {record.conflicts_with.length > 0 && <Badge tone="bad">In conflict</Badge>}
       {record.stale && <Badge tone="warn">Stale</Badge>}
     </span>

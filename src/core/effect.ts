@@ -3,7 +3,18 @@ export const CORRECTION_PREFIX = "fix";
 
 /** What a change set came to for one record. `flagged` is a conflict with another, for a person to settle. */
 export type EffectKind =
-  "added" | "suggested" | "accepted" | "restored" | "reworded" | "confirmed" | "replaced" | "merged" | "retired" | "flagged";
+  | "added"
+  | "suggested"
+  | "accepted"
+  | "restored"
+  | "reworded"
+  | "confirmed"
+  | "replaced"
+  | "overridden"
+  | "released"
+  | "merged"
+  | "retired"
+  | "flagged";
 
 export interface Effect {
   effect: EffectKind;
@@ -11,7 +22,7 @@ export interface Effect {
   body: string;
   /** Its wording before, if that changed. */
   was?: string;
-  /** The record that replaced it or took it in. */
+  /** The record that replaced it, overrides it or took it in. */
   by?: { record_id: string; body: string };
 }
 
@@ -23,6 +34,8 @@ const LABELS: Record<EffectKind, [done: string, planned: string]> = {
   reworded: ["Reworded", "Would be reworded"],
   confirmed: ["Confirmed", "Would be confirmed"],
   replaced: ["Replaced", "Would be replaced"],
+  overridden: ["Gives way for a period", "Would give way for a period"],
+  released: ["No longer gives way", "Would no longer give way"],
   merged: ["Merged as a repeat", "Would be merged as a repeat"],
   retired: ["Retired", "Would be retired"],
   flagged: ["May conflict", "May conflict"],

@@ -101,9 +101,8 @@ it("changes what a card or a dialog shows, and undoes all of it", async () => {
   await button(page, "Serve it again").waitFor();
   await page.goBack();
   await page.getByRole("heading", { name: NPM }).waitFor();
+  await see(page, `With Mark wrong, this would be served again: ${PNPM}`);
   await button(page, "Mark wrong").click();
-  expect(await asking.textContent()).toContain(`Would be served again${PNPM}`);
-  await button(page, "Go ahead").click();
   await see(page, "Marked wrong.");
   await undo(page);
   expect((await bodies()).filter((body) => body.includes("npm"))).toEqual([NPM]);

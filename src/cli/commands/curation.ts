@@ -89,7 +89,7 @@ function undoView({ undone, record, change_set, effects, applied }: ResultOf<typ
 }
 
 function rememberView({ message, record, replaced, effects }: ResultOf<typeof remember>): string {
-  const others = effects.filter(({ effect }) => effect === "merged");
+  const others = effects.filter(({ effect }) => effect !== "replaced" && effect !== "flagged");
   return lines(
     message,
     recordView(record),

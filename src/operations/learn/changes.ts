@@ -7,7 +7,19 @@ import { scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
 /** What takes a record away, or changes its words, is likeliest to need a second look. */
-const ORDER = ["retired", "replaced", "reworded", "restored", "accepted", "added", "suggested", "merged", "confirmed"];
+const ORDER = [
+  "retired",
+  "replaced",
+  "overridden",
+  "reworded",
+  "restored",
+  "released",
+  "accepted",
+  "added",
+  "suggested",
+  "merged",
+  "confirmed",
+];
 
 export const learnChanges = operation({
   summary: "Show what a reading added, reworded, replaced and retired.",

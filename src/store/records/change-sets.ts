@@ -1,4 +1,4 @@
-import type { Effect, EffectKind } from "../../core/effect.js";
+import { changesStanding, type Effect, type EffectKind } from "../../core/effect.js";
 import { isCurrent, type RecordState, type Revision } from "../../core/record.js";
 import { now } from "../../core/time.js";
 import { wholeStore } from "../acting.js";
@@ -80,7 +80,7 @@ export async function effectsOf(store: Store, changeSet: string): Promise<Effect
     store,
     spans.flatMap(({ after }) => after.superseded_by_record_id ?? []),
   );
-  return spans.map(({ before, after }) => {
+  const own = spans.map(({ before, after }): Effect => {
     const { record_id, body } = after;
     const effect = effectBetween(before, after);
     const by = successors.find((one) => one.record_id === after.superseded_by_record_id);
@@ -90,6 +90,28 @@ export async function effectsOf(store: Store, changeSet: string): Promise<Effect
       ...(by && (effect === "replaced" || effect === "merged") && { by: { record_id: by.record_id, body: by.body } }),
     };
   });
+  const passive = await overrideEffects(store, spans);
+  const isTold = ({ record_id }: Effect): boolean => own.some((one) => one.record_id === record_id && changesStanding(one));
+  return [...own, ...passive.filter((one) => one.effect === "overridden" || !isTold(one))];
+}
+
+/** A record that another overrides for a period gets no version by that, so it is read from the other's. */
+async function overrideEffects(store: Store, spans: { before: Version | undefined; after: Version }[]): Promise<Effect[]> {
+  const heldBy = (version: Version | undefined): string[] =>
+    (version && isCurrent(version) && version.overrides?.split(" ")) || [];
+  const effects: Effect[] = [];
+  for (const { before, after } of spans) {
+    const [was, is] = [heldBy(before), heldBy(after)];
+    const isRedated = before?.starts_at !== after.starts_at || before.ends_at !== after.ends_at;
+    const changed = [...was, ...is].filter((id) => isRedated || was.includes(id) !== is.includes(id));
+    for (const { record_id, body } of (await findRecords(store, changed)).filter(isCurrent)) {
+      const by = { record_id: after.record_id, body: after.body };
+      effects.push(
+        is.includes(record_id) ? { effect: "overridden", record_id, body, by } : { effect: "released", record_id, body },
+      );
+    }
+  }
+  return effects;
 }
 
 function effectBetween(before: Version | undefined, after: Version): EffectKind {

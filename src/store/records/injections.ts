@@ -1,7 +1,7 @@
 import type { SelectQueryBuilder } from "kysely";
 import { PERSONAL_SCOPE } from "../../core/scope.js";
 import { now } from "../../core/time.js";
-import { confined, confinement } from "../acting.js";
+import { confined, confinedSessions, confinement } from "../acting.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { listRecordIds } from "./records.js";
@@ -70,10 +70,15 @@ export async function injectionsInto(store: Store, sessionIds: string[]): Promis
 /** Those that held some text, latest first. */
 export async function latestInjections(store: Store, scopes: string[] | undefined, limit: number): Promise<ServedInjection[]> {
   const all = confined(store, "scope_id", store.db.selectFrom("injections")).where("characters", ">", 0);
-  const latest = (scopes ? all.where("scope_id", "in", scopes) : all).select([...OUTLINE, "text", "cause"]);
-  const found = (await latest.orderBy("at", "desc").limit(limit).execute()).map((row) => {
+  const latest = (scopes ? all.where("scope_id", "in", scopes) : all).select([...OUTLINE, "text", "cause", "quoted_key"]);
+  const rows = await latest.orderBy("at", "desc").limit(limit).execute();
+  const unseen = await hiddenSessions(
+    store,
+    rows.flatMap(({ quoted_key }) => quoted_key ?? []),
+  );
+  const found = rows.map(({ quoted_key, ...row }) => {
     const cause: InjectionCause = JSON.parse(row.cause ?? "{}");
-    return { ...parsed(row), text: row.text, cause };
+    return { ...parsed(row), text: unseen.has(quoted_key) ? null : row.text, cause };
   });
   const isVisible = await visibility(
     store,
@@ -110,6 +115,14 @@ async function visibility(store: Store, all: string[]): Promise<((id: string | u
   for (const ids of batches([...new Set(all)]))
     for (const id of await listRecordIds(store, { ids, status: "all" })) hidden.delete(id);
   return (id) => !hidden.has(id);
+}
+
+/** Those of these sessions that exist, but lie outside the caller's scopes or are another customer's. */
+async function hiddenSessions(store: Store, keys: number[]): Promise<Set<number | null>> {
+  if (keys.length === 0) return new Set();
+  const stored = store.db.selectFrom("sessions").select("key").where("key", "in", keys);
+  const visible = new Set((await confinedSessions(store, stored).execute()).map(({ key }) => key));
+  return new Set((await stored.execute()).flatMap(({ key }) => (visible.has(key) ? [] : key)));
 }
 
 function parsed(row: Pick<Tables["injections"], (typeof OUTLINE)[number]>): Injection {
