@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { type Effect, effectLabel } from "../../src/core/effect.js";
 import { shorten } from "../../src/core/text.js";
 import type { Outcome } from "../../src/operations/records/correction.js";
 import { call, type Input, type Notice, notice, type Result } from "../api.js";
-import { link } from "../route.js";
+import { link, useRoute } from "../route.js";
 import { reload, shared, useShared } from "../state.js";
 import { Button, Dialog } from "./controls.js";
 import { Badge } from "./frame.js";
@@ -60,11 +61,14 @@ function summaryOf({ effects }: Outcome): string[] {
 
 export function Consent(): VNode | null {
   const asked = useShared(question);
-  if (!asked) return null;
   const answer = (agreed: boolean): void => {
+    question.get()?.answer(agreed);
     question.set(undefined);
-    asked.answer(agreed);
   };
+  // Going back leaves the page that asked.
+  const { page, id } = useRoute();
+  useEffect(() => answer(false), [page, id]);
+  if (!asked) return null;
   return (
     <Dialog title="This also changes what is served" onClose={() => answer(false)}>
       <div class="card">

@@ -106,8 +106,19 @@ function handoverIn(versions: Version[]): Version | undefined {
   return versions.findLast((one, at) => one.superseded_by_record_id !== (versions[at - 1]?.superseded_by_record_id ?? null));
 }
 
-function quoted(record: MemoryRecord | undefined): string | undefined {
-  return record && `“${shorten(record.body, 60).replace(/\.$/, "")}”`;
+/** A version's reason, with each record that it names as a link: by its words if it is among `known`. */
+function Reason({ text, known }: { text: string; known: MemoryRecord[] }): VNode {
+  const parts = text.split(/\b(rec_\w+)/).map((part, at) => {
+    const body = known.find(({ record_id }) => record_id === part)?.body;
+    return at % 2 === 0 ? (
+      part
+    ) : (
+      <a key={at} href={link("records", part)}>
+        {body ? shorten(body, 60).replace(/\.$/, "") : "another record"}
+      </a>
+    );
+  });
+  return <>{parts}</>;
 }
 
 function Mention({ record }: { record: MemoryRecord }): VNode {
@@ -148,13 +159,17 @@ function Timeline({ record, versions, replaced, successors, rivals, feedback }: 
     [record.valid_from, record.evidence.length > 0 ? "First said." : first?.change_reason, first?.changed_by],
     ...handovers,
     ...later
-      .map(({ changed_at, change_reason, changed_by, body }, at): [string, VNode, string | null] => [
+      .map(({ changed_at, change_reason, changed_by, body, undoes }, at): [string, VNode, string | null] => [
         changed_at,
         <>
-          {change_reason.replace(
-            /\brec_\w+/g,
-            (id) => quoted([...line, ...rivals].find(({ record_id }) => record_id === id)) ?? id,
-          )}{" "}
+          <Reason
+            text={
+              undoes
+                ? `Undid: ${versions.find(({ version_no }) => version_no === undoes)?.change_reason ?? "an earlier change."}`
+                : change_reason
+            }
+            known={[...line, ...rivals]}
+          />{" "}
           {body !== versions[at]?.body && (
             <s>
               <Words text={versions[at]?.body ?? ""} />
