@@ -200,13 +200,15 @@ it("holds every kind of injection to the size setting, and refuses a size that c
 });
 
 it("counts the same records in status and in the overview, and lists a project however old", async () => {
-  const { act, say, cwd, repository } = await corrector();
+  const { act, add, say, cwd, repository } = await corrector();
   await say({
     old: { cwd: repository("attic"), text: ZEBRA, at: "2025-01-01T10:00:00Z" },
     one: { cwd, text: PNPM },
     two: { cwd, text: NPM },
   });
-  const counts = { active_record_count: 2, served_record_count: 2, archived_record_count: 1, episode_count: 3 };
+  await add("Close the shop on Sundays.", { from: "2999-01-01", project: undefined, scope: "user:me" });
+  expect((await act("recordsBrowse")).total).toBe(2);
+  const counts = { active_record_count: 3, served_record_count: 2, archived_record_count: 1, episode_count: 3 };
   expect(await act("status")).toMatchObject(counts);
   const scopes = [
     { label: "shop", records: 1, sessions: 2, learnt_lately: 1 },

@@ -23,8 +23,9 @@ import { maySee } from "../framework/permit.js";
 
 export interface RecordCounts {
   record_count: number;
+  /** It leaves out episodes, which only sum up a session. */
   active_record_count: number;
-  /** The active ones but for episodes, which only sum up a session. */
+  /** The active ones that are in force. */
   served_record_count: number;
   suggested_record_count: number;
   episode_count: number;
@@ -169,7 +170,7 @@ export function recordCounts(tallies: RecordTally[]): RecordCounts {
   return {
     record_count: open("active"),
     active_record_count: open("active", counted),
-    served_record_count: open("active", counted),
+    served_record_count: open("active", counted) - tallies.reduce((all, { dormant }) => all + dormant, 0),
     episode_count: total - sum(counted),
     suggested_record_count: open("suggested"),
     archived_record_count: sum(counted) - open("active", counted) - open("suggested", counted),

@@ -1,4 +1,4 @@
-import type { Selectable, SelectQueryBuilder } from "kysely";
+import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
 import { staleReason } from "../../core/anchors.js";
 import { goneReason } from "../../core/code-names.js";
 import type { Kind, MemoryRecord, Role, Status, StoredEvidence } from "../../core/record.js";
@@ -133,12 +133,17 @@ export interface RecordTally {
   count: number;
   /** How many of them were superseded or have otherwise ended. */
   ended: number;
+  /** How many of the others are active but not in force: outside their period, or overridden. */
+  dormant: number;
 }
 
 export function tallyRecords(store: Store, filter: RecordFilter): Promise<RecordTally[]> {
+  const dormant = sql`case when kind = 'episode' or status <> 'active' or valid_until is not null then null
+    when not ${isInForce(now())} then 1 end`;
   return matchingRecords(store, { ...filter, status: "all" })
     .select(["scope_id", "kind", "status"])
     .select((eb) => [eb.fn.countAll<number>().as("count"), eb.fn.count<number>("valid_until").as("ended")])
+    .select((eb) => eb.fn.count<number>(dormant).as("dormant"))
     .groupBy(["scope_id", "kind", "status"])
     .execute();
 }
