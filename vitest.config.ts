@@ -40,7 +40,7 @@ export default defineConfig({
         test: {
           name: "postgres",
           include: [
-            "{src/store/**,src/learn/reading,test/fleet,test/tokens}/*.test.ts",
+            "{src/store/**,src/learn/reading/**,test/fleet,test/tokens}/*.test.ts",
             `test/{${ON_BOTH_ENGINES}}.test.ts`,
             "test/external/dashboard-corrections.test.ts",
           ],

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../src/core/hash.js";
-import type { Embedder } from "../src/models/embed.js";
+import type { Embedder } from "../src/models/embedder.js";
 
 const KEY_BYTES = 16;
 

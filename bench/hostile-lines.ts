@@ -1,7 +1,7 @@
 // How the time to read, redact and extract one hostile line grows with its length. Ten times the text should take about ten times as long.
 
 import { loadConfig } from "../src/core/config/config.js";
-import { findProfile } from "../src/core/config/profile.js";
+import { findProfile } from "../src/core/config/find-profile.js";
 import { underProfile } from "../src/core/redaction/personal.js";
 import { sanitise } from "../src/core/redaction/sanitise.js";
 import type { Session } from "../src/core/session.js";

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { DEFAULT_EMBEDDING_MODEL, loadConfig } from "../src/core/config/config.js";
 import type { Environment } from "../src/core/environment.js";
-import { type Operation, perform } from "../src/operations/framework/operation.js";
+import type { Operation } from "../src/operations/framework/contract.js";
+import { perform } from "../src/operations/framework/operation.js";
 import { OPERATIONS } from "../src/operations/index.js";
 import { openStore } from "../src/store/open.js";
 import { addRecords } from "./scale.js";

@@ -7,7 +7,7 @@ import { currentEnvironment, pathVariable } from "../src/core/environment.js";
 import { messageOf } from "../src/core/errors.js";
 import { openEmbedder } from "../src/models/embed.js";
 import { locateModel } from "../src/models/embed-files.js";
-import { STAGES } from "../src/store/indexes.js";
+import { STAGES } from "../src/store/tables.js";
 import { type Cluster, startCluster } from "../test/postgres.js";
 import { withCache } from "./cached-embedder.js";
 import { measureCustomers } from "./customers.js";

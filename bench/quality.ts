@@ -5,14 +5,14 @@ import { sanitise } from "../src/core/redaction/sanitise.js";
 import { scopeOf } from "../src/core/scope.js";
 import { capture } from "../src/ingest/capture/capture.js";
 import { fillVectors } from "../src/ingest/vectors.js";
-import type { Embedder } from "../src/models/embed.js";
+import type { Embedder } from "../src/models/embedder.js";
 import { type Excerpt, searchExcerpts } from "../src/recall/search/excerpts.js";
 import { readQuestion } from "../src/recall/search/question.js";
-import type { Stage } from "../src/store/indexes.js";
 import { openPostgresStore } from "../src/store/postgres/open.js";
 import { saveScope } from "../src/store/scopes.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
 import type { Store } from "../src/store/store.js";
+import type { Stage } from "../src/store/tables.js";
 import { queryOn } from "../test/postgres.js";
 import type { GoldQuestion, Haystack } from "./haystacks.js";
 

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { scopeOf } from "../src/core/scope.js";
-import type { Embedder } from "../src/models/embed.js";
+import type { Embedder } from "../src/models/embedder.js";
 import { searchExcerpts } from "../src/recall/search/excerpts.js";
 import { readQuestion } from "../src/recall/search/question.js";
 import { searchRecords } from "../src/recall/search/search.js";
-import { setVectorModel } from "../src/store/indexes.js";
 import { openPostgresStore } from "../src/store/postgres/open.js";
 import { listRecords } from "../src/store/records/records.js";
 import { saveScope } from "../src/store/scopes.js";
+import { setVectorModel } from "../src/store/search/indexes.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
 import type { Store } from "../src/store/store.js";
 import { queryOn } from "../test/postgres.js";

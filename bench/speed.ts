@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fillVectors } from "../src/ingest/vectors.js";
-import type { Embedder } from "../src/models/embed.js";
+import type { Embedder } from "../src/models/embedder.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
 import { bytesIn, layOut, READ_AND_PARSE } from "./history.js";
 import { syntheticEmbedder } from "./synthetic.js";

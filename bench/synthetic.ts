@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Embedder } from "../src/models/embed.js";
+import type { Embedder } from "../src/models/embedder.js";
 
 const DIMENSIONS = 384;
 

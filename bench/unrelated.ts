@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fillVectors } from "../src/ingest/vectors.js";
-import type { Embedder } from "../src/models/embed.js";
+import type { Embedder } from "../src/models/embedder.js";
 import { searchExcerpts } from "../src/recall/search/excerpts.js";
 import { readQuestion } from "../src/recall/search/question.js";
 import { searchRecords } from "../src/recall/search/search.js";

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { InputOf, ResultOf } from "../src/operations/framework/operation.js";
+import type { InputOf, ResultOf } from "../src/operations/framework/contract.js";
 import type { OPERATIONS } from "../src/operations/index.js";
 import { reload, revision, scope, session, shared, signInError, useShared } from "./state.js";
 

@@ -1,6 +1,6 @@
 // It imports only types, so it runs wherever there is `fetch`.
 
-import type { InputOf, ResultOf } from "./operations/framework/operation.js";
+import type { InputOf, ResultOf } from "./operations/framework/contract.js";
 import type { OPERATIONS } from "./operations/index.js";
 
 type Operations = typeof OPERATIONS;

@@ -1,5 +1,6 @@
 import { currentEnvironment } from "./core/environment.js";
-import { type InputOf, type Operation, type Progress, perform, type ResultOf } from "./operations/framework/operation.js";
+import type { InputOf, Operation, ResultOf } from "./operations/framework/contract.js";
+import { type Progress, perform } from "./operations/framework/operation.js";
 import { OPERATIONS } from "./operations/index.js";
 
 export { type ErrorCode, LerimError } from "./core/errors.js";

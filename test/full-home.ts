@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { openSqlite } from "../src/runtime/sqlite.js";
-import { TABLE_FATES } from "../src/store/export-rows.js";
+import { TABLE_FATES } from "../src/store/transfer/export-rows.js";
 import { writeClaudeSession } from "./histories.js";
 import { machine } from "./lerim.js";
 

@@ -1,7 +1,7 @@
 import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { learnPrompt } from "../src/core/learn-prompt.js";
+import { learnPrompt } from "../src/core/reading/learn-prompt.js";
 import { claudeLines, claudePath, repository, writeClaudeSession } from "./histories.js";
 import { machine } from "./lerim.js";
 import { adding } from "./reader.js";

@@ -26,7 +26,7 @@ describe("the MCP server", () => {
       return structuredContent;
     };
 
-    expect(await call("lerim_context_brief", { project: null, refresh: true })).toMatchObject({
+    expect(await call("lerim_context_brief", { project: null })).toMatchObject({
       project: "shop",
       content: expect.stringContaining(RULE),
     });

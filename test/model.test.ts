@@ -4,7 +4,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, it, vi } from "vitest";
-import { hasEnded, thisProcess } from "../src/runtime/processes.js";
+import { hasEnded, processName } from "../src/runtime/lease.js";
 import { repository, writeClaudeSession } from "./histories.js";
 import { CLI, machine } from "./lerim.js";
 import { writeFile } from "./scratch.js";
@@ -193,7 +193,7 @@ describe.runIf(process.platform !== "win32")("an agent's own program as the mode
     const cwd = repository(join(lerim.home, "shop"));
     writeClaudeSession(lerim.home, [{ user: RULE }], { cwd });
     const env = { ...lerim.env, PATH: join(lerim.home, "bin") };
-    const ended = (pid) => hasEnded(thisProcess().replace(/^\d+/, pid)) || isZombie(pid);
+    const ended = (pid) => hasEnded(processName(pid)) || isZombie(pid);
     const allEnded = () =>
       vi.waitFor(() => expect(readFileSync(pids, "utf8").split(" ").map(ended)).toEqual([true, true]), 60_000);
     return { lerim, cwd, env, pids, allEnded };

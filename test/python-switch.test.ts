@@ -38,44 +38,42 @@ const FLAGS = {
   "memory reset": "project all yes",
 };
 const IMPORTED =
-  "error trace_id session_id normalized_trace_path scope_type scope_id scope_label trace_path context_db_path project_id workspace_root run_folder artifacts records_created records_updated records_archived cost_usd";
-const DOCUMENT =
-  "availability project project_id repo_path generated_at age_seconds age records_included records_changed_since_generation records_missing_since_generation current_file current_manifest latest_run_folder suggested_action";
+  "error trace_id session_id normalized_trace_path scope_type scope_id scope_label trace_path context_db_path project_id workspace_root artifacts records_created records_updated records_archived";
+const DOCUMENT = "availability project project_id repo_path generated_at records_included current_file suggested_action";
 const REFRESHED =
-  "status project project_id trigger generated_at run_folder current_file current_manifest records_included records_changed_since_previous included_record_ids skip_reason cost_usd";
+  "status project project_id generated_at current_file records_included records_changed_since_previous included_record_ids skip_reason";
 const COUNTS = "record_count active_record_count archived_record_count total_record_count";
 /** A command, then after `>` the way into its result. */
 const KEYS = {
-  ingest:
-    "code indexed_sessions extracted_sessions skipped_sessions failed_sessions run_ids cost_usd skipped_unscoped queue_health",
+  ingest: "code indexed_sessions extracted_sessions skipped_sessions failed_sessions run_ids queue_health",
   "project list > 0": `name project_id type source_profile exists path ${COUNTS}`,
   "connect list --all > platforms 0": "name path connected_at session_count exists",
   "connect cursor --mode mcp": "name display_name config_path status installed already_configured dry_run backup_path message",
   "connect doctor cursor": "name display_name config_path config_exists detected configured parse_error docs_url",
   "trace import trace.json --source-name bot --source-profile support --scope-type domain --scope support": IMPORTED,
-  "trace submissions": "error count status_counts rows",
-  "context records": "entity mode count total rows error projects_used scope groups",
+  "trace submissions": "count status_counts rows",
+  "context records": "entity mode count total rows projects_used scope groups",
   "query records list > rows 0":
     "record_id project_id scope_type scope_id scope_label source_name source_profile kind record_role role_payload title body status source_session_id source_event_refs evidence_refs created_at updated_at valid_from valid_until superseded_by_record_id decision why alternatives consequences user_intent what_happened outcomes confidence",
   "query versions list > rows 0": "version_id version_no change_kind change_reason changed_at changed_by_session_id title",
-  "answer migrations": "answer agent_session_id projects_used error cost_usd scope",
-  "feedback ID used": "record_id confidence signal error projects_used scope",
+  "answer migrations": "answer projects_used scope",
+  "feedback ID used": "record_id confidence signal projects_used",
   "context-brief refresh --project shop": REFRESHED,
   "context-brief status --project shop": DOCUMENT,
   "context-brief path --project shop": "project project_id current_file exists",
   "working-memory status --project shop": `${DOCUMENT} window_hours window_started_at recent_versions_considered`,
-  curate: "code projects curate_metrics projects_metrics events metrics_version queue_health",
-  status: `timestamp runtime connected_agents platforms ${COUNTS} sessions_indexed_count queue queue_health session_catalog projects ingest_window_days schedule unscoped_sessions scope latest_ingest latest_curate recent_activity`,
+  curate: "projects curate_metrics events queue_health",
+  status: `timestamp runtime connected_agents platforms ${COUNTS} sessions_indexed_count queue queue_health session_catalog projects schedule unscoped_sessions scope latest_ingest latest_curate recent_activity`,
   "status > queue_health":
     "degraded stale_running_count dead_letter_count oldest_running_age_seconds oldest_dead_letter_age_seconds advice",
   "queue --status done > jobs 0": "run_id status agent_type repo_path start_time error attempts max_attempts updated_at",
   "profile list > profiles 0": "source_profile display_name description source path record_count focus_rules",
   "profile show coding": "kind records records_by_kind records_by_status scope_count top_records",
-  "memory reset --all --yes": "error scope project dry_run deleted kept notes",
+  "memory reset --all --yes": "scope project dry_run deleted kept notes",
 };
 const ARGUMENTS = {
-  lerim_context_brief: "project refresh max_chars",
-  lerim_working_memory: "project refresh max_chars",
+  lerim_context_brief: "project max_chars",
+  lerim_working_memory: "project max_chars",
   lerim_context_answer: "question scope project verbose",
   lerim_context_search: "query scope project kind record_role status limit",
   lerim_records_list: "scope project kind record_role status source_profile source_session_id limit offset",

@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { expect, it } from "vitest";
 import { buildProgram } from "../src/cli/program.js";
-import { argumentsOf, NAMED_ROUTES, OPERATION_ROUTES, operationOf, PERSON_ONLY } from "../src/http/routes.js";
+import { argumentsOf, NAMED_ROUTES, OPERATION_ROUTES, operationOf } from "../src/http/routes.js";
 import { schemaOf } from "../src/mcp/tool-schema.js";
 import { TOOLS } from "../src/mcp/tools.js";
 import { levelFor } from "../src/operations/framework/permit.js";
@@ -87,7 +87,7 @@ it("has a current HTTP reference", async () => {
     ]);
     const operation = operationOf(route);
     const token = `A [token](tokens.md) needs ${levelFor(operation)} access${operation.scopeSafe ? "" : " to all scopes"}.`;
-    const limit = ` ${token}${PERSON_ONLY.includes(route.name) ? " `server-token` is not enough." : ""}`;
+    const limit = ` ${token}${operation.personOnly ? " `server-token` is not enough." : ""}`;
     return [`### \`${route.name}\``, operation.summary + limit, ...table(["Argument", "Type", "Meaning"], rows)];
   });
   const page = [

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { TABLE_FATES } from "../src/store/export-rows.js";
 import { MIGRATIONS } from "../src/store/migrations.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
+import { TABLE_FATES } from "../src/store/transfer/export-rows.js";
 import { fullHome, memoryOf, RULE, said, withStore } from "./full-home.js";
 import { writeClaudeSession } from "./histories.js";
 import { machine } from "./lerim.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Applies } from "../../src/core/applies.js";
+import type { Applies } from "../../src/core/records/applies.js";
 
 const LISTS = [
   ["files", "Files", "db/migrations/**"],

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { effectLabel } from "../../src/core/effect.js";
+import { effectLabel } from "../../src/core/records/effect.js";
 import { plural } from "../../src/core/text.js";
 import { act, call, type Result, useOperation, useScope } from "../api.js";
 import { moment, number } from "../format.js";

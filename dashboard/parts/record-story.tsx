@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { describeApplies } from "../../src/core/applies.js";
 import { describePeriod, dormancyOf, isCurrent, type MemoryRecord } from "../../src/core/record.js";
+import { describeApplies } from "../../src/core/records/applies.js";
 import { shorten } from "../../src/core/text.js";
 import { type Result, useOperation } from "../api.js";
 import { date } from "../format.js";

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { codeNames } from "../core/code-names.js";
 import type { Environment } from "../core/environment.js";
-import { repositoryAt } from "../core/git.js";
+import { repositoryAt } from "../core/projects/git.js";
 import { DURABLE_KINDS } from "../core/record.js";
+import { codeNames } from "../core/records/code-names.js";
 import { gitContents } from "../runtime/git-contents.js";
 import { listCodeChecks, listNameStates, saveCodeCheck } from "../store/records/code-names.js";
 import { listRecords } from "../store/records/records.js";

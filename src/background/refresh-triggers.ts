@@ -11,7 +11,7 @@ export async function refreshTriggers(store: Store, env: Environment): Promise<v
   const current = async (reading: Store): Promise<string> =>
     JSON.stringify([...(await listGuards(reading)), ...(await listTriggers(reading, { dormant: true }))]);
   try {
-    if (store.deliveries || (await current(store)) === JSON.stringify(readTriggers(env))) return;
+    if (!store.traits.isLocal || (await current(store)) === JSON.stringify(readTriggers(env))) return;
     // Under the write lock, so that of two processes the later state is written last.
     await store.transaction(async (locked) => writePrivate(triggersPath(env), await current(locked)));
   } catch (error) {

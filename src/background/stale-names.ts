@@ -1,5 +1,5 @@
-import { type CodeName, codeNames } from "../core/code-names.js";
 import type { MemoryRecord } from "../core/record.js";
+import { type CodeName, codeNames } from "../core/records/code-names.js";
 import type { GitContents } from "../runtime/git-contents.js";
 import type { NameState } from "../store/records/code-names.js";
 

@@ -2,13 +2,16 @@ import { type Command, Option } from "commander";
 import * as z from "zod";
 import { currentEnvironment } from "../core/environment.js";
 import { asArray, asObject, type JsonObject } from "../core/json.js";
-import { type Operation, perform } from "../operations/framework/operation.js";
+import type { Operation } from "../operations/framework/contract.js";
+import { perform } from "../operations/framework/operation.js";
 import { print } from "./output.js";
 import { progressBar } from "./progress.js";
 
 export interface Binding<Result> {
   /** For people. Without one, the result is always JSON. */
   view?: (result: Result) => string;
+  /** What --json prints, where that is not the result itself. */
+  json?: (result: Result) => unknown;
   exitCode?: (result: Result) => number;
   /** The operation has printed all that is to be printed. */
   silent?: (result: Result) => boolean;
@@ -79,7 +82,8 @@ export function bind<Result>(
     const result = await run(operation, prepared, (key) =>
       positional.includes(key) ? key.toUpperCase() : (flagsOf(key)[0] ?? key),
     );
-    if (!binding.silent?.(result)) print(result, binding.view);
+    const { view } = binding;
+    if (!binding.silent?.(result)) print(binding.json?.(result) ?? result, view && (() => view(result)));
     process.exitCode = binding.exitCode?.(result) ?? 0;
   });
 }
@@ -102,3 +106,6 @@ function fromText(text: string, field: JsonObject): unknown {
 function isNumber(field: JsonObject): boolean {
   return field.type === "integer" || field.type === "number";
 }
+
+/** Each function fills in the command of its name: arguments, flags and subcommands. */
+export type Commands = Record<string, (command: Command) => unknown>;

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { JsonObject } from "../core/json.js";
-import type { Operation } from "../operations/framework/operation.js";
+import type { Operation } from "../operations/framework/contract.js";
 import type { Correction } from "../operations/records/correction.js";
 import { run } from "./bind.js";
 import { confirmed } from "./confirm.js";

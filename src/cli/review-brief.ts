@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/json.js";
 import type { MemoryRecord } from "../core/record.js";
 import { grouped, oneLine, plural, printable } from "../core/text.js";
-import type { ResultOf } from "../operations/framework/operation.js";
+import type { ResultOf } from "../operations/framework/contract.js";
 import { openingBrief } from "../operations/recall/served.js";
 import { edit } from "../operations/records/edit.js";
 import { review } from "../operations/records/review.js";

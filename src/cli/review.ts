@@ -1,7 +1,7 @@
 import type { JsonObject } from "../core/json.js";
 import type { MemoryRecord } from "../core/record.js";
 import { plural } from "../core/text.js";
-import type { ResultOf } from "../operations/framework/operation.js";
+import type { ResultOf } from "../operations/framework/contract.js";
 import { review, reviewList } from "../operations/records/review.js";
 import { run } from "./bind.js";
 import { type Step, stepThrough, stepView } from "./step.js";

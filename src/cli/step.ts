@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type * as z from "zod";
 import type { JsonObject } from "../core/json.js";
 import type { MemoryRecord } from "../core/record.js";
-import type { Operation } from "../operations/framework/operation.js";
+import type { Operation } from "../operations/framework/contract.js";
 import type { Correction } from "../operations/records/correction.js";
 import { why } from "../operations/records/records.js";
 import { undo } from "../operations/records/undo.js";

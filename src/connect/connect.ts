@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { LerimError } from "../core/errors.js";
-import { learnCommandIn } from "../core/unread.js";
+import { learnCommandIn } from "../core/reading/unread.js";
 import type { Client } from "./client.js";
 import { CLIENTS } from "./clients.js";
 import { inspectPiece } from "./inspect.js";

@@ -1,4 +1,4 @@
-import { learnCommandIn } from "../core/unread.js";
+import { learnCommandIn } from "../core/reading/unread.js";
 import type { Client } from "./client.js";
 import { CLIENTS } from "./clients.js";
 import { trustRemedy } from "./connect.js";

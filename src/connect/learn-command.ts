@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Environment } from "../core/environment.js";
-import { LEARN_DESCRIPTION, learnPrompt } from "../core/learn-prompt.js";
+import { LEARN_DESCRIPTION, learnPrompt } from "../core/reading/learn-prompt.js";
 import { filePiece, type Piece } from "./piece.js";
 
 const NAME = "lerim-learn";

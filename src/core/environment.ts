@@ -46,3 +46,9 @@ export function applicationData(env: Environment): string {
 export function lerimHome(env: Environment): string {
   return pathVariable(env, "LERIM_HOME") ?? join(env.home, ".lerim");
 }
+
+/** The folder that a server was started in says nothing of where its callers work. */
+export function outsideAnyProject(env: Environment): Environment {
+  const paths = { LERIM_CONFIG: pathVariable(env, "LERIM_CONFIG"), LERIM_MODELS_DIR: pathVariable(env, "LERIM_MODELS_DIR") };
+  return { ...env, cwd: env.home, vars: { ...env.vars, ...paths, LERIM_HOME: lerimHome(env) } };
+}

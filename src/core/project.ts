@@ -1,8 +1,8 @@
 import type { Config } from "./config/config.js";
 import type { Environment } from "./environment.js";
-import { canonicalFolder, contains, folderKey, isLocalFolder } from "./folders.js";
-import { birthOf, findRepository, type Repository } from "./git.js";
 import { type Clue, clues, cluesInTranscript } from "./projects/clues.js";
+import { canonicalFolder, contains, folderKey, isLocalFolder } from "./projects/folders.js";
+import { birthOf, findRepository, type Repository } from "./projects/git.js";
 import { remoteKey, spellingsOf, usualRemote } from "./projects/remote.js";
 import { checkoutAround, layoutOf } from "./projects/worktree-layout.js";
 import { type Scope, scopeOf } from "./scope.js";

@@ -1,4 +1,4 @@
-import type { Applies } from "./applies.js";
+import type { Applies } from "./records/applies.js";
 import type { Speaker } from "./session.js";
 import { localDay, now } from "./time.js";
 

@@ -1,5 +1,5 @@
-import { withoutPeriod } from "../text/periods.js";
 import { stanceOf } from "../text/stance.js";
+import { withoutPeriod } from "../text/time/periods.js";
 import { opensWithVerb } from "../text/verbs.js";
 import { isStopWord, stem, words } from "../text/words.js";
 

@@ -1,5 +1,5 @@
-import { filesNamed } from "../core/anchors.js";
 import type { MemoryRecord } from "../core/record.js";
+import { filesNamed } from "../core/records/anchors.js";
 import { stanceOf } from "../text/stance.js";
 
 const SAME_TOPIC = 0.3;

@@ -1,9 +1,9 @@
 import { BARE_USERS, CUSTOMERS } from "../core/config/bundled-profiles.js";
 import { isCustomerTurn } from "../core/customer.js";
+import { holdsIn, sessionHash, type Tombstone, tombstone, withItsCustomer } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { DURABLE_KINDS } from "../core/record.js";
 import { PERSONAL_SCOPE, type Scope, scopeOf } from "../core/scope.js";
-import { holdsIn, sessionHash, type Tombstone, tombstone, withItsCustomer } from "../core/tombstone.js";
 import { caseDetailsOf } from "../learn/customers/case-details.js";
 import { detachQuotes } from "../store/customers.js";
 import type { Rows } from "../store/forget/mentions.js";

@@ -2,7 +2,6 @@ import { rmSync } from "node:fs";
 import type { Config } from "../core/config/config.js";
 import { messageOf } from "../core/errors.js";
 import { confinement, wholeStore } from "../store/acting.js";
-import { listBackups, UNFINISHED } from "../store/backups.js";
 import { copyErasures } from "../store/forget/erasure-log.js";
 import { eraseInjected } from "../store/forget/injected-text.js";
 import { NO_ROWS, type Rows } from "../store/forget/mentions.js";
@@ -18,6 +17,7 @@ import { openBackup } from "../store/open.js";
 import { withLock } from "../store/queue/locks.js";
 import type { SessionHeader } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
+import { listBackups, UNFINISHED } from "../store/transfer/backups.js";
 import type { Marks } from "./marks.js";
 import { type Purge, purge } from "./purge.js";
 import { erasesText, findSuspects, reachOf } from "./suspects.js";
@@ -73,7 +73,7 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
       : { scopes: reachOf(stones) };
     // A home's copies are written inside transactions. A shared database has none, and its writers need not wait.
     const sweep = (held: Store): Promise<number> => sweepFiles(held, dataDir, among);
-    swept.files = await (store.deliveries ? sweep(store) : store.transaction(sweep));
+    swept.files = await (store.traits.isLocal ? store.transaction(sweep) : sweep(store));
     for (const folder of listBackups(dataDir)) {
       try {
         if (folder.endsWith(UNFINISHED)) rmSync(folder, { recursive: true });

@@ -1,7 +1,14 @@
+import { hashPhrase, phraseEraser, wordsIn } from "../core/forgetting/phrases.js";
+import {
+  phraseTombstone,
+  sessionHash,
+  type Tombstone,
+  tombstone,
+  turnTombstone,
+  WITH_ITS_SCOPE,
+} from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
-import { hashPhrase, phraseEraser, wordsIn } from "../core/phrases.js";
 import type { MemoryRecord } from "../core/record.js";
-import { phraseTombstone, sessionHash, type Tombstone, tombstone, turnTombstone, WITH_ITS_SCOPE } from "../core/tombstone.js";
 import { ownTurns } from "../store/forget/erasure.js";
 import type { Rows } from "../store/forget/mentions.js";
 import { withFormerIds } from "../store/projects/clues.js";

@@ -1,7 +1,7 @@
+import { hintOf } from "../core/forgetting/phrases.js";
+import { type Eraser, eraserFor, holdsIn, isWithItsCustomer, sessionHash, type Tombstone } from "../core/forgetting/tombstone.js";
 import { mapKeysAndTexts } from "../core/json.js";
-import { hintOf } from "../core/phrases.js";
 import { erased, type StoredTurn } from "../core/session.js";
-import { type Eraser, eraserFor, holdsIn, isWithItsCustomer, sessionHash, type Tombstone } from "../core/tombstone.js";
 import { episodeChanges } from "../learn/episodes.js";
 import { append } from "../sources/files.js";
 import { clearJobErrors, eraseFromRecords, rewriteTurns } from "../store/forget/erasure.js";

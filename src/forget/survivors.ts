@@ -1,9 +1,9 @@
-import { appliesJson } from "../core/applies.js";
+import { FORGOTTEN, wordsIn } from "../core/forgetting/phrases.js";
+import type { Eraser } from "../core/forgetting/tombstone.js";
 import { LIMITS } from "../core/limits.js";
-import { FORGOTTEN, wordsIn } from "../core/phrases.js";
 import { type Change, isRule, type MemoryRecord, type RecordState, type StoredEvidence } from "../core/record.js";
+import { appliesJson } from "../core/records/applies.js";
 import { oneLine, shorten } from "../core/text.js";
-import type { Eraser } from "../core/tombstone.js";
 import { rewriteRecord, WORDING } from "../store/forget/erasure.js";
 import { recordsReplacedBy } from "../store/forget/removal.js";
 import { applyChanges } from "../store/records/record-changes.js";

@@ -1,7 +1,7 @@
+import { hintOf, phraseEraser } from "../core/forgetting/phrases.js";
+import { coversSession, sessionHash, type Tombstone } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { asArray, isObject, tryJson } from "../core/json.js";
-import { hintOf, phraseEraser } from "../core/phrases.js";
-import { coversSession, sessionHash, type Tombstone } from "../core/tombstone.js";
 import { append } from "../sources/files.js";
 import { mentioning, type Rows, sessionsWithTurns, withText } from "../store/forget/mentions.js";
 import { listRecordIds } from "../store/records/records.js";

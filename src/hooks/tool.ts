@@ -15,7 +15,7 @@ import { type HookReply, heldBy, noteServed, withConversation } from "./conversa
 export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promise<HookReply | undefined> {
   return withConversation(call, env, async (store, selection, config) => {
     if (!readTriggers(env)) await refreshTriggers(store, env);
-    const stamp = store.deliveries ? undefined : triggersStamp(env);
+    const stamp = store.traits.isLocal ? triggersStamp(env) : undefined;
     const { max_chars } = config.settings.brief;
     const refusal = call.tool?.pending ? await refusalOf(store, selection, use, max_chars) : undefined;
     // A refusal stands even if the store is too busy to note it.

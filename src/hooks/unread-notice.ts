@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, lerimHome } from "../core/environment.js";
+import { learnCommandIn, MUCH_UNREAD, unreadAdvice } from "../core/reading/unread.js";
 import type { Scope } from "../core/scope.js";
-import { learnCommandIn, MUCH_UNREAD, unreadAdvice } from "../core/unread.js";
 import { writePrivate } from "../runtime/private-files.js";
 import { tallyUnread } from "../store/readings.js";
 import type { Store } from "../store/store.js";

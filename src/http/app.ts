@@ -3,17 +3,17 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import { type Context, type Handler, Hono } from "hono";
 import { routePath } from "hono/route";
 import { Registry } from "prom-client";
+import { LONG_OPERATIONS, type LongOperations } from "../background/long-operations.js";
 import type { Settings } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { LIMITS } from "../core/limits.js";
 import { VERSION } from "../core/version.js";
 import { createServer } from "../mcp/server.js";
-import { LONG_OPERATIONS } from "../operations/framework/apart.js";
 import { checkInput, perform } from "../operations/framework/operation.js";
 import { permitOperation } from "../operations/framework/permit.js";
-import type { Log } from "../runtime/server-log.js";
-import { INSTANCE_HEADER } from "../runtime/server-state.js";
+import type { Log } from "../runtime/server/log.js";
+import { INSTANCE_HEADER } from "../runtime/server/state.js";
 import { authenticate, type Principal } from "./authenticate.js";
 import { failureOf, Refusal } from "./errors.js";
 import { bodyOfAtMost, rateLimiter, SECURITY_HEADERS, sameSiteOnly } from "./guards.js";
@@ -22,9 +22,8 @@ import { backlogMetrics, metricsReply, readyHandler, requestTimer } from "./moni
 import { openApiDocument } from "./openapi.js";
 import { OTLP_PATH, otlpFailure, receiveSpans } from "./otlp/receiver.js";
 import { PAGES, pageHandler } from "./pages.js";
-import { argumentsOf, operationOf, PERSON_ONLY, ROUTES, type Route } from "./routes.js";
+import { argumentsOf, operationOf, ROUTES, type Route } from "./routes.js";
 import { signIn, signOut, unauthorized } from "./sign-in.js";
-import type { Work } from "./work.js";
 
 const STRANGERS_PER_MINUTE = 60;
 
@@ -32,18 +31,17 @@ export interface AppParts {
   env: Environment;
   settings: Settings["server"];
   instance: string;
-  work: Work;
+  work: LongOperations;
   log: Log;
   stopping: AbortSignal;
-  /** The store is a database that has workers. */
-  isShared: boolean;
+  hasWorkers: boolean;
 }
 
-type Scene = { Bindings: HttpBindings; Variables: { principal: Principal } };
+type AppEnv = { Bindings: HttpBindings; Variables: { principal: Principal } };
 
 /** Whatever is mounted below the check of credentials needs them. */
-export function createApp({ env, settings, instance, work, log, stopping, isShared }: AppParts): Hono<Scene> {
-  const app = new Hono<Scene>();
+export function createApp({ env, settings, instance, work, log, stopping, hasWorkers }: AppParts): Hono<AppEnv> {
+  const app = new Hono<AppEnv>();
   const countStranger = rateLimiter(STRANGERS_PER_MINUTE, "and send a valid token");
   const countKnown = rateLimiter(settings.requests_per_minute, "or raise server.requests_per_minute");
   const registry = new Registry();
@@ -80,7 +78,7 @@ export function createApp({ env, settings, instance, work, log, stopping, isShar
   app.get("/metrics", async (c) => metricsReply(c, registry, await backlogMetrics(c.get("principal").caller)));
   for (const route of ROUTES) {
     const most = route.name === "traceSubmit" ? LIMITS.traceRequestBytes : LIMITS.requestBytes;
-    app.on(route.method, route.path, bodyOfAtMost(most), handlerOf(route, work, isShared));
+    app.on(route.method, route.path, bodyOfAtMost(most), handlerOf(route, work, hasWorkers));
   }
   app.post(OTLP_PATH, bodyOfAtMost(LIMITS.submissionBytes), (c) => receiveSpans(c, c.get("principal").caller));
   app.all("/mcp", (c) => {
@@ -102,17 +100,15 @@ export function createApp({ env, settings, instance, work, log, stopping, isShar
   return app;
 }
 
-function handlerOf(route: Route, work: Work, isShared: boolean): Handler<Scene> {
+function handlerOf(route: Route, work: LongOperations, hasWorkers: boolean): Handler<AppEnv> {
   const [operation, accepted] = [operationOf(route), argumentsOf(route)];
   const long = LONG_OPERATIONS.find((name) => name === route.name);
   return async (c) => {
     const { caller } = c.get("principal");
     permitOperation(operation, caller);
-    if (PERSON_ONLY.includes(route.name) && !caller.atTerminal && caller.grant?.access !== "admin")
-      throw new Refusal(403, "Only a person may do this. Use the command line or an admin token, or run: lerim dashboard");
     const { blocking, ...sent } = await readArguments(c.req, accepted);
     const usual = {
-      ...(route.name === "traceSubmit" && { wait: !isShared }),
+      ...(route.name === "traceSubmit" && { wait: !hasWorkers }),
       ...("idempotency_key" in accepted.properties && { idempotency_key: c.req.header("idempotency-key") }),
     };
     const input = { ...usual, ...sent, ...route.fixed };
@@ -121,11 +117,14 @@ function handlerOf(route: Route, work: Work, isShared: boolean): Handler<Scene> 
       return c.json((route.reply?.(result as never) ?? result) as object);
     }
     checkInput(operation, input, caller);
-    const { job_id, result } = work.start(long, input);
+    const started = work.start(long, input);
+    if (!started)
+      throw new Refusal(429, "Too many long operations are running. Try again when one has ended.", { "Retry-After": "5" });
+    const { job_id, result } = started;
     return c.json(route.background && blocking !== true ? { status: "started", job_id, mode: "async" } : await result);
   };
 }
 
-function addressOf(c: Context<Scene>): string {
+function addressOf(c: Context<AppEnv>): string {
   return c.env.incoming.socket.remoteAddress ?? "";
 }

@@ -1,8 +1,8 @@
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
+import type { Caller } from "../operations/framework/contract.js";
 import { grantFor } from "../operations/framework/grants.js";
-import type { Caller } from "../operations/framework/operation.js";
-import { isSameSecret, isValidPass, serverToken } from "../runtime/server-keys.js";
+import { isSameSecret, isValidPass, serverToken } from "../runtime/server/keys.js";
 
 /** Who made a request. Every route and MCP call gets its `Caller` from here. */
 export interface Principal {
@@ -16,7 +16,7 @@ export async function authenticate(authorization: string | undefined, env: Envir
   const credential = credentialIn(authorization);
   if (!credential) return undefined;
   if (isSameSecret(credential, serverToken(env)) || isValidPass(env, "token", credential))
-    return { id: "token", caller: { env } };
+    return { id: "token", caller: { env, byServerToken: true } };
   if (isValidPass(env, "session", credential)) return { id: "dashboard", caller: { env, atTerminal: true } };
   const grant = await grantFor(credential, env).catch((cause) => {
     // The cause names the server's files or database, and nobody is known to be asking yet.

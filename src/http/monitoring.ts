@@ -2,7 +2,8 @@ import type { Context, Handler, MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import { Gauge, Histogram, Registry } from "prom-client";
 import type { Environment } from "../core/environment.js";
-import { type Caller, perform } from "../operations/framework/operation.js";
+import type { Caller } from "../operations/framework/contract.js";
+import { perform } from "../operations/framework/operation.js";
 import { backlog, readiness } from "../operations/server/health.js";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300];

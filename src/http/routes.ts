@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from "../core/json.js";
-import type { Operation, ResultOf } from "../operations/framework/operation.js";
+import type { Operation, ResultOf } from "../operations/framework/contract.js";
 import { OPERATIONS } from "../operations/index.js";
 
 export type OperationName = keyof typeof OPERATIONS;
@@ -17,16 +17,6 @@ export interface Route<Name extends OperationName = OperationName> {
   background?: boolean;
   reply?(result: ResultOf<(typeof OPERATIONS)[Name]>): object;
 }
-
-/** These change a file outside the store, what Lerim does unasked, or who may, so the `server-token` that agents hold is not enough. */
-export const PERSON_ONLY: OperationName[] = [
-  "settingsChange",
-  "skillProposalApply",
-  "skillProposalReject",
-  "skillProposalRevert",
-  "skillRefresh",
-  "tokenCreate",
-];
 
 /** Paths that Python Lerim's clients call, and short ones for search and traces. */
 export const NAMED_ROUTES: Route[] = [
@@ -61,7 +51,7 @@ export const NAMED_ROUTES: Route[] = [
   }),
   route("GET", "/api/records/:record_id/feedback", "why", {
     summary: "The feedback on a record.",
-    reply: ({ record, feedback }) => ({ record_id: record.record_id, rows: feedback, count: feedback.length, error: false }),
+    reply: ({ record, feedback }) => ({ record_id: record.record_id, rows: feedback, count: feedback.length }),
   }),
   route("POST", "/api/records/:record_id/feedback", "feedback"),
   route("POST", "/api/answer", "answer"),

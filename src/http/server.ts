@@ -2,22 +2,24 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import { longOperations } from "../background/long-operations.js";
+import { keepSchedule } from "../background/schedule.js";
 import { loadConfig } from "../core/config/config.js";
-import { type Environment, lerimHome, pathVariable } from "../core/environment.js";
+import { type Environment, outsideAnyProject } from "../core/environment.js";
 import { LerimError, messageOf } from "../core/errors.js";
 import { randomId } from "../core/hash.js";
 import { now } from "../core/time.js";
 import type { Address } from "../operations/server/server.js";
-import { thisProcess } from "../runtime/processes.js";
-import { serverToken } from "../runtime/server-keys.js";
-import { serverLog } from "../runtime/server-log.js";
-import { clearServerState, findServer, type ServerState, saveServerState } from "../runtime/server-state.js";
+import { processName } from "../runtime/lease.js";
+import { serverToken } from "../runtime/server/keys.js";
+import { serverLog } from "../runtime/server/log.js";
+import { clearServerState, findServer, type ServerState, saveServerState } from "../runtime/server/state.js";
+import { traitsOf } from "../store/traits.js";
 import { createApp } from "./app.js";
 import { isLoopback } from "./guards.js";
-import { keepSchedule, longWork } from "./work.js";
 
 /** How long requests under way may take to end. A shared database's server is stopped by a supervisor, which waits 30 s. */
-const DRAIN_MILLISECONDS = { home: 3000, database: 25_000 };
+const DRAIN_MILLISECONDS = { alone: 3000, supervised: 25_000 };
 /** Longer than the minute for which proxies keep an idle connection, so that it is never closed here just as one is used again. */
 const IDLE_MILLISECONDS = 75_000;
 const EVERY_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
@@ -35,8 +37,9 @@ export async function startServer(asked: Address, started: Environment): Promise
   const config = loadConfig(env);
   const configured = config.settings.server;
   const settings = { ...configured, host: asked.host ?? configured.host, port: asked.port ?? configured.port };
-  const [instance, log, stopping] = [randomId("server"), serverLog(env), new AbortController()];
-  const work = longWork(env, log, stopping.signal);
+  const { hasWorkers } = traitsOf(config);
+  const [instance, log, stopping] = [randomId("server"), serverLog(env, hasWorkers), new AbortController()];
+  const work = longOperations(env, log, stopping.signal);
   // A second server on one home leaves the first as the one that commands find.
   const isFirst = !(await findServer(env));
   serverToken(env);
@@ -47,7 +50,7 @@ export async function startServer(asked: Address, started: Environment): Promise
     work,
     log,
     stopping: stopping.signal,
-    isShared: config.databaseUrl !== undefined,
+    hasWorkers,
   });
   const answer = getRequestListener(app.fetch, { autoCleanupIncoming: false });
   const server = createServer({ keepAliveTimeout: IDLE_MILLISECONDS }, answer).on("request", discardUnread);
@@ -56,7 +59,7 @@ export async function startServer(asked: Address, started: Environment): Promise
   const reachable = EVERY_ADDRESS[settings.host] ?? settings.host;
   const url = `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
   const intervals = { ingest: settings.ingest_interval_minutes, curate: settings.curate_interval_minutes };
-  const state = { url, pid: process.pid, holder: thisProcess(), instance, started_at: now(), intervals };
+  const state = { url, pid: process.pid, holder: processName(), instance, started_at: now(), intervals };
   if (isFirst) saveServerState(env, state);
   log("info", "server", `Listening on ${url}`, { pid: process.pid });
   keepSchedule(work, intervals, env);
@@ -66,7 +69,7 @@ export async function startServer(asked: Address, started: Environment): Promise
     async stop() {
       stopping.abort();
       clearServerState(env, instance);
-      setTimeout(() => server.closeAllConnections(), DRAIN_MILLISECONDS[config.databaseUrl ? "database" : "home"]).unref();
+      setTimeout(() => server.closeAllConnections(), DRAIN_MILLISECONDS[hasWorkers ? "supervised" : "alone"]).unref();
       setInterval(() => server.closeIdleConnections(), 50).unref();
       await once(server.close(), "close");
       log("info", "server", "Stopped.");
@@ -80,12 +83,6 @@ export async function startServer(asked: Address, started: Environment): Promise
  */
 function discardUnread(request: IncomingMessage, reply: ServerResponse): void {
   reply.once("finish", () => request.removeAllListeners("data").resume());
-}
-
-/** The folder that a server was started in says nothing of where its callers work. */
-export function outsideAnyProject(env: Environment): Environment {
-  const paths = { LERIM_CONFIG: pathVariable(env, "LERIM_CONFIG"), LERIM_MODELS_DIR: pathVariable(env, "LERIM_MODELS_DIR") };
-  return { ...env, cwd: env.home, vars: { ...env.vars, ...paths, LERIM_HOME: lerimHome(env) } };
 }
 
 export async function listen(server: Server, host: string, port: number): Promise<number> {

@@ -1,5 +1,3 @@
-import type { Config } from "../core/config/config.js";
-import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { now } from "../core/time.js";
 import { addLearnt, nothingLearnt } from "../learn/learnt.js";
@@ -11,29 +9,15 @@ import { markSourceGone } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 import { admit, judge, passOver, recordUnreadable } from "./capture/admit.js";
 import { pruneBookmarks } from "./capture/bookmarks.js";
-import { discover, type Found, type Wanted } from "./capture/discover.js";
-import type { Feed } from "./capture/feeds.js";
+import { discover, type Found } from "./capture/discover.js";
 import { type Read, readAhead } from "./capture/read-ahead.js";
 import { openScreen, type Screen, screenDisabled, withoutUnheard } from "./capture/unheard.js";
 import { ingestNotes } from "./notes.js";
+import type { IngestPlan } from "./plan.js";
 import { indexProjects, regroup } from "./projects/regroup.js";
-import type { Foresee, IngestReport, Progress } from "./report.js";
+import type { IngestReport } from "./report.js";
+import { type Outcome, runJobs } from "./run-jobs.js";
 import { admitTraceFile } from "./traces/trace-folders.js";
-import { type Outcome, work } from "./worker.js";
-
-export interface IngestPlan extends Wanted {
-  feeds: Feed[];
-  /** Limits extraction to these agents' jobs. */
-  agents?: string[];
-  maxSessions?: number;
-  extract: boolean;
-  dryRun: boolean;
-  /** In a dry run, told of each session that would be stored, with its key if some of it is. */
-  foresee?: Foresee;
-  config: Config;
-  env: Environment;
-  progress(progress: Progress): Promise<void>;
-}
 
 /** The whole write path: find what changed, store it, then learn from it. */
 export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestReport> {
@@ -132,7 +116,7 @@ async function extractQueued(store: Store, plan: IngestPlan, report: IngestRepor
   );
   if (total === 0) return;
   const { config, agents, runId } = plan;
-  await tally(work(store, { agents, runId }, { config }), total, plan, report);
+  await tally(runJobs(store, { agents, runId }, { config }), total, plan, report);
 }
 
 async function tally(outcomes: AsyncIterable<Outcome>, total: number, plan: IngestPlan, report: IngestReport): Promise<void> {

@@ -1,9 +1,9 @@
-import { appliesJson } from "../core/applies.js";
 import type { Config } from "../core/config/config.js";
-import { findProfile } from "../core/config/profile.js";
+import { findProfile } from "../core/config/find-profile.js";
 import { randomId } from "../core/hash.js";
 import { LIMITS } from "../core/limits.js";
 import type { Change, StoredEvidence } from "../core/record.js";
+import { appliesJson } from "../core/records/applies.js";
 import type { StoredSession } from "../core/session.js";
 import { shorten } from "../core/text.js";
 import { relationOf } from "../curate/relation.js";

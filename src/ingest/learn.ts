@@ -1,5 +1,6 @@
 import type { Config } from "../core/config/config.js";
-import { findProfile, type Profile } from "../core/config/profile.js";
+import { findProfile } from "../core/config/find-profile.js";
+import type { Profile } from "../core/config/profile.js";
 import { LerimError } from "../core/errors.js";
 import { type Change, DURABLE_KINDS, type MemoryRecord, STARTING_CONFIDENCE } from "../core/record.js";
 import type { StoredSession } from "../core/session.js";

@@ -1,20 +1,19 @@
-import type { Embedder } from "../models/embed.js";
+import type { Embedder } from "../models/embedder.js";
+import { leaseVectorBatch } from "../store/queue/vector-batches.js";
+import { readWordings } from "../store/records/wordings.js";
 import {
   dropVectors,
   indexOfStage,
   queueAgain,
-  STAGES,
-  type Stage,
   setVectorModel,
   vectorModel,
   waitingForVectors,
-} from "../store/indexes.js";
-import { partitionOf } from "../store/partitions.js";
-import { claimForVectors } from "../store/queue/vector-claims.js";
-import { rebuildIndexes } from "../store/rebuild.js";
-import { readWordings } from "../store/records/wordings.js";
+} from "../store/search/indexes.js";
+import { partitionOf } from "../store/search/partitions.js";
+import { rebuildIndexes } from "../store/search/rebuild.js";
 import { readPassages } from "../store/sessions/passages.js";
 import type { IndexEntry, Store } from "../store/store.js";
+import { STAGES, type Stage } from "../store/tables.js";
 
 const BATCH = 32;
 
@@ -40,8 +39,8 @@ export async function embedLatestRecords(store: Store, embedder: Embedder, count
 
 async function embedNext(store: Store, embedder: Embedder, stages: readonly Stage[]): Promise<number> {
   for (const stage of stages) {
-    const claim = await claimForVectors(store, stage, BATCH);
-    if (claim) return embedBatch(store, embedder, stage, claim.ids).finally(claim.release);
+    const batch = await leaseVectorBatch(store, stage, BATCH);
+    if (batch) return embedBatch(store, embedder, stage, batch.ids).finally(batch.release);
   }
   return 0;
 }

@@ -1,8 +1,8 @@
 import type { Config } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
-import { contains } from "../core/folders.js";
 import { isExcluded } from "../core/projects/exclusion.js";
+import { contains } from "../core/projects/folders.js";
 import { type Scope, unscoped } from "../core/scope.js";
 import { type ChatModel, chatModel, estimateTokens, type Question } from "../models/chat.js";
 import { addSpend, spendSince } from "../store/queue/spend.js";

@@ -1,5 +1,5 @@
 import type { Config } from "../core/config/config.js";
-import { findProfile } from "../core/config/profile.js";
+import { findProfile } from "../core/config/find-profile.js";
 import { randomId } from "../core/hash.js";
 import { type Change, DURABLE_KINDS, isCurrent, type MemoryRecord, type StoredEvidence } from "../core/record.js";
 import type { Scope } from "../core/scope.js";

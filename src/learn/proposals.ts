@@ -1,5 +1,5 @@
 import type { Config } from "../core/config/config.js";
-import { findProfile } from "../core/config/profile.js";
+import { findProfile } from "../core/config/find-profile.js";
 import { isCustomerTurn, servesCustomers } from "../core/customer.js";
 import type { DurableKind, MemoryRecord, StoredEvidence } from "../core/record.js";
 import type { StoredSession } from "../core/session.js";
@@ -12,7 +12,7 @@ import { authorityOf } from "./authority.js";
 import { caseDetailsOf } from "./customers/case-details.js";
 import { sourceOf } from "./customers/policy-source.js";
 import { evidenceOf, keepGrounded } from "./evidence.js";
-import { whyNotTheirs } from "./reading/customers.js";
+import { whyNotTheirs } from "./reading/changes/customers.js";
 import { consequencesOf } from "./similar.js";
 import { isSupported } from "./support.js";
 

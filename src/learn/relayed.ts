@@ -2,7 +2,7 @@ import { isToolCall, type StoredTurn } from "../core/session.js";
 import { isOwnQuote, ownWords, pastedSpans } from "../text/pasted.js";
 import { sentencesOf } from "../text/sentences.js";
 import { sharedCount, stems } from "../text/words.js";
-import { shareOf, termsIn } from "./reading/borne-out.js";
+import { shareOf, termsIn } from "./overlap.js";
 
 /** The share of a claim's words that a text must hold to be its source. */
 const SHARE = { output: 0.7, pasted: 0.6 };

@@ -2,11 +2,11 @@ import type { Config } from "../core/config/config.js";
 import type { Change, MemoryRecord } from "../core/record.js";
 import { describeScope } from "../core/scope.js";
 import { reconcile } from "../curate/curate.js";
-import { partitionOf } from "../store/partitions.js";
 import { readClaims, type StoredClaim } from "../store/records/claims.js";
 import { pairedWith } from "../store/records/conflicts.js";
 import { type KeyedRecord, listRecords } from "../store/records/records.js";
 import { findScope } from "../store/scopes.js";
+import { partitionOf } from "../store/search/partitions.js";
 import type { Store } from "../store/store.js";
 import { keywords } from "../text/words.js";
 

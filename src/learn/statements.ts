@@ -1,13 +1,13 @@
-import { findAnchors } from "../core/anchors.js";
-import { appliesJson } from "../core/applies.js";
-import { isLocalFolder } from "../core/folders.js";
-import { findRepository } from "../core/git.js";
+import { isLocalFolder } from "../core/projects/folders.js";
+import { findRepository } from "../core/projects/git.js";
 import type { Origin } from "../core/record.js";
+import { findAnchors } from "../core/records/anchors.js";
+import { appliesJson } from "../core/records/applies.js";
 import type { Scope } from "../core/scope.js";
 import type { StoredSession } from "../core/session.js";
 import type { Statement } from "../curate/curate.js";
-import { withAbsoluteDates } from "../text/dates.js";
-import { periodIn } from "../text/periods.js";
+import { withAbsoluteDates } from "../text/time/dates.js";
+import { periodIn } from "../text/time/periods.js";
 import type { Grounded } from "./evidence.js";
 
 /** A checked draft as the record it would be. One whose period cannot be read waits for a person to set it. */

@@ -1,5 +1,6 @@
 import type { Config } from "../core/config/config.js";
-import { type Profile, profileOrDefault } from "../core/config/profile.js";
+import { profileOrDefault } from "../core/config/find-profile.js";
+import type { Profile } from "../core/config/profile.js";
 import { ANONYMOUS, facesCustomers, withCustomer } from "../core/customer.js";
 import { asObject, tryJson } from "../core/json.js";
 import { DURABLE_KINDS } from "../core/record.js";

@@ -7,9 +7,10 @@ import {
 } from "@modelcontextprotocol/server";
 import { LerimError, messageOf } from "../core/errors.js";
 import { asObject, asText, type JsonObject } from "../core/json.js";
-import { LEARN_DESCRIPTION, learnPrompt } from "../core/learn-prompt.js";
+import { LEARN_DESCRIPTION, learnPrompt } from "../core/reading/learn-prompt.js";
 import { VERSION } from "../core/version.js";
-import { type Caller, perform } from "../operations/framework/operation.js";
+import type { Caller } from "../operations/framework/contract.js";
+import { perform } from "../operations/framework/operation.js";
 import { LISTING, type Listed } from "./listing.precomputed.js";
 import { TOOLS, type Tool } from "./tools.js";
 

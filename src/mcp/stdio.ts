@@ -1,6 +1,6 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
-import { keepCatchingUp } from "../background/keep-up.js";
+import { keepCatchingUp } from "../background/schedule.js";
 import { currentEnvironment, type Environment, resolvePath, WORKSPACE_VARIABLE } from "../core/environment.js";
 import { LIMITS } from "../core/limits.js";
 import { createServer } from "./server.js";

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { describePeriod } from "../core/record.js";
 import { isNoteHolder } from "../core/session.js";
 import { shorten } from "../core/text.js";
-import type { Operation } from "../operations/framework/operation.js";
+import type { Operation } from "../operations/framework/contract.js";
 import { learnNext, learnSubmit } from "../operations/learn/pages.js";
 import { answer } from "../operations/recall/answer.js";
 import { brief, workingMemory } from "../operations/recall/documents.js";
@@ -13,7 +13,6 @@ import { status } from "../operations/setup/status.js";
 import { traceSubmit } from "../operations/traces/submissions.js";
 
 const EXCERPT_CHARACTERS = 400;
-const MOST_LISTED = 100;
 /** These show a model 40,000 characters of a result, or more. */
 const ROOMY_CLIENTS = new Set<string | undefined>(["claude-code", "gemini-cli-mcp-client", "opencode"]);
 /** pi cuts a result at 20 KB. Codex cuts at 40,000 bytes, of which a script that prints a whole result takes two copies. */
@@ -42,14 +41,14 @@ export const TOOLS: Tool[] = [
     name: "lerim_context_brief",
     description:
       "Call at the start of work, unless a <lerim-context> brief is already present: the project's standing rules, decisions and facts.",
-    operation: () => brief.show,
-    takes: [...FOR_CUSTOMER, "max_chars", "refresh"],
+    operation: () => brief,
+    takes: [...FOR_CUSTOMER, "max_chars"],
   }),
   tool({
     name: "lerim_working_memory",
     description: "Call when resuming work: what the latest sessions did and what changed in them.",
-    operation: () => workingMemory.show,
-    takes: [...FOR_CUSTOMER, "max_chars", "refresh"],
+    operation: () => workingMemory,
+    takes: [...FOR_CUSTOMER, "max_chars"],
   }),
   tool({
     name: "lerim_context_search",
@@ -114,11 +113,6 @@ export const TOOLS: Tool[] = [
     description: "Call to browse records by kind, status or session rather than by topic.",
     operation: () => recordsList,
     takes: [...FILTERS, "source_profile", "source_session_id", "offset"],
-    adjust: ({ limit, ...input }) => ({
-      ...input,
-      nearby: true,
-      limit: typeof limit === "number" ? Math.min(limit, MOST_LISTED) : limit,
-    }),
   }),
   tool({
     name: "lerim_remember",
@@ -172,7 +166,6 @@ export const TOOLS: Tool[] = [
     description: "Call when memory seems empty or out of date: connected agents, counts, the queue and any problems.",
     operation: () => status,
     takes: SCOPE,
-    adjust: (input) => ({ ...input, nearby: true }),
   }),
 ];
 

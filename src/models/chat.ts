@@ -5,7 +5,7 @@ import type { Config } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { asText } from "../core/json.js";
-import type { Client } from "./chat/client.js";
+import type { Billing, Client } from "./chat/client.js";
 import type { Endpoint } from "./chat/http.js";
 import { type Provider, providerOf, WITH_ADDRESS } from "./chat/providers.js";
 import type { Question } from "./chat/question.js";
@@ -22,13 +22,6 @@ export interface ChatModel {
   confirmed(): Promise<ChatModel>;
   billing(): Promise<Billing>;
   ask<Answer>(question: Question<Answer>): Promise<Answer>;
-}
-
-export interface Billing {
-  /** Who pays, in a sentence or two. */
-  payer: string;
-  /** For a client: whether it is given the API key in the environment. */
-  useKey?: boolean;
 }
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
-import type { Embedder } from "./embed.js";
+import type { Embedder } from "./embedder.js";
 
 const MOST_TOKENS = 256;
 const MOST_CHARACTERS = MOST_TOKENS * 8;

@@ -2,12 +2,7 @@ import type { Config } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import { messageOf } from "../core/errors.js";
 import { locateModel } from "./embed-files.js";
-
-export interface Embedder {
-  model: string;
-  /** One vector of length 1 for each text. Only a text's first 256 tokens count. */
-  embed(texts: string[]): Promise<Float32Array[]>;
-}
+import type { Embedder } from "./embedder.js";
 
 export type EmbedderState = { embedder: Embedder; reason?: undefined } | { embedder?: undefined; reason: string };
 

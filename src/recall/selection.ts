@@ -56,9 +56,7 @@ export async function selectForRecall(place: Place, request: ScopeRequest): Prom
   if (theirs.length > 0) return { name: "all", scopes: theirs, reader: place.reader };
   if (isOpen && !current && place.byAgent)
     return { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id], reader: place.reader };
-  const chosen = current
-    ? { ...only(current), folder: place.env.cwd }
-    : await selectExactly(place, { ...request, nearby: false });
+  const chosen = current ? { ...only(current), folder: place.env.cwd } : await selectNamed(place, request);
   const selection = place.reader ? { ...chosen, reader: place.reader } : chosen;
   if (selection.focus?.scope_type !== "project") return selection;
   const mayJoin = place.grant?.scopes?.some(({ scope_id }) => scope_id === PERSONAL_SCOPE.id) ?? true;
@@ -70,9 +68,13 @@ export function titleOf({ name, focus }: Selection): string {
   return focus?.label ?? (name === "all" ? "all scopes" : name);
 }
 
-/** For listings: everything, unless a scope is named. */
-export async function selectExactly(place: Place, { scope, project, nearby }: ScopeRequest): Promise<Selection> {
-  if (nearby && !scope && !project) return selectForRecall(place, {});
+/** For listings: everything, unless a scope is named. An agent must not see another project, so it gets what a search would. */
+export function selectExactly(place: Place, request: ScopeRequest): Promise<Selection> {
+  const isNearby = (request.nearby || place.byAgent) && !request.scope && !request.project;
+  return isNearby ? selectForRecall(place, {}) : selectNamed(place, request);
+}
+
+async function selectNamed(place: Place, { scope, project }: ScopeRequest): Promise<Selection> {
   const word = scope?.trim().toLowerCase();
   // Python Lerim's clients send `all` along with a project, and mean the project.
   if (project && (!word || word === "project" || word === "all")) return only(await findProject(place, project));

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import type { CodeName } from "../core/code-names.js";
 import type { Environment } from "../core/environment.js";
+import type { CodeName } from "../core/records/code-names.js";
 
 const SECONDS = 30;
 /** Changelogs, plans and lock files go on naming what the code has lost. */

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Trigger } from "../core/applies.js";
 import { type Environment, lerimHome } from "../core/environment.js";
 import { tryJson } from "../core/json.js";
+import type { Trigger } from "../core/records/applies.js";
 
 const KEPT_MILLISECONDS = 7 * 86_400_000;
 

@@ -1,11 +1,8 @@
 import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { LerimError, messageOf, type Warning } from "../core/errors.js";
-import { digest } from "../core/hash.js";
 import { tryJson } from "../core/json.js";
 import { LIMITS, megabytes } from "../core/limits.js";
-import type { Session } from "../core/session.js";
-import type { Reading, SessionRef } from "./source.js";
 
 export interface FoundFile {
   path: string;
@@ -81,24 +78,6 @@ export function narrowed(roots: string[], ...names: string[]): string[] {
   });
 }
 
-/** A reference to a session kept in one file and, perhaps, companions such as its subagents'. */
-export function fileRef(id: string, file: FoundFile, companions: FoundFile[] = []): SessionRef {
-  const all = [file, ...companions];
-  return {
-    id,
-    path: file.path,
-    fingerprint: digest(all.map(({ size, modified }) => `${size}:${modified}`).join()),
-    modifiedAt: new Date(all.reduce((last, { modified }) => Math.max(last, modified), 0)).toISOString(),
-  };
-}
-
-/** Of several copies of a session, the one last written. */
-export function newestOfEach<Ref extends SessionRef>(refs: Ref[]): Ref[] {
-  const newest = new Map<string, Ref>();
-  for (const ref of refs) if (ref.modifiedAt > (newest.get(ref.id)?.modifiedAt ?? "")) newest.set(ref.id, ref);
-  return [...newest.values()];
-}
-
 export function latest(parts: { modifiedAt: string }[]): string {
   return (
     parts
@@ -121,18 +100,6 @@ export function attempt<T>(path: string, warnings: Warning[], action: () => T): 
   } catch (error) {
     warnings.push({ code: "unreadable", message: `${path} could not be read and was skipped: ${messageOf(error)}`, path });
     return undefined;
-  }
-}
-
-/** Reads one session. If its own file cannot be read that is an error, so that the session is tried again. */
-export function reading(path: string, read: (warnings: Warning[]) => Session | null): Reading {
-  const warnings: Warning[] = [];
-  try {
-    return { session: read(warnings), warnings };
-  } catch (cause) {
-    if (cause instanceof LerimError) throw cause;
-    const message = `${path} could not be read (${messageOf(cause)}). Check that it exists and is readable, then run: lerim ingest`;
-    throw new LerimError("source_unreadable", message, { cause });
   }
 }
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { folderKey } from "../core/folders.js";
+import { folderKey } from "../core/projects/folders.js";
 import { remoteKey } from "../core/projects/remote.js";
 import { layoutOf } from "../core/projects/worktree-layout.js";
 import type { Session } from "../core/session.js";

@@ -1,8 +1,8 @@
 import type { Warning } from "../core/errors.js";
 import type { Session } from "../core/session.js";
-import { reading, unknownLayout } from "./files.js";
+import { unknownLayout } from "./files.js";
 import { readJsonLines } from "./json-lines.js";
-import type { Format, Reading, SessionRef } from "./source.js";
+import { type Format, type Reading, reading, type SessionRef } from "./source.js";
 
 const SAMPLE_LINES = 50;
 

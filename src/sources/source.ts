@@ -1,8 +1,10 @@
 import type { Environment } from "../core/environment.js";
-import type { Warning } from "../core/errors.js";
+import { LerimError, messageOf, type Warning } from "../core/errors.js";
+import { digest } from "../core/hash.js";
 import { indexableName } from "../core/redaction/sanitise.js";
 import type { Session } from "../core/session.js";
 import { storable } from "../core/text.js";
+import type { FoundFile } from "./files.js";
 import type { Bookmarks } from "./growing-log.js";
 import type { NoteFile } from "./notes/note.js";
 
@@ -96,4 +98,34 @@ export function source<Ref extends SessionRef>(format: Format<Ref>): Source<Ref>
 function withStorableId<Ref extends SessionRef>(ref: Ref): Ref {
   const id = indexableName(storable(ref.id));
   return id === ref.id ? ref : { ...ref, id, ownId: ref.id };
+}
+
+/** A reference to a session kept in one file and, perhaps, companions such as its subagents'. */
+export function fileRef(id: string, file: FoundFile, companions: FoundFile[] = []): SessionRef {
+  const all = [file, ...companions];
+  return {
+    id,
+    path: file.path,
+    fingerprint: digest(all.map(({ size, modified }) => `${size}:${modified}`).join()),
+    modifiedAt: new Date(all.reduce((last, { modified }) => Math.max(last, modified), 0)).toISOString(),
+  };
+}
+
+/** Of several copies of a session, the one last written. */
+export function newestOfEach<Ref extends SessionRef>(refs: Ref[]): Ref[] {
+  const newest = new Map<string, Ref>();
+  for (const ref of refs) if (ref.modifiedAt > (newest.get(ref.id)?.modifiedAt ?? "")) newest.set(ref.id, ref);
+  return [...newest.values()];
+}
+
+/** Reads one session. If its own file cannot be read that is an error, so that the session is tried again. */
+export function reading(path: string, read: (warnings: Warning[]) => Session | null): Reading {
+  const warnings: Warning[] = [];
+  try {
+    return { session: read(warnings), warnings };
+  } catch (cause) {
+    if (cause instanceof LerimError) throw cause;
+    const message = `${path} could not be read (${messageOf(cause)}). Check that it exists and is readable, then run: lerim ingest`;
+    throw new LerimError("source_unreadable", message, { cause });
+  }
 }

@@ -1,5 +1,5 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
-import { scopeOfPartition } from "./partitions.js";
+import { scopeOfPartition } from "./search/partitions.js";
 import type { Store } from "./store.js";
 
 /** Whom a store is used for. */

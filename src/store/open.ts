@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Config } from "../core/config/config.js";
 import { describeDatabase } from "../core/config/database-url.js";
 import { LerimError } from "../core/errors.js";
-import { STORE_FILE } from "./backups.js";
 import { openSqliteStore, type SqliteOptions } from "./sqlite/open.js";
-import type { Store } from "./store.js";
+import type { Deliveries, Store } from "./store.js";
+import { STORE_FILE } from "./transfer/backups.js";
 
 /** The store's file, or a database's address without its credentials. */
 export function storePath({ databaseUrl, dataDir }: Config): string {
@@ -19,6 +19,13 @@ export function hasStore(config: Config): boolean {
 export async function openStore(config: Config, options?: SqliteOptions): Promise<Store> {
   if (!config.databaseUrl) return openSqliteStore(storePath(config), options);
   return (await import("./postgres/open.js")).openPostgresStore(config.databaseUrl);
+}
+
+export async function openForWorker(config: Config): Promise<{ store: Store; deliveries: Deliveries }> {
+  const store = config.databaseUrl ? await openStore(config) : undefined;
+  if (store?.deliveries) return { store, deliveries: store.deliveries };
+  const remedy = "Set LERIM_DATABASE_URL. On one machine, lerim ingest and lerim serve do this work.";
+  throw new LerimError("wrong_state", `Workers share a PostgreSQL database, and none is named. ${remedy}`);
 }
 
 export async function openBackup(folder: string, options?: Pick<SqliteOptions, "unmigrated">): Promise<Store> {

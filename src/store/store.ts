@@ -1,5 +1,6 @@
 import type { Insertable, InsertQueryBuilder, Kysely } from "kysely";
 import type { Tables } from "./tables.js";
+import type { Traits } from "./traits.js";
 
 export type Indexed = "records" | "passages";
 
@@ -75,7 +76,8 @@ export interface Store {
   db: Kysely<Tables>;
   keywords: KeywordIndex;
   vectors: VectorIndex;
-  /** Only a database that machines share has these. Its processes keep no text in their homes. */
+  traits: Traits;
+  /** Only a store that has workers has these. */
   deliveries?: Deliveries;
   /** For thousands of rows with the same keys, inside a transaction. */
   insertMany<Table extends keyof Tables>(table: Table, rows: Insertable<Tables[Table]>[]): Promise<void>;

@@ -1,13 +1,11 @@
 import type { Generated } from "kysely";
+import type { Tombstone } from "../core/forgetting/tombstone.js";
 import type { Level } from "../core/grant.js";
 import type { Basis } from "../core/project.js";
 import type { Clue } from "../core/projects/clues.js";
 import type { ChangeKind, RecordState, Signal, StoredEvidence, Whose } from "../core/record.js";
 import type { Scope } from "../core/scope.js";
 import type { Speaker, TurnState } from "../core/session.js";
-import type { Tombstone } from "../core/tombstone.js";
-import type { Stage } from "./indexes.js";
-import type { InstructionProposal } from "./records/instruction-proposals.js";
 
 export const JOB_STATUSES = ["pending", "running", "done", "failed", "dead_letter"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
@@ -241,3 +239,21 @@ export interface Tables {
     text: string | null;
   };
 }
+
+/** What is embedded first: records, then what people said, then what assistants said. */
+export const STAGES = ["records", "user", "assistant"] as const;
+
+export type Stage = (typeof STAGES)[number];
+
+/** It holds no text: its diff is made from the record and the file when it is asked for. */
+export interface InstructionProposal {
+  proposal_id: string;
+  target_id: string;
+  record_id: string;
+  basis: string;
+  status: (typeof PROPOSAL_STATUSES)[number];
+  created_at: string;
+  decided_at: string | null;
+}
+
+export const PROPOSAL_STATUSES = ["pending_review", "applied", "rejected", "superseded", "reverted"] as const;

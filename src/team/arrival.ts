@@ -1,10 +1,10 @@
+import { eraserFor, sessionHash, WITH_ITS_SCOPE } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { mapTexts } from "../core/json.js";
 import type { Change, MemoryRecord, RecordState, StoredEvidence } from "../core/record.js";
 import type { Scope } from "../core/scope.js";
 import { QUOTED_ONLY } from "../core/session.js";
 import { now } from "../core/time.js";
-import { eraserFor, sessionHash, WITH_ITS_SCOPE } from "../core/tombstone.js";
 import { anchorsOf } from "../learn/statements.js";
 import { findTombstones, listTombstones } from "../store/forget/tombstones.js";
 import { pairedWith, settleConflict } from "../store/records/conflicts.js";

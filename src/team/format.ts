@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { storedApplies } from "../core/applies-schema.js";
 import { LEVELS } from "../core/grant.js";
 import { KINDS, ROLES, STATUSES } from "../core/record.js";
+import { storedApplies } from "../core/records/applies-schema.js";
 import { cleanText } from "../core/redaction/sanitise.js";
 import { parseTime } from "../core/time.js";
 

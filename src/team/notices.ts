@@ -1,8 +1,8 @@
 import type { Environment } from "../core/environment.js";
+import { hashPhrase, type PhraseHash, phraseEraser, wordsIn } from "../core/forgetting/phrases.js";
+import { sessionHash, type Tombstone, tombstone } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
-import { hashPhrase, type PhraseHash, phraseEraser, wordsIn } from "../core/phrases.js";
 import type { MemoryRecord } from "../core/record.js";
-import { sessionHash, type Tombstone, tombstone } from "../core/tombstone.js";
 import { forgetRows } from "../forget/forget.js";
 import { type Marks, phrasesOf } from "../forget/marks.js";
 import type { Share } from "../runtime/membership.js";

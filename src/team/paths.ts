@@ -1,6 +1,6 @@
 import type { Environment } from "../core/environment.js";
-import { canonicalFolder, contains, isLocalFolder } from "../core/folders.js";
-import { findRepository } from "../core/git.js";
+import { canonicalFolder, contains, isLocalFolder } from "../core/projects/folders.js";
+import { findRepository } from "../core/projects/git.js";
 import type { Scope } from "../core/scope.js";
 import type { Store } from "../store/store.js";
 import { listWorkingFolders } from "../store/team/team.js";

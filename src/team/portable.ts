@@ -1,7 +1,7 @@
-import { type Applies, appliesJson } from "../core/applies.js";
 import { digest } from "../core/hash.js";
 import { LIMITS } from "../core/limits.js";
 import type { MemoryRecord } from "../core/record.js";
+import { type Applies, appliesJson } from "../core/records/applies.js";
 import { shorten } from "../core/text.js";
 import { withCustomers } from "../store/acting.js";
 import { pairedWith } from "../store/records/conflicts.js";

@@ -1,5 +1,5 @@
 import { memoised } from "../core/memo.js";
-import { withoutPeriod } from "./periods.js";
+import { withoutPeriod } from "./time/periods.js";
 import { keywords, stem, words } from "./words.js";
 
 /** What a statement is for and against, in stems, with its reason and its framing left out. */

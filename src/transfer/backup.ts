@@ -5,8 +5,7 @@ import type { Config } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { forgetInBackup } from "../forget/forget.js";
-import { submissionsFolder } from "../sources/traces/submissions.js";
-import { newBackupPath, STORE_FILE, UNFINISHED } from "../store/backups.js";
+import { submissionsFolder } from "../sources/traces/submissions/manifest.js";
 import { latestTombstone } from "../store/forget/tombstones.js";
 import { openBackup, storePath } from "../store/open.js";
 import { clearLocks, withLock } from "../store/queue/locks.js";
@@ -15,6 +14,7 @@ import { countRecords } from "../store/records/records.js";
 import { tallySessions } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 import { renewFeeds } from "../store/team/feeds.js";
+import { newBackupPath, STORE_FILE, UNFINISHED } from "../store/transfer/backups.js";
 import { backUpSafeguards, keepPresentTokens, restoreSafeguards } from "./safeguards.js";
 
 export interface Backup {

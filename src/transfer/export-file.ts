@@ -1,17 +1,18 @@
 import type { Environment } from "../core/environment.js";
 import { LerimError, messageOf, type Warning } from "../core/errors.js";
-import { EXPORT_FORMAT } from "../core/export-format.js";
 import { asObject, tryJson } from "../core/json.js";
 import { escapeControls } from "../core/text.js";
 import { VERSION } from "../core/version.js";
 import { rowsOfCustomer } from "../forget/customers.js";
-import { type Inbox, inboxOf } from "../ingest/inbox/inbox.js";
+import type { Inbox } from "../ingest/inbox/inbox.js";
+import { inboxOf } from "../ingest/inbox/open.js";
 import { fileChunks, splitLines } from "../sources/json-lines.js";
-import { redactPayload } from "../sources/traces/redact-payload.js";
-import type { Manifest } from "../sources/traces/submissions.js";
-import { type ExportRow, exportRows, exportSome } from "../store/export-rows.js";
+import type { Manifest } from "../sources/traces/submissions/manifest.js";
+import { redactPayload } from "../sources/traces/submissions/redact-payload.js";
 import { UNFINISHED_STATUSES } from "../store/queue/submissions.js";
 import type { Store } from "../store/store.js";
+import { EXPORT_FORMAT } from "../store/transfer/export-format.js";
+import { type ExportRow, exportRows, exportSome } from "../store/transfer/export-rows.js";
 import type { Entry } from "./import-lines.js";
 import { exportedPauses } from "./safeguards.js";
 

@@ -1,16 +1,18 @@
 import type { Config } from "../core/config/config.js";
-import { findProfile } from "../core/config/profile.js";
+import { findProfile } from "../core/config/find-profile.js";
 import { LerimError } from "../core/errors.js";
-import { EXPORT_FORMAT, type ExportLine, exportLine } from "../core/export-format.js";
+import { sessionHash } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { underProfile } from "../core/redaction/personal.js";
-import { sessionHash } from "../core/tombstone.js";
 import { purge } from "../forget/purge.js";
 import { mayHaveErased } from "../forget/retention.js";
 import { sweepSubmission } from "../forget/sweep.js";
-import { inboxOf } from "../ingest/inbox/inbox.js";
+import { inboxOf } from "../ingest/inbox/open.js";
 import { attempt } from "../sources/files.js";
 import { findTombstones, latestTombstone, listTombstones, markAllPending, saveTombstones } from "../store/forget/tombstones.js";
+import { findScope } from "../store/scopes.js";
+import type { Store } from "../store/store.js";
+import { EXPORT_FORMAT, type ExportLine, exportLine } from "../store/transfer/export-format.js";
 import {
   importErasure,
   importJob,
@@ -19,9 +21,7 @@ import {
   importScope,
   importSession,
   type Landing,
-} from "../store/import-rows.js";
-import { findScope } from "../store/scopes.js";
-import type { Store } from "../store/store.js";
+} from "../store/transfer/import-rows.js";
 
 /** A value that should be a line of an export, and what to call it if it is not. */
 export interface Entry {

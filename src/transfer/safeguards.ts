@@ -3,7 +3,7 @@ import { type Environment, lerimHome } from "../core/environment.js";
 import { asObject, type JsonObject, objectsIn } from "../core/json.js";
 import { mergeEvents, readEvents } from "../runtime/event-log.js";
 import { PAUSE_LOG, pauseEvents } from "../runtime/pause.js";
-import { REVOCATION_LOG, revokedHashes } from "../runtime/revocations.js";
+import { REVOCATION_LOG, revokedHashes } from "../runtime/server/revocations.js";
 import { UNHEARD_LOG } from "../runtime/unheard-log.js";
 import { createdAt } from "../store/migrations.js";
 import type { Store } from "../store/store.js";

@@ -1,7 +1,7 @@
 import type { Client } from "../connect/client.js";
 import { CLIENTS } from "../connect/clients.js";
 import { type HookCommand, PROTOCOLS } from "../connect/hooks/protocols.js";
-import { learnCommandIn } from "../core/unread.js";
+import { learnCommandIn } from "../core/reading/unread.js";
 import { PROBES } from "./probe.js";
 import type { Detail, Report } from "./report.js";
 

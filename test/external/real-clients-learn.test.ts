@@ -7,7 +7,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { awaitCatchUp } from "../../src/background/catch-up.js";
 import { currentEnvironment } from "../../src/core/environment.js";
 import { asObject, tryJson } from "../../src/core/json.js";
-import { learnCommandIn } from "../../src/core/unread.js";
+import { learnCommandIn } from "../../src/core/reading/unread.js";
 import { pointAtModel } from "../../src/verify/conversation.js";
 import { DRIVERS } from "../../src/verify/drivers.js";
 import { runProgram } from "../../src/verify/process.js";

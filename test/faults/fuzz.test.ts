@@ -6,7 +6,7 @@ import { readProfileFile } from "../../src/core/config/profile-file.js";
 import { sanitise } from "../../src/core/redaction/sanitise.js";
 import { SOURCES } from "../../src/sources/index.js";
 import { readTraceText } from "../../src/sources/traces/read.js";
-import { redactPayload } from "../../src/sources/traces/redact-payload.js";
+import { redactPayload } from "../../src/sources/traces/submissions/redact-payload.js";
 import { openStore } from "../../src/store/open.js";
 import { rehearse } from "../../src/store/store.js";
 import { readExport } from "../../src/transfer/export-file.js";

@@ -23,7 +23,7 @@ it("tells a plain user each privilege that it lacks, and finds pgvector in any s
   await admin(`create schema lerim authorization ${name}`);
   expect(run(REMEMBER)).toMatchObject({ status: 1, stderr: expect.stringContaining("Grant the user CREATE") });
   await admin(`grant create on database ${name} to ${name}`);
-  expect(json(REMEMBER).error).toBe(false);
+  expect(json(REMEMBER).status).toBe("suggested");
 });
 
 it("refuses a database that is not in UTF-8, and writes nothing to it", async () => {

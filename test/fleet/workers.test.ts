@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { sweepSubmission } from "../../src/forget/sweep.js";
 import { tableInbox } from "../../src/ingest/inbox/table.js";
-import { prepareSubmission } from "../../src/sources/traces/submissions.js";
+import { prepareSubmission } from "../../src/sources/traces/submissions/manifest.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { openPostgresStore } from "../../src/store/postgres/open.js";
 import { dumpOf } from "../engine.js";

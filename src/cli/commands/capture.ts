@@ -3,12 +3,11 @@ import { ingest } from "../../operations/capture/ingest.js";
 import { queue, retry, skip } from "../../operations/capture/queue.js";
 import { unscoped } from "../../operations/capture/sessions.js";
 import { status } from "../../operations/setup/status.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { watchStatus } from "../live.js";
 import { ingestView, queueView } from "../views/ingest.js";
 import { unscopedView } from "../views/sessions.js";
 import { statusView } from "../views/status.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   ingest: (command) => bind(command, "", ingest, { view: ingestView, exitCode: ({ code }) => code }),

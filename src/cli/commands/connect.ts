@@ -1,10 +1,9 @@
 import type { EventEmitter } from "node:events";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { clientDoctor, clientList, connectClient, disconnectClient, hasFailed } from "../../operations/setup/clients.js";
-import { bind, run } from "../bind.js";
+import { bind, type Commands, run } from "../bind.js";
 import { print } from "../output.js";
 import { clientListView, clientReportView, connectionsIn, connectView, disconnectView } from "../views/clients.js";
-import type { Commands } from "./index.js";
 
 const exitCode = (result: Parameters<typeof connectionsIn>[0]): number => (connectionsIn(result).some(hasFailed) ? 1 : 0);
 
@@ -16,8 +15,7 @@ export const commands: Commands = {
       view: clientReportView,
       exitCode: ({ files }: ResultOf<typeof clientDoctor>) => Number(files.some((file) => file.parse_error)),
     };
-    // Python Lerim's scripts may give the mode here too.
-    bind(command.command("doctor"), "<agent>", clientDoctor, examining).option("--mode <value>", "Has no effect");
+    bind(command.command("doctor"), "<agent>", clientDoctor, examining);
     bind(command.command("remove"), "<agent>", disconnectClient, { view: disconnectView, exitCode });
     bind(command, "[agent]", connectClient, { view: connectView, exitCode });
     // Flags count before the action's name as well as after it.

@@ -1,7 +1,7 @@
-import { CORRECTION_PREFIX } from "../../core/effect.js";
 import { isCurrent } from "../../core/record.js";
+import { CORRECTION_PREFIX } from "../../core/records/effect.js";
 import { plural } from "../../core/text.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { openingBrief } from "../../operations/recall/served.js";
 import { curate } from "../../operations/records/curate.js";
 import { edit } from "../../operations/records/edit.js";
@@ -10,7 +10,7 @@ import { remember } from "../../operations/records/remember.js";
 import { review, reviewList } from "../../operations/records/review.js";
 import { reviewTrust } from "../../operations/records/trust.js";
 import { undo } from "../../operations/records/undo.js";
-import { bind, run } from "../bind.js";
+import { bind, type Commands, run } from "../bind.js";
 import { exitCodeOf, isInteractive, withConsent } from "../correct.js";
 import { print } from "../output.js";
 import { reviewView, reviewWaiting } from "../review.js";
@@ -19,7 +19,6 @@ import { cell, dim, lines } from "../style.js";
 import { correctionView, effectsView } from "../views/effects.js";
 import { undoneView } from "../views/learn.js";
 import { recordView } from "../views/records.js";
-import type { Commands } from "./index.js";
 
 const VERDICTS = {
   accept: "Serve a suggestion, or say that a stale or disputed record still holds.",

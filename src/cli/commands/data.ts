@@ -3,12 +3,11 @@ import type * as z from "zod";
 import { backup, restore } from "../../operations/data/backup.js";
 import { erasureList, forget, memoryReset } from "../../operations/data/forget.js";
 import { exportData, importData } from "../../operations/data/transfer.js";
-import type { Operation } from "../../operations/framework/operation.js";
-import { bind, run } from "../bind.js";
+import type { Operation } from "../../operations/framework/contract.js";
+import { bind, type Commands, run } from "../bind.js";
 import { confirmed } from "../confirm.js";
 import { print, wantsJson } from "../output.js";
 import { backupView, erasuresView, forgottenView, importView, restoreView } from "../views/data.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   forget: (command) => bindAsking(command, "", forget, forgottenView),

@@ -1,13 +1,29 @@
 import type { Command } from "commander";
 import { plural } from "../../core/text.js";
-import { brief, type DocumentOperations, workingMemory } from "../../operations/recall/documents.js";
-import { bind } from "../bind.js";
+import {
+  brief,
+  briefPath,
+  briefRefresh,
+  briefStatus,
+  type DocumentOperations,
+  workingMemory,
+  workingMemoryPath,
+  workingMemoryRefresh,
+  workingMemoryStatus,
+} from "../../operations/recall/documents.js";
+import { bind, type Commands } from "../bind.js";
 import { documentView } from "../views/records.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
-  "context-brief": (command) => bindDocument(command, brief),
-  "working-memory": (command) => bindDocument(command, workingMemory),
+  "context-brief": (command) =>
+    bindDocument(command, { show: brief, status: briefStatus, path: briefPath, refresh: briefRefresh }),
+  "working-memory": (command) =>
+    bindDocument(command, {
+      show: workingMemory,
+      status: workingMemoryStatus,
+      path: workingMemoryPath,
+      refresh: workingMemoryRefresh,
+    }),
 };
 
 function bindDocument(command: Command, { show, status, path, refresh }: DocumentOperations): void {

@@ -1,5 +1,5 @@
 import { plural } from "../../core/text.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { here } from "../../operations/setup/here.js";
 import { run } from "../bind.js";
 import { print } from "../output.js";

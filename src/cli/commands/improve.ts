@@ -5,9 +5,8 @@ import * as proposals from "../../operations/improve/instruction-proposals.js";
 import * as targets from "../../operations/improve/instruction-targets.js";
 import { describeFile, hasFailed } from "../../operations/setup/clients.js";
 import { skillInstall } from "../../operations/setup/setup.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { bold, cell, day, dim, green, lines, red, table } from "../style.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   clinic(command) {

@@ -1,7 +1,4 @@
-import type { Command } from "commander";
-
-/** Each function fills in the command of its name: arguments, flags and subcommands. */
-export type Commands = Record<string, (command: Command) => unknown>;
+import type { Commands } from "../bind.js";
 
 type Load = () => Promise<Commands>;
 

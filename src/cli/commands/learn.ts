@@ -3,17 +3,16 @@ import { currentEnvironment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { tryJson } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
+import { HOW_TO_LEARN } from "../../core/reading/unread.js";
 import { plural } from "../../core/text.js";
-import { HOW_TO_LEARN } from "../../core/unread.js";
 import { withInputFile } from "../../operations/framework/input-file.js";
 import { learn } from "../../operations/learn/by-model.js";
 import { learnChanges } from "../../operations/learn/changes.js";
 import { changesIn, learnNext, learnSubmit } from "../../operations/learn/pages.js";
 import { learnAgain, learnStatus, learnUndo } from "../../operations/learn/readings.js";
-import { bind, run } from "../bind.js";
+import { bind, type Commands, run } from "../bind.js";
 import { print } from "../output.js";
 import { changesView, learnStatusView, learnView, pageView, submittedView, undoneView } from "../views/learn.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   learn(command) {

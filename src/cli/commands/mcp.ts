@@ -1,5 +1,5 @@
 import { serveOnStdio } from "../../mcp/stdio.js";
-import type { Commands } from "./index.js";
+import type { Commands } from "../bind.js";
 
 export const commands: Commands = {
   mcp: (command) => command.action(serveOnStdio),

@@ -1,7 +1,6 @@
 import { type ExtractorChoice, modelsUse } from "../../operations/setup/extraction-model.js";
 import { modelsPull } from "../../operations/setup/models.js";
-import { bind } from "../bind.js";
-import type { Commands } from "./index.js";
+import { bind, type Commands } from "../bind.js";
 
 export const commands: Commands = {
   models(command) {

@@ -1,9 +1,8 @@
 import { profileList, profileRegister, profileShow, profileValidate } from "../../operations/capture/profiles.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
-import { bind } from "../bind.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
+import { bind, type Commands } from "../bind.js";
 import { bold, cell, dim, lines, paragraph, table, yellow } from "../style.js";
 import { recordView } from "../views/records.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   profile(command) {

@@ -1,9 +1,8 @@
 import { plural } from "../../core/text.js";
 import { type MergeRow, projectMerge, projectMerges, projectUnmerge } from "../../operations/capture/project-merge.js";
 import { type ProjectRow, projectAdd, projectExclude, projectList, projectRemove } from "../../operations/capture/projects.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { cell, table } from "../style.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   project(command) {

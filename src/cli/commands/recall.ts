@@ -1,24 +1,19 @@
-import { KINDS } from "../../core/record.js";
+import { KINDS, type MemoryRecord } from "../../core/record.js";
 import { sessionList, sessionShow } from "../../operations/capture/sessions.js";
-import { operation } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { answer } from "../../operations/recall/answer.js";
 import { index } from "../../operations/recall/indexing.js";
 import { query } from "../../operations/recall/query.js";
 import { feedback, recordsList, why } from "../../operations/records/records.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { recordsView, whyView } from "../views/records.js";
 import { answerView, indexView } from "../views/search.js";
 import { sessionsView, sessionView } from "../views/sessions.js";
-import type { Commands } from "./index.js";
 
-const groupedRecords = operation({
-  ...recordsList,
-  async run(input, context) {
-    const result = await recordsList.run(input, context);
-    const groups = KINDS.map((kind) => [kind, result.rows.filter((row) => row.kind === kind)] as const);
-    return { ...result, groups: Object.fromEntries(groups.filter(([, rows]) => rows.length > 0)) };
-  },
-});
+function withGroups(result: ResultOf<typeof recordsList>): typeof result & { groups: Record<string, MemoryRecord[]> } {
+  const groups = KINDS.map((kind) => [kind, result.rows.filter((row) => row.kind === kind)] as const);
+  return { ...result, groups: Object.fromEntries(groups.filter(([, rows]) => rows.length > 0)) };
+}
 
 export const commands: Commands = {
   answer: (command) => bind(command, "<question...>", answer, { view: answerView }),
@@ -28,7 +23,11 @@ export const commands: Commands = {
   feedback: (command) => bind(command, "<record-id> <signal>", feedback),
   context(command) {
     const names = { source_profile: ["profile", "source-profile"], kind: ["type", "kind"] };
-    bind(command.command("records"), "", groupedRecords, { view: recordsView, names });
+    bind(command.command("records"), "", recordsList, {
+      json: withGroups,
+      view: (result) => recordsView(withGroups(result)),
+      names,
+    });
   },
   session(command) {
     bind(command.command("list"), "", sessionList, { view: sessionsView });

@@ -1,7 +1,6 @@
 import { search } from "../../operations/recall/search.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { searchView } from "../views/records.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   // A query may begin with a dash, as `-x` does.

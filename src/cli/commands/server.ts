@@ -3,12 +3,11 @@ import { currentEnvironment } from "../../core/environment.js";
 import { messageOf } from "../../core/errors.js";
 import { operation } from "../../operations/framework/operation.js";
 import { address, dashboard, down, logs, up } from "../../operations/server/server.js";
-import { tokenPath } from "../../runtime/server-keys.js";
-import type { LogEntry } from "../../runtime/server-log.js";
-import { bind, run } from "../bind.js";
+import { tokenPath } from "../../runtime/server/keys.js";
+import type { LogEntry } from "../../runtime/server/log.js";
+import { bind, type Commands, run } from "../bind.js";
 import { printLine } from "../output.js";
 import { cell, dim, lines, red, yellow } from "../style.js";
-import type { Commands } from "./index.js";
 
 const FOLLOW_MILLISECONDS = 500;
 const COLOURS = { info: dim, warning: yellow, error: red };

@@ -5,19 +5,23 @@ import { hasFailed } from "../../operations/setup/clients.js";
 import { doctor } from "../../operations/setup/doctor.js";
 import { init, uninstall } from "../../operations/setup/setup.js";
 import { verify } from "../../operations/setup/verify.js";
-import { bind, run } from "../bind.js";
+import { bind, type Commands, run } from "../bind.js";
 import { confirmed, unasked } from "../confirm.js";
 import { print, wantsJson } from "../output.js";
 import { doctorView, initView, uninstallView, verifyView } from "../views/setup.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   init: (command) => bind(command, "", init).option("-y, --yes", "Go ahead without asking").action(runInit),
   uninstall: (command) =>
-    bind(command, "", uninstall, { view: uninstallView, exitCode: ({ removed }) => Number(removed.some(hasFailed)) }).option(
-      "-y, --yes",
-      "Has no effect: nothing is deleted, so nothing is asked",
-    ),
+    bind(command, "", uninstall, {
+      view: uninstallView,
+      exitCode: ({ removed }) => Number(removed.some(hasFailed)),
+      async prepare(input) {
+        const asks = process.stdin.isTTY && process.stdout.isTTY && !command.opts().yes && !input.dry_run && !wantsJson();
+        if (asks) print(await run(uninstall, { dry_run: true }), uninstallView);
+        return !asks || (await confirmed("Go ahead?", "add --yes")) ? input : undefined;
+      },
+    }).option("-y, --yes", "At a terminal, go ahead without asking"),
   doctor: (command) => bind(command, "", doctor, { view: doctorView, exitCode: ({ healthy }) => Number(!healthy) }),
   verify: (command) => bind(command, "", verify, { view: verifyView, exitCode: ({ failures }) => Number(failures.length > 0) }),
   pause: (command) => bind(command, "", pause, { view: () => `Paused. ${PAUSE_MEANS}\nTo go on: lerim resume` }),

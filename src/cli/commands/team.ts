@@ -2,9 +2,8 @@ import { text } from "node:stream/consumers";
 import type { JsonObject } from "../../core/json.js";
 import { login, logout, sync, TOKEN_VARIABLE, teamStatus } from "../../operations/team/team.js";
 import { share, unshare } from "../../operations/team/team-shares.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { loginView, sharingView, syncView, teamView } from "../views/team.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   login: (command) => bind(command, "<url>", login, { view: loginView, prepare: withToken }),

@@ -1,7 +1,6 @@
 import { tokenCreate, tokenList, tokenRevoke } from "../../operations/team/tokens.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { cell, day, lines, table } from "../style.js";
-import type { Commands } from "./index.js";
 
 export const commands: Commands = {
   token(command) {

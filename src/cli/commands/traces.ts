@@ -1,9 +1,8 @@
 import { scopeList } from "../../operations/capture/scopes.js";
 import { submissionDismiss, traceRetry, traceSubmissions } from "../../operations/traces/submissions.js";
 import { traceImport } from "../../operations/traces/trace-import.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { importView, scopesView, submissionsView } from "../views/traces.js";
-import type { Commands } from "./index.js";
 
 const importing = { view: importView, exitCode: ({ error }: { error: boolean }): number => Number(error) };
 

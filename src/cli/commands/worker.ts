@@ -2,9 +2,8 @@ import * as z from "zod";
 import { plural } from "../../core/text.js";
 import { flag } from "../../operations/framework/inputs.js";
 import { operation } from "../../operations/framework/operation.js";
-import { bind } from "../bind.js";
+import { bind, type Commands } from "../bind.js";
 import { lines, red, yellow } from "../style.js";
-import type { Commands } from "./index.js";
 
 const worker = operation({
   summary: "Extract and embed what servers and ingests put in a shared PostgreSQL database, until interrupted.",

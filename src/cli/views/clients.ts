@@ -1,6 +1,12 @@
-import type { ResultOf } from "../../operations/framework/operation.js";
-import type { ClientReport, Connection, clientList, connectClient, disconnectClient } from "../../operations/setup/clients.js";
-import { hasFailed } from "../../operations/setup/clients.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
+import {
+  type ClientReport,
+  type Connection,
+  type clientList,
+  type connectClient,
+  type disconnectClient,
+  hasFailed,
+} from "../../operations/setup/clients.js";
 import { bold, dim, green, lines, red, table, yellow } from "../style.js";
 import { adaptersView, platformsView } from "./connections.js";
 

@@ -2,7 +2,7 @@ import { plural } from "../../core/text.js";
 import type { backup, restore } from "../../operations/data/backup.js";
 import type { erasureList, Forgotten } from "../../operations/data/forget.js";
 import type { ImportReport } from "../../operations/data/transfer.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { cell, dim, lines, minute, yellow } from "../style.js";
 
 const IDS_SHOWN = 8;

@@ -1,4 +1,4 @@
-import { type Effect, effectLabel } from "../../core/effect.js";
+import { type Effect, effectLabel } from "../../core/records/effect.js";
 import type { Correction } from "../../operations/records/correction.js";
 import { cell, dim, lines, paragraph, yellow } from "../style.js";
 import { recordView } from "./records.js";

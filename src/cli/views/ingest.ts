@@ -2,7 +2,7 @@ import type { Warning } from "../../core/errors.js";
 import { grouped, plural } from "../../core/text.js";
 import type { IngestResult } from "../../operations/capture/ingest.js";
 import type { queue } from "../../operations/capture/queue.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { cell, dim, green, lines, minute, red, table, yellow } from "../style.js";
 import { syncedView } from "./team.js";
 

@@ -1,6 +1,6 @@
+import { HOW_TO_LEARN } from "../../core/reading/unread.js";
 import { grouped, plural } from "../../core/text.js";
-import { HOW_TO_LEARN } from "../../core/unread.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import type { learn } from "../../operations/learn/by-model.js";
 import type { learnChanges } from "../../operations/learn/changes.js";
 import type { learnNext, learnSubmit } from "../../operations/learn/pages.js";

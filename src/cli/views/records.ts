@@ -1,7 +1,7 @@
-import { describeApplies } from "../../core/applies.js";
 import { describePeriod, dormancyOf, type MemoryRecord, sessionCount } from "../../core/record.js";
+import { describeApplies } from "../../core/records/applies.js";
 import { plural } from "../../core/text.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import type { Document } from "../../operations/recall/documents.js";
 import type { search } from "../../operations/recall/search.js";
 import type { why } from "../../operations/records/records.js";

@@ -1,5 +1,5 @@
 import { plural } from "../../core/text.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import type { answer } from "../../operations/recall/answer.js";
 import type { index, SearchStatus } from "../../operations/recall/indexing.js";
 import { cell, dim, lines, paragraph, yellow } from "../style.js";

@@ -1,5 +1,5 @@
 import type { sessionList, sessionShow, unscoped } from "../../operations/capture/sessions.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { bold, cell, cyan, dim, green, lines, minute, paragraph, table } from "../style.js";
 
 const SHOWN_ELSEWHERE = new Set(["tool", "file", "failed", "instruction_edit", "subagent"]);

@@ -1,6 +1,6 @@
+import { unreadAdvice } from "../../core/reading/unread.js";
 import { plural } from "../../core/text.js";
-import { unreadAdvice } from "../../core/unread.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import { describeFile } from "../../operations/setup/clients.js";
 import type { doctor } from "../../operations/setup/doctor.js";
 import type { Overview } from "../../operations/setup/first-brief.js";

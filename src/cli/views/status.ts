@@ -1,6 +1,6 @@
+import { MUCH_UNREAD, unreadAdvice } from "../../core/reading/unread.js";
 import { plural } from "../../core/text.js";
-import { MUCH_UNREAD, unreadAdvice } from "../../core/unread.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import type { status } from "../../operations/setup/status.js";
 import { bold, cell, day, dim, lines, minute, table, yellow } from "../style.js";
 import { platformsView } from "./connections.js";

@@ -1,5 +1,5 @@
 import { plural } from "../../core/text.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import type { login, sync, teamStatus } from "../../operations/team/team.js";
 import type { Preview, Sharing } from "../../operations/team/team-shares.js";
 import { bold, cell, dim, lines, minute, table, yellow } from "../style.js";

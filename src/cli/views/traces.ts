@@ -1,6 +1,6 @@
 import { plural } from "../../core/text.js";
 import type { scopeList } from "../../operations/capture/scopes.js";
-import type { ResultOf } from "../../operations/framework/operation.js";
+import type { ResultOf } from "../../operations/framework/contract.js";
 import type { SubmissionResult } from "../../operations/traces/submission-import.js";
 import type { traceSubmissions } from "../../operations/traces/submissions.js";
 import type { ImportResult } from "../../operations/traces/trace-import.js";

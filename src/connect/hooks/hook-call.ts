@@ -4,7 +4,7 @@ import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { asArray, asObject, asText, isObject, type JsonObject, tryJson } from "../../core/json.js";
-import { LEARN_TAG } from "../../core/learn-prompt.js";
+import { LEARN_TAG } from "../../core/reading/learn-prompt.js";
 import type { ToolCall } from "../../core/tool-call.js";
 import { eventOf, type HookCommand, PROTOCOLS, type Protocol } from "./protocols.js";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, lerimHome, pathVariable, resolvePath } from "../environment.js";
-import { canonicalFolder } from "../folders.js";
+import { canonicalFolder } from "../projects/folders.js";
 import { databaseUrl } from "./database-url.js";
 import { readSettings, type Settings } from "./settings.js";
 import { DEFAULT_SETTINGS } from "./settings-defaults.precomputed.js";

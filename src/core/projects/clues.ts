@@ -1,6 +1,6 @@
-import { folderKey } from "../folders.js";
 import { digest } from "../hash.js";
 import type { Session } from "../session.js";
+import { folderKey } from "./folders.js";
 
 /**
  * What has been seen of a project.

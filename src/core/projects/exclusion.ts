@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../config/config.js";
-import { canonicalFolder, contains, folderKey } from "../folders.js";
-import { birthOf, repositoryAt } from "../git.js";
 import type { Located } from "../project.js";
 import type { Scope } from "../scope.js";
 import { valuesOf } from "./clues.js";
+import { canonicalFolder, contains, folderKey } from "./folders.js";
+import { birthOf, repositoryAt } from "./git.js";
 import { spellingsOf } from "./remote.js";
 import { layoutOf, siblingsNamedFor } from "./worktree-layout.js";
 

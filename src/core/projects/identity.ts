@@ -1,7 +1,7 @@
-import { folderKey, pathBelow } from "../folders.js";
-import { birthOf, repositoryAt } from "../git.js";
 import type { Located, Project } from "../project.js";
 import { type Clue, clues, valuesOf } from "./clues.js";
+import { folderKey, pathBelow } from "./folders.js";
+import { birthOf, repositoryAt } from "./git.js";
 
 /** A stored project, with its remotes, its marks, and those of its folders that were asked for. */
 export interface Known extends Project {

@@ -1,4 +1,4 @@
-import { folderKey } from "../folders.js";
+import { folderKey } from "./folders.js";
 
 /** What a folder's path says of it, where it follows the layout of a tool that makes a worktree for each task. */
 export interface Layout {

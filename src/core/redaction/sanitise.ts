@@ -1,7 +1,7 @@
 import { digest } from "../hash.js";
 import { isObject } from "../json.js";
-import { LEARN_TAG } from "../learn-prompt.js";
 import { LIMITS } from "../limits.js";
+import { LEARN_TAG } from "../reading/learn-prompt.js";
 import type { Session, Turn } from "../session.js";
 import { storable } from "../text.js";
 import { type Follow, followSecrets } from "./echoes.js";

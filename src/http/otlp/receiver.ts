@@ -5,7 +5,7 @@ import { decodeText } from "../../core/decode.js";
 import { LerimError } from "../../core/errors.js";
 import { asObject, isObject, type JsonObject, tryJson } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
-import type { Caller } from "../../operations/framework/operation.js";
+import type { Caller } from "../../operations/framework/contract.js";
 import { permitOperation } from "../../operations/framework/permit.js";
 import { receiveExport, spansSubmit } from "../../operations/traces/spans.js";
 import { type Failure, Refusal } from "../errors.js";

@@ -1,5 +1,6 @@
 import type { Config } from "../../core/config/config.js";
-import { findProfile, type Profile } from "../../core/config/profile.js";
+import { findProfile } from "../../core/config/find-profile.js";
+import type { Profile } from "../../core/config/profile.js";
 import { LerimError } from "../../core/errors.js";
 import { authorityOf } from "../../learn/authority.js";
 import type { SessionHeader } from "../../store/sessions/sessions.js";

@@ -6,13 +6,10 @@ import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import type { MemoryRecord } from "../../core/record.js";
 import { oneLine, shorten } from "../../core/text.js";
-import {
-  type InstructionProposal,
-  listInstructionProposals,
-  type ProposalFilter,
-} from "../../store/records/instruction-proposals.js";
+import { listInstructionProposals, type ProposalFilter } from "../../store/records/instruction-proposals.js";
 import { findRecords, withoutKey } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
+import type { InstructionProposal } from "../../store/tables.js";
 import { type Edit, editorOf, withSplice } from "./edits.js";
 import type { Applied } from "./revert.js";
 import { readSnapshot, snapshotPath } from "./snapshots.js";

@@ -2,13 +2,10 @@ import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { DURABLE_KINDS } from "../../core/record.js";
 import { now } from "../../core/time.js";
-import {
-  type InstructionProposal,
-  listInstructionProposals,
-  saveInstructionProposal,
-} from "../../store/records/instruction-proposals.js";
+import { listInstructionProposals, saveInstructionProposal } from "../../store/records/instruction-proposals.js";
 import { listRecords } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
+import type { InstructionProposal } from "../../store/tables.js";
 import { type Edit, editorOf, isSameLine, onSubjectOf } from "./edits.js";
 import { type Home, listProposals, type Proposal, requireProposal } from "./proposals.js";
 import { sessionsSaying, supportOf } from "./support.js";

@@ -1,12 +1,9 @@
 import { LerimError } from "../../core/errors.js";
 import { now } from "../../core/time.js";
-import {
-  type InstructionProposal,
-  listInstructionProposals,
-  saveInstructionProposal,
-} from "../../store/records/instruction-proposals.js";
+import { listInstructionProposals, saveInstructionProposal } from "../../store/records/instruction-proposals.js";
 import { findRecord } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
+import type { InstructionProposal } from "../../store/tables.js";
 import { addedLine, editorOf, withSplice } from "./edits.js";
 import { type Home, noProposal } from "./proposals.js";
 import { withoutChange, withoutLine } from "./revert.js";

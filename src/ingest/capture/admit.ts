@@ -1,12 +1,12 @@
 import type { Config } from "../../core/config/config.js";
 import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import type { Environment } from "../../core/environment.js";
+import { eraserFor } from "../../core/forgetting/tombstone.js";
 import { type Located, locateProject } from "../../core/project.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
 import { ECHO } from "../../core/redaction/echoes.js";
 import { unscoped } from "../../core/scope.js";
 import type { Session } from "../../core/session.js";
-import { eraserFor } from "../../core/tombstone.js";
 import { listTombstones } from "../../store/forget/tombstones.js";
 import { findKnown } from "../../store/projects/projects.js";
 import { noteProject } from "../../store/projects/settle.js";

@@ -7,6 +7,7 @@ import { writePrivate } from "../../runtime/private-files.js";
 import { attempt, findFiles, statOf } from "../../sources/files.js";
 import { type Bookmark, type Bookmarks, crc32 } from "../../sources/growing-log.js";
 import { READER_VERSION } from "../../sources/source.js";
+import { traitsOf } from "../../store/traits.js";
 import { filled, type Gapped, type KeptText, withGaps } from "./bookmark-texts.js";
 import type { Found } from "./discover.js";
 
@@ -32,7 +33,7 @@ export function bookmarksFolder(dataDir: string): string {
 /** Undefined for a session that is to have none. What is damaged, or was made under other rules, counts as absent. */
 export function openBookmarks({ feed, ref, grown }: Found, config: Config): SessionBookmarks | undefined {
   // What is forgotten in a shared database could not be swept from every machine's home.
-  if (!grown || config.databaseUrl || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
+  if (!grown || !traitsOf(config).isLocal || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
   const file = join(bookmarksFolder(config.dataDir), digest(feed.source.id, ref.id));
   const bookmarks: SessionBookmarks = { file, earlier: new Map(), later: new Map(), harmless: new Set(), gapped: new Map() };
   const [seal, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];

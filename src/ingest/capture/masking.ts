@@ -1,5 +1,5 @@
 import type { Config } from "../../core/config/config.js";
-import { findProfile } from "../../core/config/profile.js";
+import { findProfile } from "../../core/config/find-profile.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { sanitise } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";

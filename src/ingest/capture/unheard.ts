@@ -1,7 +1,7 @@
 import type { Config } from "../../core/config/config.js";
 import type { Environment } from "../../core/environment.js";
+import { wordsIn } from "../../core/forgetting/phrases.js";
 import { digest } from "../../core/hash.js";
-import { wordsIn } from "../../core/phrases.js";
 import type { Session, Turn } from "../../core/session.js";
 import { addSeconds } from "../../core/time.js";
 import { isLeftOut, type Pauses, type Period, readPauses } from "../../runtime/pause.js";

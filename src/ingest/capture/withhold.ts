@@ -1,7 +1,7 @@
+import { coversSession, eraserFor, holdsIn, isReplay, sessionHash, type Tombstone } from "../../core/forgetting/tombstone.js";
 import { digest } from "../../core/hash.js";
 import { mapKeysAndTexts } from "../../core/json.js";
 import { erased, type Session, type StoredTurn } from "../../core/session.js";
-import { coversSession, eraserFor, holdsIn, isReplay, sessionHash, type Tombstone } from "../../core/tombstone.js";
 import { append } from "../../sources/files.js";
 import { findTombstones, latestTombstone, listTombstones } from "../../store/forget/tombstones.js";
 import { withFormerIds } from "../../store/projects/clues.js";

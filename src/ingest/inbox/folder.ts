@@ -1,11 +1,10 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
+import { hintOf } from "../../core/forgetting/phrases.js";
 import { asObject } from "../../core/json.js";
-import { hintOf } from "../../core/phrases.js";
 import { placeNew, writePrivate } from "../../runtime/private-files.js";
 import { attempt, readText } from "../../sources/files.js";
-import { redactPayload } from "../../sources/traces/redact-payload.js";
 import {
   listSubmissions,
   type Manifest,
@@ -14,7 +13,8 @@ import {
   readManifest,
   scopeIdOf,
   submissionsFolder,
-} from "../../sources/traces/submissions.js";
+} from "../../sources/traces/submissions/manifest.js";
+import { redactPayload } from "../../sources/traces/submissions/redact-payload.js";
 import { type Touched, UNFINISHED_STATUSES } from "../../store/queue/submissions.js";
 import type { Inbox, InboxFilter } from "./inbox.js";
 

@@ -1,10 +1,7 @@
 import type { Warning } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
-import type { Manifest, NewSubmission } from "../../sources/traces/submissions.js";
+import type { Manifest, NewSubmission } from "../../sources/traces/submissions/manifest.js";
 import type { SubmissionFilter } from "../../store/queue/submissions.js";
-import type { Store } from "../../store/store.js";
-import { folderInbox } from "./folder.js";
-import { tableInbox } from "./table.js";
 
 export type InboxFilter = Pick<SubmissionFilter, "scopes" | "status" | "ending" | "touched" | "limit" | "offset">;
 
@@ -30,8 +27,4 @@ export interface Inbox {
   payload(manifest: Manifest): Promise<string>;
   save(manifest: Manifest, payload?: string): Promise<Manifest>;
   remove(manifest: Manifest): Promise<void>;
-}
-
-export function inboxOf(store: Store, dataDir: string): Inbox {
-  return store.deliveries ? tableInbox(store) : folderInbox(dataDir);
 }

@@ -3,11 +3,12 @@ import { tryJson } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
 import { cleanText, indexableName } from "../../core/redaction/sanitise.js";
 import { addSeconds, now, secondsBetween } from "../../core/time.js";
-import type { Call } from "../../sources/traces/calls.js";
+import type { Call } from "../../sources/traces/messages/calls.js";
 import { isSavedCall } from "../../sources/traces/shapes/saved-calls.js";
-import type { Manifest, NewSubmission } from "../../sources/traces/submissions.js";
+import type { Manifest, NewSubmission } from "../../sources/traces/submissions/manifest.js";
+import { sendTask } from "../../store/queue/tasks.js";
 import type { Store } from "../../store/store.js";
-import { inboxOf } from "./inbox.js";
+import { inboxOf } from "./open.js";
 
 /**
  * How long a trace waits for more spans. A root span ends last, so with it the trace is whole. It may also be the only span that
@@ -50,7 +51,7 @@ export function gatherSpans(store: Store, dataDir: string, calls: Call[], submis
     }
     const reopened = { status: "submitted", attempt_count: 0, last_attempt_at: null, updated_at: now() } as const;
     await inbox.save({ ...earlier, ...reopened, session_id, user_ids, spans }, text);
-    await writing.deliveries?.send({ submission: inbox.nameOf(earlier) }, seconds);
+    await sendTask(writing, { submission: inbox.nameOf(earlier) }, seconds);
     return { type: "waiting", name: inbox.nameOf(earlier), seconds };
   }, `spans ${key}`);
 }

@@ -1,7 +1,7 @@
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
-import { redactPayload } from "../../sources/traces/redact-payload.js";
-import { type Manifest, parseManifest, pathsOf, scopeIdOf } from "../../sources/traces/submissions.js";
+import { type Manifest, parseManifest, pathsOf, scopeIdOf } from "../../sources/traces/submissions/manifest.js";
+import { redactPayload } from "../../sources/traces/submissions/redact-payload.js";
 import {
   deleteSubmission,
   insertSubmission,
@@ -12,6 +12,7 @@ import {
   tallySubmissions,
   updateSubmission,
 } from "../../store/queue/submissions.js";
+import { sendTask } from "../../store/queue/tasks.js";
 import type { Store } from "../../store/store.js";
 import type { Inbox } from "./inbox.js";
 
@@ -29,7 +30,7 @@ export function tableInbox(store: Store): Inbox {
     store.transaction(async (writing) => {
       const [name, idempotency] = [nameOf(manifest), manifest.idempotency?.key ?? null];
       const isNew = await insertSubmission(writing, { name, idempotency, payload, ...columnsOf(manifest) });
-      if (isNew && manifest.status === "submitted") await writing.deliveries?.send({ submission: name }, afterSeconds);
+      if (isNew && manifest.status === "submitted") await sendTask(writing, { submission: name }, afterSeconds);
       return isNew;
     }, manifest.trace_path);
   return {

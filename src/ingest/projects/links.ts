@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { folderKey } from "../../core/folders.js";
-import { knowsBranch, linkedWorktrees, type Repository, repositoryAt } from "../../core/git.js";
 import { valuesOf } from "../../core/projects/clues.js";
+import { folderKey } from "../../core/projects/folders.js";
+import { knowsBranch, linkedWorktrees, type Repository, repositoryAt } from "../../core/projects/git.js";
 import { foldersAbove, holds, type Known, remotesDiffer } from "../../core/projects/identity.js";
 import { type Layout, layoutOf, siblingsNamedFor } from "../../core/projects/worktree-layout.js";
 import { append } from "../../sources/files.js";

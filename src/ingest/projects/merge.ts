@@ -1,6 +1,6 @@
-import { contains } from "../../core/folders.js";
 import type { Project } from "../../core/project.js";
 import { valuesOf } from "../../core/projects/clues.js";
+import { contains } from "../../core/projects/folders.js";
 import { type Change, DURABLE_KINDS, isCurrent, type MemoryRecord } from "../../core/record.js";
 import { unscoped } from "../../core/scope.js";
 import { reconcile } from "../../curate/curate.js";

@@ -1,8 +1,8 @@
+import { eraserFor, sessionHash } from "../../core/forgetting/tombstone.js";
 import { digest } from "../../core/hash.js";
 import type { Session, StoredTurn, Turn } from "../../core/session.js";
-import { eraserFor, sessionHash } from "../../core/tombstone.js";
-import { beginningsOf, isProse, ownPart } from "../../sources/traces/calls.js";
-import { History } from "../../sources/traces/replay.js";
+import { beginningsOf, isProse, ownPart } from "../../sources/traces/messages/calls.js";
+import { History } from "../../sources/traces/messages/replay.js";
 import { findTombstones, listTombstones } from "../../store/forget/tombstones.js";
 import { withLock } from "../../store/queue/locks.js";
 import { findSessionHeader, type SessionHeader } from "../../store/sessions/sessions.js";

@@ -81,7 +81,7 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
   const { scope, agent, profile } = plan;
   const trace_id = contentId(session);
   const name = session.id === trace_id ? trace_id : `${fileNameFor(session.id)}-${digest(agent, session.id).slice(0, 8)}`;
-  const path = store.deliveries ? "" : copyPath(name, scope, plan.config);
+  const path = store.traits.isLocal ? copyPath(name, scope, plan.config) : "";
   const outcome = { session_id: session.id, trace_id, normalized_trace_path: path, learnt: nothingLearnt() };
   try {
     const hash = contentHash(session);

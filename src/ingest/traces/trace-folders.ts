@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import type { Config, RegisteredProject } from "../../core/config/config.js";
-import { DEFAULT_PROFILE, findProfile, profileOrDefault } from "../../core/config/profile.js";
+import { findProfile, profileOrDefault } from "../../core/config/find-profile.js";
+import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import { withCustomer } from "../../core/customer.js";
 import type { Environment } from "../../core/environment.js";
-import { contains } from "../../core/folders.js";
 import { digest } from "../../core/hash.js";
 import { locateProject } from "../../core/project.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
+import { contains } from "../../core/projects/folders.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
 import type { Reading } from "../../sources/source.js";
@@ -22,7 +23,7 @@ import { capture, contentHash } from "../capture/capture.js";
 import type { Found } from "../capture/discover.js";
 import type { Feed } from "../capture/feeds.js";
 import { maskedFor } from "../capture/masking.js";
-import type { IngestPlan } from "../ingest.js";
+import type { IngestPlan } from "../plan.js";
 import type { IngestReport } from "../report.js";
 import { withOwnId } from "./own-id.js";
 

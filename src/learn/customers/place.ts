@@ -8,7 +8,7 @@ import { listRecords } from "../../store/records/records.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { evidenceOf } from "../evidence.js";
-import { replyBefore } from "../reading/citations.js";
+import { replyBefore } from "../reading/changes/citations.js";
 import { similarClaims } from "../similar.js";
 import { statementOf } from "../statements.js";
 import { caseDetailsOf } from "./case-details.js";

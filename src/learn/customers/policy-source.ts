@@ -4,8 +4,8 @@ import { isToolCall, type StoredSession, type StoredTurn } from "../../core/sess
 import { sentencesOf } from "../../text/sentences.js";
 import { literalsIn, stanceOf } from "../../text/stance.js";
 import { sharedCount, stems } from "../../text/words.js";
-import { shareOf, termsIn } from "../reading/borne-out.js";
-import { contradicts } from "../reading/polarity.js";
+import { shareOf, termsIn } from "../overlap.js";
+import { contradicts } from "../reading/changes/polarity.js";
 import { caseDetailsOf } from "./case-details.js";
 
 /** How much of a clause its source must hold: where a reader has quoted the source for it, and where only code has found it. */

@@ -1,5 +1,6 @@
 import type { Config } from "../../core/config/config.js";
-import { type Profile, profileOrDefault } from "../../core/config/profile.js";
+import { profileOrDefault } from "../../core/config/find-profile.js";
+import type { Profile } from "../../core/config/profile.js";
 import { randomId } from "../../core/hash.js";
 import { type Change, type Draft, isCurrent, type MemoryRecord } from "../../core/record.js";
 import type { StoredTurn } from "../../core/session.js";
@@ -9,7 +10,7 @@ import { findRecords } from "../../store/records/records.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { saveNotice, takeBacklog } from "../../store/upgrade.js";
-import { withAbsoluteDates } from "../../text/dates.js";
+import { withAbsoluteDates } from "../../text/time/dates.js";
 import { extractLocally } from "./index.js";
 
 /** Holds the records that an earlier release's extractor served to this one's bar. Those that miss it become suggestions. */

@@ -1,8 +1,8 @@
 import { LIMITS } from "../../core/limits.js";
 import { oneLine } from "../../core/text.js";
 import { ownSentences } from "../../text/own-sentences.js";
-import { withoutPeriod } from "../../text/periods.js";
 import type { Sentence } from "../../text/sentences.js";
+import { withoutPeriod } from "../../text/time/periods.js";
 import { opensWithVerb } from "../../text/verbs.js";
 import { type Form, formOf } from "./grammar.js";
 import { kindInOtherLanguage } from "./other-languages.js";

@@ -1,5 +1,5 @@
-import { withoutDayNames } from "../../text/dates.js";
 import { isQuestion } from "../../text/questions.js";
+import { withoutDayNames } from "../../text/time/dates.js";
 import { keywords } from "../../text/words.js";
 import { THIS_PLACE } from "./grammar.js";
 

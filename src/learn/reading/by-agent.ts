@@ -16,11 +16,11 @@ import {
 } from "../../store/readings.js";
 import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
-import { historyOf } from "./history.js";
-import { instructionsFor } from "./instructions.js";
-import { type PageText, pageText } from "./page-text.js";
-import { bytesOf, markSpansRead, type Page, planPages, type Span } from "./pages.js";
-import { findRecurring } from "./recurring.js";
+import { historyOf, type Span } from "./history.js";
+import { instructionsFor } from "./pages/instructions.js";
+import { type PageText, pageText } from "./pages/page-text.js";
+import { bytesOf, markSpansRead, type Page, planPages } from "./pages/pages.js";
+import { findRecurring } from "./pages/recurring.js";
 import { newReading, type Outcome, submitChanges } from "./submit.js";
 
 const READER = "agent";

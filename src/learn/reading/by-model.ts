@@ -9,11 +9,11 @@ import { listUnread, type Reading, savePage, saveReading, type UnreadSession } f
 import type { Store } from "../../store/store.js";
 import { addLearnt, type Learnt, nothingLearnt } from "../learnt.js";
 import { askWithinCap } from "../model-access.js";
-import { REPLY } from "./changes.js";
+import { REPLY } from "./changes/schema.js";
 import { historyOf } from "./history.js";
-import { type PageText, pageText } from "./page-text.js";
-import { markSpansRead, type Page, planPages } from "./pages.js";
-import { findRecurring, type Recurring } from "./recurring.js";
+import { type PageText, pageText } from "./pages/page-text.js";
+import { markSpansRead, type Page, planPages } from "./pages/pages.js";
+import { findRecurring, type Recurring } from "./pages/recurring.js";
 import { newReading, type Outcome, submitChanges } from "./submit.js";
 
 /** After so many useless replies in a row, the fault is the model's and not a page's. */

@@ -1,5 +1,6 @@
 import type { Config } from "../../core/config/config.js";
-import { findProfile, type Profile } from "../../core/config/profile.js";
+import { findProfile } from "../../core/config/find-profile.js";
+import type { Profile } from "../../core/config/profile.js";
 import { servesCustomers } from "../../core/customer.js";
 import { LIMITS } from "../../core/limits.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
@@ -59,4 +60,12 @@ export function historyOf(store: Store, scope: Scope, config: Config): History {
 function cached<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key) as Value;
+}
+
+/** Turns of one session. `last` is its last turn when the page was planned: the digest depends on none after it. */
+export interface Span {
+  session_key: number;
+  from: number;
+  to: number;
+  last: number;
 }

@@ -6,11 +6,11 @@ import { now } from "../../core/time.js";
 import type { Reading } from "../../store/readings.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { type Learnt, nothingLearnt, tally } from "../learnt.js";
-import { parseChange } from "./changes.js";
-import { Refusal } from "./checks.js";
-import type { History } from "./history.js";
-import { markSpansRead, type Span } from "./pages.js";
-import { changesFor } from "./verdicts.js";
+import { Refusal } from "./changes/checks.js";
+import { parseChange } from "./changes/schema.js";
+import { changesFor } from "./changes/verdicts.js";
+import type { History, Span } from "./history.js";
+import { markSpansRead } from "./pages/pages.js";
 
 export interface Outcome {
   applied: number;

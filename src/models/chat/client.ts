@@ -5,7 +5,6 @@ import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { DISABLE_VARIABLE } from "../../runtime/pause.js";
 import { NOT_STARTED, runTethered, TIMED_OUT } from "../../runtime/tether.js";
-import type { Billing } from "../chat.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
 import type { Choice, Dialect, Program } from "./dialect.js";
@@ -100,4 +99,11 @@ async function withProgram<Result>(
   } finally {
     rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+export interface Billing {
+  /** Who pays, in a sentence or two. */
+  payer: string;
+  /** For a client: whether it is given the API key in the environment. */
+  useKey?: boolean;
 }

@@ -9,7 +9,7 @@ import { tallySessions } from "../../store/sessions/sessions.js";
 import type { Report } from "../../verify/report.js";
 import { proofOf } from "../../verify/support-table.js";
 import { count } from "../framework/inputs.js";
-import { operation } from "../framework/operation.js";
+import { call, operation } from "../framework/operation.js";
 import { clientDoctor } from "../setup/clients.js";
 import { extractorStatus } from "../setup/extraction-model.js";
 import { connectList } from "./connections.js";
@@ -21,11 +21,11 @@ export const agentList = operation({
   input: z.object({}),
   async run(_input, context) {
     const { details }: Report = JSON.parse(readFileSync(join(programPath(), "../../docs/verification/report.json"), "utf8"));
-    const { platforms } = await connectList.run({}, context);
+    const { platforms } = await call(connectList, {}, context);
     const tallies = await tallySessions(await context.store(), {});
     const rows = [];
     for (const client of CLIENTS) {
-      const { detected, configured, parse_error, files } = await clientDoctor.run({ agent: client.id }, context);
+      const { detected, configured, parse_error, files } = await call(clientDoctor, { agent: client.id }, context);
       const platform = platforms.find(({ name }) => name === client.source);
       rows.push({
         ...{ id: client.id, name: client.name, detected: detected || platform !== undefined, configured },

@@ -1,30 +1,27 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { checkCode } from "../../background/check-code.js";
-import type { Config } from "../../core/config/config.js";
+import { withIngestLock } from "../../background/ingest-lock.js";
 import { LerimError } from "../../core/errors.js";
-import { ruleNames } from "../../core/redaction/own-rules.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import { addSeconds, now } from "../../core/time.js";
-import { finishForgetting } from "../../forget/forget.js";
-import { expireConversations } from "../../forget/retention.js";
 import { detect, detectAll, type Feed, feedOf, requireSource } from "../../ingest/capture/feeds.js";
-import { emptyReport, type IngestPlan, runIngest } from "../../ingest/ingest.js";
+import { emptyReport, runIngest } from "../../ingest/ingest.js";
+import type { IngestPlan } from "../../ingest/plan.js";
 import type { Foresee, IngestReport } from "../../ingest/report.js";
 import { traceFolderFeeds } from "../../ingest/traces/trace-folders.js";
-import type { Estimate } from "../../learn/reading/estimate.js";
+import type { Estimate } from "../../learn/reading/pages/estimate.js";
 import { type Readings, readUnread } from "../../learn/reading/unread.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { TRACE_FOLDERS } from "../../sources/traces/folders.js";
-import { keepApplied, unappliedRules } from "../../store/forget/redactions.js";
-import { type Lock, takeLock } from "../../store/queue/locks.js";
+import type { Lock } from "../../store/queue/locks.js";
 import { saveRun } from "../../store/queue/runs.js";
 import type { Spend } from "../../store/queue/spend.js";
 import { everConnected, listConnections, saveConnection } from "../../store/sessions/connections.js";
 import type { Store } from "../../store/store.js";
 import type { Synced } from "../../team/sync.js";
+import type { Context } from "../framework/contract.js";
 import { count, flag, time } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 import { counted, modelRun, requireModel } from "../learn/by-model.js";
 import { forecastOf } from "../learn/forecast.js";
 import { syncIfSharing } from "../team/team-upkeep.js";
@@ -68,8 +65,6 @@ export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"
   skipped_sessions: number;
   failed_sessions: number;
   excluded_sessions: number;
-  /** Always 0: a session outside any project is captured too, and counted in `unscoped_sessions`. */
-  skipped_unscoped: number;
   unscoped_sessions: number;
   run_ids: string[];
   sessions: IngestReport["queued"];
@@ -81,8 +76,6 @@ export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"
   /** By the configured model. */
   pages_read?: number;
   warning_count: number;
-  /** Always 0: Lerim counts tokens, and knows no prices. */
-  cost_usd: number;
   model_usage: Spend;
   /** In a dry run, what the model would be sent. */
   estimate: Estimate;
@@ -121,40 +114,24 @@ export const ingest = operation({
 
 /** An ingest without the model's reading and the team's sync, which wait on the network. */
 export async function ingestSessions(asked: z.output<typeof input>, context: Context, foresee?: Foresee): Promise<IngestResult> {
-  const started = now();
   const store = await context.store();
   const agents = agentsOf(asked);
-  const lock = asked.dry_run ? undefined : await waitForLock(store, asked.no_wait, context);
-  if (!lock && !asked.dry_run) {
-    return { ...(await summarise(store, emptyReport(), [], false)), code: LOCK_BUSY, warning: "Another ingest is running." };
-  }
-  try {
-    if (lock) await finishForgetting(store, context.config);
-    if (lock) await applyNewPatterns(store, context.config, asked.force);
+  const run = async (lock?: Lock): Promise<IngestResult> => {
     const clients = agents?.filter((id) => id !== TRACE_FOLDERS);
     const feeds = [...(await feedsFor(store, clients, asked.dry_run, context)), ...folderFeeds(agents, context)];
     if (!agents && !asked.dry_run && !asked.no_extract) await finishSubmissions(context);
-    const result = await summarise(
-      store,
-      await runIngest(store, { ...planOf(asked, context, lock), feeds, agents, foresee }),
-      feeds,
-      asked.dry_run,
-    );
-    if (lock) await expireConversations(store, context.config);
-    const { run_ids: _ids, sessions: _sessions, warnings: _warnings, failures: _failures, ...summary } = result;
-    if (lock) await saveRun(store, "ingest", started, summary);
-    return { ...result, paused_since: pausedSince(context.env) };
-  } finally {
-    await lock?.release();
-  }
-}
-
-async function applyNewPatterns(store: Store, config: Config, force: boolean): Promise<void> {
-  const rules = ruleNames(config);
-  // Machines that share a database may each have patterns of their own.
-  if (!config.databaseUrl) await keepApplied(store, rules);
-  if ((await unappliedRules(store, rules)).length === 0) return;
-  await (await import("../../forget/redact-stored.js")).redactStored(store, config, rules, { force });
+    const report = await runIngest(store, { ...planOf(asked, context, lock), feeds, agents, foresee });
+    return summarise(store, report, feeds, asked.dry_run);
+  };
+  const onWait = (): void => context.onProgress?.({ stage: "Waiting for another ingest", done: 0, total: 0 });
+  const started = now();
+  const options = { wait: !asked.no_wait, force: asked.force, onWait };
+  const result = await (asked.dry_run ? run() : withIngestLock(store, context.config, options, run));
+  if (!result)
+    return { ...(await summarise(store, emptyReport(), [], false)), code: LOCK_BUSY, warning: "Another ingest is running." };
+  const { run_ids: _ids, sessions: _sessions, warnings: _warnings, failures: _failures, ...summary } = result;
+  if (!asked.dry_run) await saveRun(store, "ingest", started, summary);
+  return { ...result, paused_since: pausedSince(context.env) };
 }
 
 function agentsOf({ agent }: z.output<typeof input>): string[] | undefined {
@@ -177,15 +154,6 @@ function withReading(result: IngestResult, { learnt, failure, pages, reading_ids
     records_rejected: result.records_rejected + learnt.rejected,
     failures: [...result.failures, ...failures],
   };
-}
-
-async function waitForLock(store: Store, noWait: boolean, { onProgress }: Context): Promise<Lock | undefined> {
-  for (;;) {
-    const lock = await takeLock(store, "ingest");
-    if (lock || noWait) return lock;
-    onProgress?.({ stage: "Waiting for another ingest", done: 0, total: 0 });
-    await sleep(250);
-  }
 }
 
 /** The first ingest connects what it finds. An agent that is asked for by name is read from its default place. */
@@ -217,7 +185,6 @@ function planOf(
   lock: Lock | undefined,
 ): Omit<IngestPlan, "feeds"> {
   const seconds = Number.parseInt(asked.window ?? "", 10) * (UNIT_SECONDS[asked.window?.slice(-1) ?? ""] ?? 0);
-  let renewed = Date.now();
   return {
     since: seconds >= 0 ? addSeconds(now(), -seconds) : asked.since,
     until: asked.until,
@@ -230,8 +197,6 @@ function planOf(
     env,
     async progress(progress) {
       onProgress?.(progress);
-      if (Math.abs(Date.now() - renewed) < 10_000) return;
-      renewed = Date.now();
       await lock?.renew();
     },
   };
@@ -250,7 +215,6 @@ async function summarise(store: Store, report: IngestReport, feeds: Feed[], dry_
     skipped_sessions: report.unchanged,
     failed_sessions: failures.length,
     excluded_sessions: report.excluded,
-    skipped_unscoped: 0,
     unscoped_sessions: queued.filter(({ unscoped }) => unscoped).length,
     run_ids: queued.map(({ run_id }) => run_id),
     sessions: queued,
@@ -262,7 +226,6 @@ async function summarise(store: Store, report: IngestReport, feeds: Feed[], dry_
     failures,
     warnings: warnings.slice(0, SHOWN_WARNINGS),
     warning_count: warnings.length,
-    cost_usd: 0,
     model_usage: { calls: 0, input_tokens: 0, output_tokens: 0 },
     estimate: { sessions: 0, calls: 0, input_tokens: 0 },
     queue_health,

@@ -5,7 +5,8 @@ import { openScreen, surveyPause } from "../../ingest/capture/unheard.js";
 import { endPause, pausedSince, startPause } from "../../runtime/pause.js";
 import { hasStore } from "../../store/open.js";
 import { listConnections } from "../../store/sessions/connections.js";
-import { type Context, operation } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { operation } from "../framework/operation.js";
 
 export const pause = operation({
   summary:

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { BUNDLED_PROFILES } from "../../core/config/bundled-profiles.js";
 import type { Config } from "../../core/config/config.js";
-import { findProfile, type Profile } from "../../core/config/profile.js";
+import { findProfile } from "../../core/config/find-profile.js";
+import type { Profile } from "../../core/config/profile.js";
 import { readProfileFile } from "../../core/config/profile-file.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError, messageOf } from "../../core/errors.js";

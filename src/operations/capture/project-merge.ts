@@ -9,8 +9,9 @@ import { listMerges, type Merge, type Moved } from "../../store/projects/merges.
 import { nameApart } from "../../store/projects/names.js";
 import { listProjects } from "../../store/projects/projects.js";
 import { rehearse, type Store } from "../../store/store.js";
+import type { Context } from "../framework/contract.js";
 import { flag } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 
 export interface MergeRow {
   merge_id: string;
@@ -51,7 +52,7 @@ export const projectMerge = operation({
       await nameApart(store);
       return rowOf(store, done, done.moved);
     };
-    return { error: false, dry_run, ...(await (dry_run ? rehearse(place.store, merge) : place.store.transaction(merge))) };
+    return { dry_run, ...(await (dry_run ? rehearse(place.store, merge) : place.store.transaction(merge))) };
   },
 });
 
@@ -63,7 +64,7 @@ export const projectMerges = operation({
     const store = await context.store();
     const rows: MergeRow[] = [];
     for (const merge of await listMerges(store)) rows.push(await rowOf(store, merge, merge.moved));
-    return { error: false, count: rows.length, rows };
+    return { count: rows.length, rows };
   },
 });
 
@@ -91,7 +92,7 @@ export const projectUnmerge = operation({
         );
       const moved = await undoMerge(store, merge);
       await nameApart(store);
-      return { error: false, ...(await rowOf(store, merge, moved)) };
+      return { ...(await rowOf(store, merge, moved)) };
     });
   },
 });

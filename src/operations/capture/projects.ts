@@ -1,12 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import * as z from "zod";
 import type { Config, RegisteredProject } from "../../core/config/config.js";
-import { DEFAULT_PROFILE, findProfile } from "../../core/config/profile.js";
+import { findProfile } from "../../core/config/find-profile.js";
+import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
-import { canonicalFolder, contains, folderKey } from "../../core/folders.js";
 import { locateProject } from "../../core/project.js";
 import { signsOf } from "../../core/projects/exclusion.js";
+import { canonicalFolder, contains, folderKey } from "../../core/projects/folders.js";
 import { usualRemote } from "../../core/projects/remote.js";
 import { scopeOf } from "../../core/scope.js";
 import { regroup } from "../../ingest/projects/regroup.js";
@@ -18,7 +19,7 @@ import { settleProject } from "../../store/projects/settle.js";
 import { type RecordTally, tallyRecords } from "../../store/records/records.js";
 import { clearPassedOver } from "../../store/sessions/connections.js";
 import { choice, flag } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { call, operation, placeOf } from "../framework/operation.js";
 import { maySee } from "../framework/permit.js";
 
 export interface RecordCounts {
@@ -109,7 +110,7 @@ export const projectRemoveByName = operation({
   adminOnly: true,
   input: z.object({ name: z.string().describe("The project's name") }),
   async run({ name }, context) {
-    if (context.config.projects.some((project) => project.name === name)) return projectRemove.run({ name }, context);
+    if (context.config.projects.some((project) => project.name === name)) return call(projectRemove, { name }, context);
     throw new LerimError("not_found", `No project called "${name}" was added. See: lerim project list`);
   },
 });

@@ -8,8 +8,9 @@ import { type JobRow, type JobTally, listJobs, MAX_ATTEMPTS, setJobStatus, tally
 import { listReadings } from "../../store/readings.js";
 import type { Store } from "../../store/store.js";
 import { JOB_STATUSES, type JobStatus } from "../../store/tables.js";
+import type { Context } from "../framework/contract.js";
 import { choice, flag, limit, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 
 const SHORTEST_PREFIX = 6;
 const FAILED = ["failed", "dead_letter"] as const;
@@ -120,7 +121,7 @@ async function moveJobs(
   context: Context,
   from: readonly JobStatus[],
   to: "pending" | "done",
-): Promise<{ error: false; status: JobStatus; run_ids: string[] }> {
+): Promise<{ status: JobStatus; run_ids: string[] }> {
   if (!run_id && !project && !all)
     throw new LerimError("usage", "Give a job's id, --project or --all. See: lerim queue --failed");
   const place = await placeOf(context);
@@ -129,7 +130,7 @@ async function moveJobs(
   await place.store.transaction(async (writing) => {
     for (const job of jobs) await setJobStatus(writing, job, to);
   });
-  return { error: false, status: to, run_ids: jobs.map((job) => job.run_id) };
+  return { status: to, run_ids: jobs.map((job) => job.run_id) };
 }
 
 async function findJob(store: Store, id: string, statuses: readonly JobStatus[]): Promise<JobRow> {

@@ -24,6 +24,6 @@ export const scopeList = operation({
       session_count: sessions.reduce((sum, tally) => sum + (tally.scope_id === scope_id ? tally.count : 0), 0),
       ...recordCounts(records.filter((tally) => tally.scope_id === scope_id)),
     }));
-    return { error: false, count: rows.length, rows };
+    return { count: rows.length, rows };
   },
 });

@@ -53,7 +53,7 @@ export const sessionList = operation({
     const filter = { scopes: (await selectExactly(place, input)).scopes, agent: input.agent, userId: input.user_id };
     const rows = (await listSessions(place.store, filter, input)).map(sessionSummary);
     const total = (await tallySessions(place.store, filter)).reduce((sum, tally) => sum + tally.count, 0);
-    return { error: false, count: rows.length, total, rows };
+    return { count: rows.length, total, rows };
   },
 });
 

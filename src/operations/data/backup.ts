@@ -5,24 +5,26 @@ import type { Config } from "../../core/config/config.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { statOf } from "../../sources/files.js";
-import { backupsFolder, listBackups, newBackupPath, STORE_FILE } from "../../store/backups.js";
 import { storePath } from "../../store/open.js";
+import { traitsOf } from "../../store/traits.js";
+import { backupsFolder, listBackups, newBackupPath, STORE_FILE } from "../../store/transfer/backups.js";
 import { backUp, restoreFrom } from "../../transfer/backup.js";
+import type { Context } from "../framework/contract.js";
 import { confirmation } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 
 export const backup = operation({
   summary: "Copy the store, the submissions and the config, while others go on writing.",
   access: "host",
   input: z.object({ folder: z.string().min(1).optional().describe("Where to put it. Default: backups/ in Lerim's home") }),
   async run({ folder }, { config, env, store }) {
-    refuseForDatabase(config, "Back it up with pg_dump, or write out its memory with: lerim export");
+    refuseWithOwnTools(config, "backup");
     const usual = newBackupPath(config.dataDir);
     const asked = folder && resolvePath(env, folder);
     if (asked && statOf(asked)?.isDirectory() === false)
       throw new LerimError("usage", `${asked} is a file, and a backup is a folder. Name a folder, or a new one.`);
     const path = !asked ? usual : existsSync(asked) ? join(asked, `lerim-${basename(usual)}`) : asked;
-    return { error: false, ...(await backUp(await store(), config, env, path)) };
+    return { ...(await backUp(await store(), config, env, path)) };
   },
 });
 
@@ -34,9 +36,9 @@ export const restore = operation({
     ...confirmation,
   }),
   async run(asked, context) {
-    refuseForDatabase(context.config, "Restore a dump with pg_restore, or add an export with: lerim import FILE");
+    refuseWithOwnTools(context.config, "restore");
     const path = findBackup(asked.backup, context);
-    const plan = { error: false, dry_run: asked.dry_run, path, store: storePath(context.config) };
+    const plan = { dry_run: asked.dry_run, path, store: storePath(context.config) };
     if (asked.dry_run) return { ...plan, restored: null };
     if (!asked.yes)
       throw new LerimError("usage", "Restoring replaces the store, so nothing was changed. To go ahead, add --yes.");
@@ -44,8 +46,9 @@ export const restore = operation({
   },
 });
 
-function refuseForDatabase({ databaseUrl }: Config, remedy: string): void {
-  if (databaseUrl) throw new LerimError("wrong_state", `The store is a PostgreSQL database, not a file. ${remedy}`);
+function refuseWithOwnTools(config: Config, action: "backup" | "restore"): void {
+  const { ownTools } = traitsOf(config);
+  if (ownTools) throw new LerimError("wrong_state", ownTools[action]);
 }
 
 function findBackup(name: string | undefined, { config, env }: Context): string {

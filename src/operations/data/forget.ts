@@ -1,39 +1,26 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { describeScope, type Scope, scopeOf } from "../../core/scope.js";
-import { addSeconds, now } from "../../core/time.js";
 import { markCustomer } from "../../forget/customers.js";
-import { type Begun, finishForgetting, forgetRows } from "../../forget/forget.js";
-import { type Marks, markRecord, markScopes, markSession } from "../../forget/marks.js";
-import { findSuspects } from "../../forget/suspects.js";
-import { inboxOf } from "../../ingest/inbox/inbox.js";
+import { finishForgetting } from "../../forget/forget.js";
+import { markRecord, markScopes, markSession } from "../../forget/marks.js";
+import { type Mark, placesOutOfReach, runForgetting } from "../../forget/request.js";
+import { inboxOf } from "../../ingest/inbox/open.js";
 import { selectExactly } from "../../recall/selection.js";
-import { pythonFiles } from "../../sources/python/home.js";
-import { STORE_FILE } from "../../store/backups.js";
-import { type ErasureTarget, listErasures, logErasure } from "../../store/forget/erasure-log.js";
+import { type ErasureTarget, listErasures } from "../../store/forget/erasure-log.js";
 import { liftTombstones } from "../../store/forget/tombstones.js";
-import { listRecordIds } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { clearPassedOver } from "../../store/sessions/connections.js";
-import { rehearse, type Store } from "../../store/store.js";
 import { findSession } from "../capture/sessions.js";
+import type { Context } from "../framework/contract.js";
 import { confirmation, count, flag, limit, userId } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 import { isLimited, permitLevel } from "../framework/permit.js";
 import { checkGuarded } from "../records/guards.js";
 import { requireRecord } from "../records/records.js";
 import { teamForgetting } from "../team/team-upkeep.js";
 
-/** A record that is committed now may bear a time so much earlier. */
-const SECONDS_OF_A_WRITE = 5;
-
-/** Marks what is to go. `others` are the ids of the records that may hold its words. */
-type Mark = (store: Store, others: string[]) => Promise<Marks>;
-
 export interface Forgotten {
-  error: false;
   dry_run: boolean;
   /** What was asked for, in words. */
   target: string;
@@ -155,7 +142,7 @@ export const erasureList = operation({
   async run({ user_id, ...page }, context) {
     const askedBy = isLimited(context) ? context.grant?.name : undefined;
     const rows = await listErasures(await context.store(), { userId: user_id, askedBy }, page);
-    return { error: false, count: rows.length, rows };
+    return { count: rows.length, rows };
   },
 });
 
@@ -168,47 +155,23 @@ async function carryOut(
   if (!yes && !dry_run)
     throw new LerimError("usage", "Forgetting cannot be undone, so nothing was removed. To go ahead, add --yes.");
   const store = await context.store();
-  const { dataDir } = context.config;
   const team = teamForgetting(context, dry_run);
-  const updatedSince = addSeconds(now(), -SECONDS_OF_A_WRITE);
-  const suspects = await findSuspects(store, await mark(store, []));
-  const markForAll = async (writing: Store): Promise<Marks> => {
-    // A record that another scope has learnt meanwhile is spared like any other.
-    const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all", everyone: true }))];
-    const marks = await mark(writing, others);
-    // Nothing of a customer's has gone to a team, and its copy of a staff rule stays like ours.
-    return kind === "customer" ? marks : team.mark(writing, marks);
-  };
-  const forgetAndLog = async (writing: Store): Promise<Begun & { erasure_id: string }> => {
-    const rows = await forgetRows(writing, markForAll, suspects);
-    return { ...rows, erasure_id: await logErasure(writing, kind, rows.purged.deleted, user_id) };
-  };
-  const begun = await (dry_run ? rehearse(store, forgetAndLog) : store.transaction(forgetAndLog));
-  const swept = dry_run ? { files: 0, backups: 0, notes: [] } : await finishForgetting(store, context.config, begun);
+  // Nothing of a customer's has gone to a team, and its copy of a staff rule stays like ours.
+  const request = { target: kind, userId: user_id, mark, alsoMark: kind === "customer" ? undefined : team.mark, dryRun: dry_run };
+  const { swept, ...begun } = await runForgetting(store, context.config, request);
   const { spared = [] } = begun.marks;
-  const done = { error: false, dry_run, target, erasure_id: dry_run ? null : begun.erasure_id, ...begun.purged } as const;
+  const done = { dry_run, target, erasure_id: begun.erasure_id, ...begun.purged } as const;
   if (isLimited(context)) {
     const notes = swept.notes.length > 0 ? ["A backup may still hold the text. Tell the server's owner."] : [];
     return { ...done, files_cleaned: 0, backups_cleaned: 0, notes };
   }
   const notes = [
     ...spared.map(({ record_id, scope_label }) => `${record_id} in ${scope_label} says the same on its own evidence, and stays.`),
-    ...pythonFiles(dataDir).map((path) => `Python Lerim's ${path} is never changed, and may hold the text.`),
     ...swept.notes,
-    ...(context.config.databaseUrl ? databaseNotes(dataDir) : []),
+    ...placesOutOfReach(store, context.config),
     ...(await team.finish()),
   ];
   return { ...done, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
-}
-
-/** A home that was moved to a database still has its own store. */
-function databaseNotes(dataDir: string): string[] {
-  const file = join(dataDir, STORE_FILE);
-  const remedy = "To forget it there too, run this again without LERIM_DATABASE_URL.";
-  return [
-    "PostgreSQL keeps deleted text in its files and its log until it reuses them, and in its backups.",
-    ...(existsSync(file) ? [`This home's own store, ${file}, was not changed and may hold the text. ${remedy}`] : []),
-  ];
 }
 
 /** A submission that failed early may be all that there is of its scope. */

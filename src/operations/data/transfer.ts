@@ -6,14 +6,15 @@ import { LerimError, messageOf } from "../../core/errors.js";
 import { finishForgetting } from "../../forget/forget.js";
 import { markdownExport } from "../../recall/markdown-export.js";
 import { statOf } from "../../sources/files.js";
-import type { ExportRow } from "../../store/export-rows.js";
+import type { ExportRow } from "../../store/transfer/export-rows.js";
 import { asLines, customerRows, exportLines, readExport } from "../../transfer/export-file.js";
 import { type Imported, importLines } from "../../transfer/import-lines.js";
 import { importPythonHome, type Switched } from "../../transfer/python-home.js";
 import { importPauses } from "../../transfer/safeguards.js";
+import type { Context } from "../framework/contract.js";
 import { withInputFile } from "../framework/input-file.js";
 import { choice, userId } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 import { visibleScopes } from "../framework/permit.js";
 
 export interface ImportReport extends Imported, Partial<Switched> {
@@ -40,7 +41,7 @@ export const exportData = operation({
       const text = format === "jsonl" ? rows() : markdownExport(store, user_id);
       return path ? writeWhole(text, path) : toStandardOutput(text);
     });
-    return { error: false, format, path };
+    return { format, path };
   },
 });
 
@@ -55,7 +56,7 @@ export const customerExport = operation({
     await (await context.store()).snapshot(async (store) => {
       for await (const row of customerRows(store, context.config.dataDir, user_id, visibleScopes(context))) rows.push(row);
     });
-    return { error: false, rows };
+    return { rows };
   },
 });
 

@@ -1,6 +1,6 @@
 import { loadConfig } from "../../core/config/config.js";
 import type { Environment } from "../../core/environment.js";
-import { isSameSecret, issuePass, PASS_SECONDS, serverToken, spendPass } from "../../runtime/server-keys.js";
+import { isSameSecret, issuePass, PASS_SECONDS, serverToken, spendPass } from "../../runtime/server/keys.js";
 import { openStore } from "../../store/open.js";
 import type { Store } from "../../store/store.js";
 import { endTokenSession, isOpenTokenSession, startTokenSession } from "../../store/team/token-sessions.js";

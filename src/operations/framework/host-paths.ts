@@ -2,7 +2,7 @@ import { lerimHome } from "../../core/environment.js";
 import { LerimError, messageOf } from "../../core/errors.js";
 import { portableName } from "../../core/grant.js";
 import { isObject, mapTexts } from "../../core/json.js";
-import type { Caller } from "./operation.js";
+import type { Caller } from "./contract.js";
 
 const PATH_KEY = /(?:^|_)(?:path|file|folder|root|report)$|^(?:cwd|anchors|artifacts|source_trace_ref|retry_command)$/;
 const MESSAGE_KEY = /(?:^|_)(?:message|error|warning|problems|notes|advice)$/;

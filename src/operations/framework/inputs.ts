@@ -69,7 +69,6 @@ export const customerInput = { user_id: userId.optional().describe("A customer, 
 
 export const ownerInput = { user_id: userId.optional().describe("The customer whose it is, if it is one's own") };
 
-/** Listings cover everything unless this is set, as it is for an agent, which must not see another project's records. */
 export const nearby = flag("With no scope given, only the current project and your own scope");
 
 export const recordInputs = {

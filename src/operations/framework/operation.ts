@@ -1,8 +1,7 @@
 import type * as z from "zod";
 import { type Config, loadConfig } from "../../core/config/config.js";
-import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
-import { type Grant, isPattern } from "../../core/grant.js";
+import { isPattern } from "../../core/grant.js";
 import { asObject } from "../../core/json.js";
 import { BUILT_IN_RULES, ownRules } from "../../core/redaction/own-rules.js";
 import { withBuiltInRules, withRules } from "../../core/redaction/redact.js";
@@ -13,56 +12,11 @@ import { unappliedRules } from "../../store/forget/redactions.js";
 import { openStore } from "../../store/open.js";
 import type { Store } from "../../store/store.js";
 import { hasBacklog, hasStaleIndexes, takeNotices } from "../../store/upgrade.js";
+import type { Caller, Context, InputOf, Operation, ResultOf } from "./contract.js";
 import { withoutHostPaths } from "./host-paths.js";
 import { permitOperation, visibleCustomers, visibleScopes } from "./permit.js";
 
 export type { Progress };
-
-/** `host` takes a local path or edits a file outside the store, so it is never offered over MCP or HTTP. */
-export type Access = "read" | "write" | "host";
-
-/** Who asks, and from where. */
-export interface Caller {
-  env: Environment;
-  /** What the caller's token allows. Absent for the owner. */
-  grant?: Grant;
-  onProgress?: (progress: Progress) => void;
-  /** A person at a terminal, whose word counts as their own. An agent could be behind any other call. */
-  atTerminal?: boolean;
-  /** A model made the call, as one of its tools. */
-  byAgent?: boolean;
-  /** The agent that will read the result, where the interface knows it. */
-  reader?: string;
-  /** Shows that person a notice that has waited for them. */
-  tell?: (notice: string) => void;
-  /** How this interface spells an argument, for messages. */
-  spell?: (argument: string) => string;
-}
-
-/** What a running operation has. The store opens on first use, and is kept to the caller's scopes. */
-export interface Context extends Caller {
-  config: Config;
-  store(): Promise<Store>;
-}
-
-/** One thing that a user can do, written once for every interface. */
-export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
-  summary: string;
-  access: Access;
-  /** It reveals and changes nothing outside the caller's scopes. Without this, a token limited to scopes is refused. */
-  scopeSafe?: true;
-  /** A token needs admin access for it. */
-  adminOnly?: true;
-  /** A token with submit access may call it, though it writes: nothing that it adds is shared without evidence or a review. */
-  submits?: true;
-  /** It works on every customer's rows in the caller's scopes, and itself sees to it that the reply shows none. */
-  spansCustomers?: true;
-  input: Input;
-  run(input: z.output<Input>, context: Context): Promise<Result>;
-}
-
-export type InputOf<Chosen extends Operation> = z.input<Chosen["input"]>;
-export type ResultOf<Chosen extends Operation> = Awaited<ReturnType<Chosen["run"]>>;
 
 export function operation<Input extends z.ZodObject, Result>(definition: Operation<Input, Result>): Operation<Input, Result> {
   return definition;
@@ -102,7 +56,7 @@ async function performWith<Result>(
     const written = chosen.access !== "read" && !checked.dry_run && (await opened?.catch(() => undefined));
     if (written) {
       await (await import("../../background/refresh-triggers.js")).refreshTriggers(written, caller.env);
-      await (await import("../../background/index-behind.js")).indexBehind(written, config, caller.env);
+      await (await import("../../background/indexer.js")).startIndexerIfDue(written, config, caller.env);
     }
     return result;
   } finally {
@@ -114,8 +68,18 @@ async function performWith<Result>(
   }
 }
 
+/** Runs one operation as part of another, on the same store, with the same checks of permission and input. */
+export function call<Chosen extends Operation>(
+  chosen: Chosen,
+  input: InputOf<Chosen>,
+  context: Context,
+): Promise<ResultOf<Chosen>> {
+  permitOperation(chosen, context);
+  return chosen.run(checkInput(chosen, input, context), context) as Promise<ResultOf<Chosen>>;
+}
+
 async function finishUpgrade(store: Store, config: Config, { tell }: Caller): Promise<void> {
-  if (await hasStaleIndexes(store)) await (await import("../../store/stale-indexes.js")).refreshStaleIndexes(store);
+  if (await hasStaleIndexes(store)) await (await import("../../store/search/stale-indexes.js")).refreshStaleIndexes(store);
   // A user's own new pattern waits for an ingest, which can ask whether it is meant.
   if ((await unappliedRules(store, [BUILT_IN_RULES])).length > 0) {
     const { redactStored } = await import("../../forget/redact-stored.js");

@@ -1,12 +1,17 @@
 import { ANONYMOUS } from "../../core/customer.js";
 import { LerimError } from "../../core/errors.js";
 import { allows, type Level } from "../../core/grant.js";
-import type { Caller, Operation } from "./operation.js";
+import type { Caller, Operation } from "./contract.js";
 
-type Holder = Pick<Caller, "grant">;
+type Holder = Pick<Caller, "grant" | "byServerToken">;
 
 /** Refuses an operation that the caller's token is not good for. */
 export function permitOperation(chosen: Operation, caller: Holder): void {
+  if (chosen.personOnly && caller.byServerToken)
+    throw new LerimError(
+      "forbidden",
+      "Only a person may do this. Use the command line or an admin token, or run: lerim dashboard",
+    );
   if (!caller.grant) return;
   const needed = levelFor(chosen);
   if (needed === "host") throw new LerimError("forbidden", "No token may do this. Use the command line on the server.");

@@ -6,8 +6,8 @@ import { diagnose } from "../../improve/clinic/diagnose.js";
 import { documentOf, headlineOf } from "../../improve/clinic/report.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { writePrivate } from "../../runtime/private-files.js";
-import { count, flag, scopeInputs } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { count, scopeInputs } from "../framework/inputs.js";
+import { call, operation, placeOf } from "../framework/operation.js";
 
 const input = z.object({
   ...scopeInputs,
@@ -26,7 +26,7 @@ export const clinic = operation({
     const folder = join(context.config.dataDir, "workspace", "documents", focus?.scope_id ?? "all");
     const project = focus?.scope_type === "project" ? focus : undefined;
     return {
-      ...{ error: false, project: project?.label ?? null, project_id: project?.scope_id ?? null, scope: name },
+      ...{ project: project?.label ?? null, project_id: project?.scope_id ?? null, scope: name },
       ...{ generated_at: now(), window_days: asked.days, headline: headlineOf(found) },
       ...found,
       content: documentOf(found, focus?.label ?? "all scopes"),
@@ -42,7 +42,7 @@ export const clinicStatus = operation({
   scopeSafe: true,
   input,
   async run(asked, context) {
-    const { findings: _findings, content: _content, metrics, ...rest } = await clinic.run(asked, context);
+    const { findings: _findings, content: _content, metrics, ...rest } = await call(clinic, asked, context);
     return { ...rest, ...metrics, availability: metrics.sessions_considered > 0 ? "available" : "missing" };
   },
 });
@@ -52,7 +52,7 @@ export const clinicPath = operation({
   access: "host",
   input,
   async run(asked, context) {
-    const { project, project_id, current_file, current_report } = await clinic.run(asked, context);
+    const { project, project_id, current_file, current_report } = await call(clinic, asked, context);
     return { project, project_id, current_file, current_report, exists: existsSync(current_file) };
   },
 });
@@ -60,11 +60,11 @@ export const clinicPath = operation({
 export const clinicRefresh = operation({
   summary: "Write the findings to files, for tools that read them.",
   access: "host",
-  input: input.extend({ force: flag("Has no effect: the files are always written") }),
+  input,
   async run(asked, context) {
-    const { content, ...report } = await clinic.run(asked, context);
+    const { content, ...report } = await call(clinic, asked, context);
     writePrivate(report.current_file, `${content}\n`);
     writePrivate(report.current_report, `${JSON.stringify(report, null, 2)}\n`);
-    return { ...report, status: "generated", trigger: "manual", skip_reason: null, cost_usd: 0 };
+    return report;
   },
 });

@@ -4,9 +4,10 @@ import { type Home, listProposals, type Proposal, requireProposal } from "../../
 import { refreshTarget } from "../../improve/instructions/refresh.js";
 import { findTarget } from "../../improve/instructions/targets.js";
 import { applyProposal, rejectProposal, revertProposal } from "../../improve/instructions/verdicts.js";
-import { PROPOSAL_STATUSES } from "../../store/records/instruction-proposals.js";
+import { PROPOSAL_STATUSES } from "../../store/tables.js";
+import type { Context } from "../framework/contract.js";
 import { choice, limit, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 import { selectTargets, targetName } from "./instruction-targets.js";
 
 export type { Proposal };
@@ -17,11 +18,12 @@ export const skillRefresh = operation({
   summary: "Propose lines for a target, from well-supported records that it lacks or contradicts.",
   access: "write",
   adminOnly: true,
+  personOnly: true,
   input: z.object({ target: targetName, record_limit: limit(500, 10_000).describe("How many of the latest records to weigh") }),
   async run(asked, context) {
     const target = findTarget(context.env, asked.target);
     const refreshed = await refreshTarget(await placeOf(context), target, asked.record_limit);
-    return { error: false, run_id: randomId("run"), target_id: target.target_id, ...refreshed };
+    return { run_id: randomId("run"), target_id: target.target_id, ...refreshed };
   },
 });
 
@@ -32,7 +34,7 @@ export const skillTargetShow = operation({
   async run(asked, context) {
     const target = findTarget(context.env, asked.target);
     const proposals = await listProposals(await placeOf(context), { target_id: target.target_id });
-    return { error: false, target, files: [target.path], proposals };
+    return { target, files: [target.path], proposals };
   },
 });
 
@@ -47,7 +49,7 @@ export const skillProposalList = operation({
   async run({ target_id: wanted, status, ...asked }, context) {
     const target_id = wanted && findTarget(context.env, wanted).target_id;
     const targets = await selectTargets(asked, context);
-    return { error: false, proposals: await listProposals(await placeOf(context), { target_id, status }, targets) };
+    return { proposals: await listProposals(await placeOf(context), { target_id, status }, targets) };
   },
 });
 
@@ -58,7 +60,7 @@ export const skillProposalShow = operation({
   async run({ proposal_id }, context) {
     const proposal = await requireProposal(await placeOf(context), proposal_id);
     const target = findTarget(context.env, proposal.target_id);
-    return { error: false, proposal, target, files: [target.path] };
+    return { proposal, target, files: [target.path] };
   },
 });
 
@@ -66,6 +68,7 @@ export const skillProposalApply = operation({
   summary: "Make a proposed change, and keep a snapshot of the file as it was.",
   access: "write",
   adminOnly: true,
+  personOnly: true,
   input: byId,
   run: ({ proposal_id }, context) => decide(applyProposal, proposal_id, context),
 });
@@ -74,6 +77,7 @@ export const skillProposalReject = operation({
   summary: "Turn a proposal down. It is not made again.",
   access: "write",
   adminOnly: true,
+  personOnly: true,
   input: byId,
   run: ({ proposal_id }, context) => decide(rejectProposal, proposal_id, context),
 });
@@ -82,6 +86,7 @@ export const skillProposalRevert = operation({
   summary: "Take one applied change back out of its file, and keep later edits. It is not proposed again.",
   access: "write",
   adminOnly: true,
+  personOnly: true,
   input: byId,
   run: ({ proposal_id }, context) => decide(revertProposal, proposal_id, context),
 });
@@ -90,8 +95,8 @@ async function decide(
   verdict: (home: Home, id: string) => Promise<void>,
   id: string,
   context: Context,
-): Promise<{ error: boolean; proposal: Proposal }> {
+): Promise<{ proposal: Proposal }> {
   const home = await placeOf(context);
   await verdict(home, id);
-  return { error: false, proposal: await requireProposal(home, id) };
+  return { proposal: await requireProposal(home, id) };
 }

@@ -9,8 +9,9 @@ import { fileMeant, isSkill, readInstructions } from "../../improve/instructions
 import { findTarget, MODES, RISKS, readTargets, saveTarget, type Target, targetsIn } from "../../improve/instructions/targets.js";
 import { currentProject, selectExactly } from "../../recall/selection.js";
 import { removeInstructionProposals } from "../../store/records/instruction-proposals.js";
+import type { Context } from "../framework/contract.js";
 import { choice, flag, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 
 export const targetName = z.string().min(1).describe("The target's id or name");
 
@@ -48,7 +49,7 @@ export const skillTargetAdd = operation({
       created_at: known?.created_at ?? now(),
     };
     saveTarget(context.env, target_id, target);
-    return { error: false, target };
+    return { target };
   },
 });
 
@@ -57,7 +58,6 @@ export const skillTargetList = operation({
   access: "read",
   input: z.object(scopeInputs),
   run: async (asked, context) => ({
-    error: false,
     targets: (await selectTargets(asked, context)).map((one) => ({ ...one, exists: existsSync(one.path) })),
   }),
 });
@@ -76,7 +76,7 @@ export const skillTargetAutoApply = operation({
   async run({ target: wanted, enable, risk }, { env }) {
     const target: Target = { ...findTarget(env, wanted), update_mode: enable ? "auto_apply" : "review", max_risk: risk };
     saveTarget(env, target.target_id, target);
-    return { error: false, target };
+    return { target };
   },
 });
 
@@ -88,7 +88,7 @@ export const skillTargetRemove = operation({
     const target = findTarget(env, asked.target);
     await removeInstructionProposals(await store(), target.target_id);
     saveTarget(env, target.target_id, undefined);
-    return { error: false, target };
+    return { target };
   },
 });
 

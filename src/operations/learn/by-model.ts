@@ -1,18 +1,19 @@
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
+import { HOW_TO_LEARN } from "../../core/reading/unread.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import { now } from "../../core/time.js";
-import { HOW_TO_LEARN } from "../../core/unread.js";
 import { maySee, readerModel } from "../../learn/model-access.js";
 import type { ModelRun } from "../../learn/reading/by-model.js";
-import { addToEstimate, type Estimate } from "../../learn/reading/estimate.js";
+import { addToEstimate, type Estimate } from "../../learn/reading/pages/estimate.js";
 import { type Readings, readUnread, unreadFor, type Wanted } from "../../learn/reading/unread.js";
 import { currentProject, selectForRecall } from "../../recall/selection.js";
 import { type Spend, spendSince } from "../../store/queue/spend.js";
 import { listUnread } from "../../store/readings.js";
 import { readSession } from "../../store/sessions/sessions.js";
+import type { Context } from "../framework/contract.js";
 import { flag, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 
 export const learn = operation({
   summary: "Have the configured model read the unread history of this project, or outside one, of all that it may see.",

@@ -4,7 +4,7 @@ import { storedTurns } from "../../ingest/capture/capture.js";
 import type { Foresee } from "../../ingest/report.js";
 import { maySee } from "../../learn/model-access.js";
 import type { ModelRun } from "../../learn/reading/by-model.js";
-import { addToEstimate, type Estimate } from "../../learn/reading/estimate.js";
+import { addToEstimate, type Estimate } from "../../learn/reading/pages/estimate.js";
 import type { Wanted } from "../../learn/reading/unread.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { estimateReading, roundedUp } from "./by-model.js";

@@ -7,8 +7,9 @@ import { type Place, type ScopeRequest, selectForRecall } from "../../recall/sel
 import { scopesWithCustomers } from "../../store/customers.js";
 import { findPage } from "../../store/readings.js";
 import { findScope } from "../../store/scopes.js";
+import type { Context } from "../framework/contract.js";
 import { count, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 import { isLimited } from "../framework/permit.js";
 
 const PAGE_BYTES = 23_000;

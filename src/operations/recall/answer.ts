@@ -6,8 +6,9 @@ import { askWithinCap, maySee } from "../../learn/model-access.js";
 import { type ChatModel, chatModel } from "../../models/chat.js";
 import { type Composed, checkReply, questionFor, quoteSources, type Source, sourcesOf, UNKNOWN } from "../../recall/answer.js";
 import { listScopes } from "../../store/scopes.js";
+import type { Context } from "../framework/contract.js";
 import { customerInput, flag, queryText, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { call, operation } from "../framework/operation.js";
 import { search } from "./search.js";
 
 interface Answer extends Composed {
@@ -30,16 +31,13 @@ export const answer = operation({
   }),
   async run({ question, scope, project, verbose }, context) {
     const model = await chatModel(context.config, context.env)?.confirmed();
-    const found = await search.run(search.input.parse({ query: question, scope, project }), context);
+    const found = await call(search, { query: question, scope, project }, context);
     const sources = sourcesOf(found.rows, found.excerpts);
     const composed =
       sources.length === 0 ? NO_EVIDENCE : await compose(await model?.confirmed(), cleanText(question), sources, context);
     return {
       ...composed,
       model: composed.mode === "model" ? (model?.name ?? null) : null,
-      error: false,
-      agent_session_id: null,
-      cost_usd: 0,
       projects_used: found.projects_used,
       scope: found.scope,
       ...(verbose && { debug: { search: found.mode, sources } }),

@@ -13,7 +13,7 @@ import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { sessionSummary } from "../capture/sessions.js";
 import { count, customerInput, limit, ownerInput, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { call, operation, placeOf } from "../framework/operation.js";
 import { recordId, why } from "../records/records.js";
 import { search } from "./search.js";
 
@@ -60,10 +60,10 @@ export const recordsBrowse = operation({
       record_role: role,
       status,
       agent,
-      query: q,
+      query: q ?? "",
       limit: MOST_RANKED,
     };
-    const found = keys ? (await search.run(search.input.parse(wanted), context)).rows : [];
+    const found = keys ? (await call(search, wanted, context)).rows : [];
     const ranked = found.filter((record) => kinds.includes(record.kind));
     const rankedIds = ranked.map(({ record_id }) => record_id);
     const known = await findRecords(store, rankedIds);
@@ -90,7 +90,7 @@ export const recordFilters = operation({
       return { scope: `${scope_type}:${scope_type === "project" ? scope_id : name}`, scope_id, scope_type, name, label };
     });
     return {
-      ...{ error: false, types: KINDS, roles: ROLES, statuses: STATUSES, scopes },
+      ...{ types: KINDS, roles: ROLES, statuses: STATUSES, scopes },
       projects: scopes.filter(({ scope_type }) => scope_type === "project").map(({ label }) => label),
       agents: [...new Set((await tallySessions(store, {})).map(({ agent }) => agent))].sort(),
       profiles: await listProfilesInUse(store),
@@ -105,7 +105,7 @@ export const recordStory = operation({
   input: z.object({ record_id: recordId, ...ownerInput }),
   async run(asked, context) {
     const store = await context.store();
-    const told = await why.run(asked, context);
+    const told = await call(why, asked, context);
     const { superseded_by_record_id: next, conflicts_with: ids } = told.record;
     const successors = await successorsOf(store, next);
     const rivals = await listRecords(store, { ids, status: "all" }, { limit: ids.length });

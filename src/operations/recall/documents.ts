@@ -11,8 +11,9 @@ import { statOf } from "../../sources/files.js";
 import { countRecords } from "../../store/records/records.js";
 import { countVersions } from "../../store/records/versions.js";
 import type { Store } from "../../store/store.js";
+import type { Context, Operation } from "../framework/contract.js";
 import { count, customerInput, flag, scopeInputs } from "../framework/inputs.js";
-import { type Context, type Operation, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 
 const LEAST_CHARACTERS = 1000;
 export const DOCUMENT_CHARACTERS = 12_000;
@@ -24,7 +25,6 @@ const input = z.object({
     .default(DOCUMENT_CHARACTERS)
     .transform((asked) => Math.max(asked, LEAST_CHARACTERS))
     .describe("The most characters to give"),
-  refresh: flag("Has no effect: it is always current"),
 });
 // The file is the whole scope's, so it holds no customer's memory.
 const fileInput = input.omit({ user_id: true });
@@ -37,19 +37,13 @@ export interface Identity {
   scope: string;
 }
 
-/** Python Lerim's keys. A document is assembled when it is asked for, so it is never stale. */
+/** A document is assembled when it is asked for, so it is never stale. */
 export interface DocumentStatus extends Identity {
   availability: "available" | "missing";
   generated_at: string;
-  age_seconds: number;
-  age: string;
   records_included: number;
   records_omitted: number;
-  records_changed_since_generation: number;
-  records_missing_since_generation: number;
   current_file: string;
-  current_manifest: null;
-  latest_run_folder: null;
   suggested_action: string | null;
   window_hours?: number;
   window_started_at?: string;
@@ -57,7 +51,6 @@ export interface DocumentStatus extends Identity {
 }
 
 export interface Document extends Identity {
-  error: false;
   status: DocumentStatus;
   content: string;
   truncated: boolean;
@@ -74,26 +67,25 @@ export interface DocumentOperations {
 
 export interface Refreshed {
   status: "generated" | "skipped";
-  trigger: string;
   skip_reason: string | null;
   records_changed_since_previous: number;
   included_record_ids: string[];
-  run_folder: null;
-  cost_usd: number;
 }
 
 type Build = (store: Store, selection: Selection, maxCharacters: number) => Promise<Brief & { window_started_at?: string }>;
 
-export const brief: DocumentOperations = documentOperations(
-  "the rules, decisions and facts of a project",
-  "CONTEXT_BRIEF.md",
-  buildBrief,
-);
-export const workingMemory: DocumentOperations = documentOperations(
-  "where recent work stopped",
-  "WORKING_MEMORY.md",
-  buildWorkingMemory,
-);
+export const {
+  show: brief,
+  status: briefStatus,
+  path: briefPath,
+  refresh: briefRefresh,
+} = documentOperations("the rules, decisions and facts of a project", "CONTEXT_BRIEF.md", buildBrief);
+export const {
+  show: workingMemory,
+  status: workingMemoryStatus,
+  path: workingMemoryPath,
+  refresh: workingMemoryRefresh,
+} = documentOperations("where recent work stopped", "WORKING_MEMORY.md", buildWorkingMemory);
 
 function documentOperations(subject: string, fileName: string, build: Build): DocumentOperations {
   const run = (asked: z.output<typeof input>, context: Context): Promise<Document> => assemble(asked, context, fileName, build);
@@ -133,7 +125,7 @@ function documentOperations(subject: string, fileName: string, build: Build): Do
         const outcome = same
           ? ({ status: "skipped", skip_reason: "no_records_changed" } as const)
           : ({ status: "generated", skip_reason: null } as const);
-        return { ...status, ...outcome, ...changed, trigger: "manual", included_record_ids, run_folder: null, cost_usd: 0 };
+        return { ...status, ...outcome, ...changed, included_record_ids };
       },
     }),
   };
@@ -155,12 +147,8 @@ async function assemble(asked: z.output<typeof input>, context: Context, fileNam
     ...identity,
     availability: text ? "available" : "missing",
     generated_at: now(),
-    age_seconds: 0,
-    age: "just now",
     records_included: record_ids.length,
     records_omitted: omitted,
-    records_changed_since_generation: 0,
-    records_missing_since_generation: 0,
     current_file: join(
       context.config.dataDir,
       "workspace",
@@ -168,8 +156,6 @@ async function assemble(asked: z.output<typeof input>, context: Context, fileNam
       selection.focus?.scope_id ?? (selection.name === PERSONAL_SCOPE.name ? PERSONAL_SCOPE.id : "all"),
       fileName,
     ),
-    current_manifest: null,
-    latest_run_folder: null,
     suggested_action,
     ...(window_started_at && {
       window_hours: WINDOW_HOURS,
@@ -178,7 +164,6 @@ async function assemble(asked: z.output<typeof input>, context: Context, fileNam
     }),
   };
   return {
-    error: false,
     ...identity,
     status,
     content: text,

@@ -1,16 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { INDEX_LOCK } from "../../background/index-behind.js";
-import { LerimError } from "../../core/errors.js";
-import { fillVectors } from "../../ingest/vectors.js";
-import { type Embedder, tryEmbedder } from "../../models/embed.js";
-import { pausedSince } from "../../runtime/pause.js";
-import { countWaitingForVectors, vectorModel } from "../../store/indexes.js";
-import { hasStore } from "../../store/open.js";
-import { takeLock } from "../../store/queue/locks.js";
-import { rebuildIndexes } from "../../store/rebuild.js";
+import { embedAll } from "../../background/embed-all.js";
+import { tryEmbedder } from "../../models/embed.js";
+import { countWaitingForVectors, vectorModel } from "../../store/search/indexes.js";
+import { rebuildIndexes } from "../../store/search/rebuild.js";
+import type { Context } from "../framework/contract.js";
 import { flag } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 
 export interface SearchStatus {
   mode: "hybrid" | "keywords";
@@ -34,7 +29,7 @@ export const index = operation({
     const store = await context.store();
     if (rebuild) await rebuildIndexes(store, (done, total) => onProgress?.({ stage: "Indexing", done, total }));
     const { embedder } = await tryEmbedder(config, env);
-    const embedded = embedder ? await embedAll(embedder, no_wait, context) : 0;
+    const embedded = embedder ? await embedAll(embedder, no_wait, { ...context, store }) : 0;
     return { rebuilt: rebuild, embedded, ...(await searchStatus(context)) };
   },
 });
@@ -47,36 +42,4 @@ export async function searchStatus({ config, env, store: open }: Context): Promi
   const stored = (await vectorModel(store)) ?? embedder.model;
   if (stored === embedder.model) return { mode: "hybrid", model: stored, reason: null, pending };
   return { mode: "keywords", model: embedder.model, reason: `The stored vectors are from ${stored}. Run: lerim index`, pending };
-}
-
-/** One such command runs at a time. It looks again after letting go, since a writer that saw the lock started no other. */
-async function embedAll(embedder: Embedder, noWait: boolean, { config, env, onProgress, store: open }: Context): Promise<number> {
-  const store = await open();
-  const waiting = async (): Promise<number> => {
-    const { records, passages } = await countWaitingForVectors(store);
-    return records + passages;
-  };
-  const total = await waiting();
-  let embedded = 0;
-  for (;;) {
-    const before = embedded;
-    const lock = await takeLock(store, INDEX_LOCK);
-    try {
-      for await (const count of lock ? fillVectors(store, embedder) : []) {
-        embedded += count;
-        if (!hasStore(config)) throw new LerimError("store_unavailable", "The store was removed during indexing.");
-        if (noWait && pausedSince(env)) return embedded;
-        onProgress?.({ stage: "Embedding", done: embedded, total: Math.max(total, embedded) });
-        await lock?.renew();
-      }
-    } finally {
-      await lock?.release();
-    }
-    const left = await waiting();
-    if (left === 0 || (noWait && !lock)) return embedded;
-    if (embedded > before) continue;
-    // Another process, or a worker, has the rest.
-    onProgress?.({ stage: "Embedding", done: Math.max(0, total - left), total });
-    await sleep(250);
-  }
 }

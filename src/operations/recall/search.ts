@@ -2,14 +2,15 @@ import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { isNoteHolder } from "../../core/session.js";
 import { embedLatestRecords } from "../../ingest/vectors.js";
-import { type Embedder, openEmbedder } from "../../models/embed.js";
+import { openEmbedder } from "../../models/embed.js";
+import type { Embedder } from "../../models/embedder.js";
 import { withFileRecordsFirst } from "../../recall/search/by-path.js";
 import { marked, searchExcerpts } from "../../recall/search/excerpts.js";
 import { readQuestion } from "../../recall/search/question.js";
 import { searchRecords } from "../../recall/search/search.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { wholeStore } from "../../store/acting.js";
-import { vectorModel } from "../../store/indexes.js";
+import { vectorModel } from "../../store/search/indexes.js";
 import type { Store } from "../../store/store.js";
 import { customerInput, limit, queryText, recordInputs, scopeInputs, time } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
@@ -45,7 +46,7 @@ export const search = operation({
     const agent = asked.agent && ((await import("../../ingest/capture/feeds.js")).findSource(asked.agent)?.id ?? asked.agent);
     const embedder = await openEmbedder(config, env);
     // In a shared database the workers do this, and a search waits for no writer.
-    if (embedder && !config.databaseUrl) await embedLatest(wholeStore(store), embedder);
+    if (embedder && !store.traits.hasWorkers) await embedLatest(wholeStore(store), embedder);
     const question = await readQuestion(store, query, { embedder, floor: config.settings.embeddings.floor, askedAt: validAt });
 
     const records = { scopes, reader, kinds: kind && [kind], role, status, agent, saidSince: since, saidUntil: until, validAt };

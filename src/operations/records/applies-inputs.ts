@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
-import { type Applies, appliesJson } from "../../core/applies.js";
-import { conditionList } from "../../core/applies-schema.js";
 import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
-import { findRepository } from "../../core/git.js";
+import { findRepository } from "../../core/projects/git.js";
+import { type Applies, appliesJson } from "../../core/records/applies.js";
+import { conditionList } from "../../core/records/applies-schema.js";
 import { pathInRepository } from "../../recall/triggers/tool-use.js";
 
 /** When a record is to be served, as a person sets it. */

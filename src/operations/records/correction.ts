@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { CORRECTION_PREFIX, changesStanding, type Effect } from "../../core/effect.js";
 import { randomId } from "../../core/hash.js";
 import { type Change, isCurrent, type MemoryRecord } from "../../core/record.js";
+import { CORRECTION_PREFIX, changesStanding, type Effect } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
 import { consequencesOf } from "../../learn/similar.js";
 import { effectsOf } from "../../store/records/change-sets.js";
@@ -36,7 +36,6 @@ export interface Outcome {
 }
 
 export interface Correction extends Outcome {
-  error: false;
   record: MemoryRecord;
   /** What `undo` takes. Null if nothing changed. */
   change_set: string | null;
@@ -89,7 +88,7 @@ export async function correct(
       ...sideEffects(made, id),
       ...flagged.map(({ record_id, body }): Effect => ({ effect: "flagged", record_id, body })),
     ];
-    return { error: false as const, record, effects, change_set: made.length > 0 ? changeSet : null };
+    return { record, effects, change_set: made.length > 0 ? changeSet : null };
   });
   return result.applied ? result : { ...result, change_set: null };
 }

@@ -62,13 +62,10 @@ export const curate = operation({
     const { projects_used: projects } = await describeSelection(place.store, selection);
     const queue_health = await queueHealth(place.store);
     return {
-      code: 0,
       dry_run,
       projects,
       curate_metrics,
-      projects_metrics: {},
       events: [...events.values()],
-      metrics_version: 1,
       queue_health,
     };
   },

@@ -9,7 +9,7 @@ import { tidy } from "../../learn/local/rules.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { endDispute } from "../../store/records/feedback.js";
 import { moveGuard, removeGuard } from "../../store/records/guards.js";
-import { withoutPeriod } from "../../text/periods.js";
+import { withoutPeriod } from "../../text/time/periods.js";
 import { choice, flag, ownerInput } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { appliesAsked, appliesInputs, fromRoot } from "./applies-inputs.js";

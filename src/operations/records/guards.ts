@@ -1,11 +1,12 @@
 import * as z from "zod";
-import type { Trigger } from "../../core/applies.js";
 import { LerimError } from "../../core/errors.js";
 import { isCurrent, type MemoryRecord } from "../../core/record.js";
+import type { Trigger } from "../../core/records/applies.js";
 import { now } from "../../core/time.js";
 import { listGuards, removeGuard, saveGuard } from "../../store/records/guards.js";
 import type { Store } from "../../store/store.js";
-import { type Context, operation } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { operation } from "../framework/operation.js";
 import { appliesAsked, appliesInputs, fromRoot } from "./applies-inputs.js";
 import { correct } from "./correction.js";
 import { recordId, requireRecord } from "./records.js";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import type { Period } from "../../core/record.js";
 import { edgeOfDay, now, parseTime } from "../../core/time.js";
-import { periodIn, withoutPeriod } from "../../text/periods.js";
+import { periodIn, withoutPeriod } from "../../text/time/periods.js";
 
 /** A bare date is a whole local day, as it is in a rule's own words. */
 function bound(edge: "start" | "end"): z.ZodOptional<z.ZodType<string | null, string>> {

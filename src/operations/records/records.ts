@@ -25,6 +25,7 @@ import {
 } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
+const MOST_FOR_A_MODEL = 100;
 const TURNS_AROUND = 2;
 const SHOWN_CHARACTERS = 600;
 const QUOTES_IN_CONTEXT = 10;
@@ -58,7 +59,8 @@ export const recordsList = operation({
       sessionId,
       everyone: kind === "episode",
     };
-    const rows = (await listRecords(place.store, filter, input)).map(asListed);
+    const page = { ...input, limit: context.byAgent ? Math.min(input.limit, MOST_FOR_A_MODEL) : input.limit };
+    const rows = (await listRecords(place.store, filter, page)).map(asListed);
     const total = await countRecords(place.store, filter);
     return {
       entity: "records",
@@ -102,7 +104,7 @@ export const why = operation({
       });
     }
     const versions = (await listVersions(store, { ids: [record_id] }, { limit: 1000 })).reverse();
-    return { error: false, record, versions, sources, feedback: await listFeedback(store, record_id) };
+    return { record, versions, sources, feedback: await listFeedback(store, record_id) };
   },
 });
 
@@ -135,9 +137,7 @@ export const feedback = operation({
       confidence,
       signal,
       ...(onlyDisputes && { message: "It is a person's rule, so it is served until they settle this with: lerim review" }),
-      error: false,
       projects_used: scope_type === "project" ? [scope_label] : [],
-      scope: "all",
     };
   },
 });
@@ -155,14 +155,13 @@ export function asListed(keyed: KeyedRecord): MemoryRecord {
   return { ...record, valid_from: record.starts_at ?? record.valid_from, valid_until: record.valid_until ?? ended };
 }
 
-/** The keys with which Python Lerim ends every read. */
+/** What a read covered. */
 export async function describeSelection(
   store: Store,
   { name, focus, scopes }: Selection,
-): Promise<{ error: false; projects_used: string[]; scope: string }> {
+): Promise<{ projects_used: string[]; scope: string }> {
   const seen = focus ? [focus] : await listProjects(store, scopes);
   return {
-    error: false,
     projects_used: seen.filter(({ scope_type }) => scope_type === "project").map(({ label }) => label),
     scope: name,
   };

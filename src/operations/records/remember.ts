@@ -1,13 +1,14 @@
 import * as z from "zod";
-import { appliesJson } from "../../core/applies.js";
 import type { Config } from "../../core/config/config.js";
-import { DEFAULT_PROFILE, type Profile, profileOrDefault } from "../../core/config/profile.js";
+import { profileOrDefault } from "../../core/config/find-profile.js";
+import { DEFAULT_PROFILE, type Profile } from "../../core/config/profile.js";
 import { facesCustomers } from "../../core/customer.js";
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { LIMITS } from "../../core/limits.js";
 import type { Project } from "../../core/project.js";
 import { DURABLE_KINDS, type MemoryRecord, type NewRecord } from "../../core/record.js";
+import { appliesJson } from "../../core/records/applies.js";
 import { givesCredential } from "../../core/redaction/credential.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import type { Scope } from "../../core/scope.js";
@@ -19,17 +20,17 @@ import { confirmProposals } from "../../learn/proposals.js";
 import { needsApproval, similarClaims } from "../../learn/similar.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../../recall/selection.js";
-import { partitionOf } from "../../store/partitions.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { moveGuard } from "../../store/records/guards.js";
 import { saveProposal } from "../../store/records/proposals.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { listRecords } from "../../store/records/records.js";
 import { findScope, keptProfile, saveScope } from "../../store/scopes.js";
+import { partitionOf } from "../../store/search/partitions.js";
 import { sessionOfPassage } from "../../store/sessions/passages.js";
 import { readSession } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
-import { withAbsoluteDates } from "../../text/dates.js";
+import { withAbsoluteDates } from "../../text/time/dates.js";
 import { keywords } from "../../text/words.js";
 import { choice, scopeInputs, userId } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
@@ -144,7 +145,7 @@ export const remember = operation({
     const message = record.status === "active" ? "Remembered." : `Suggested. ${waiting}`;
     const gone = await listRecords(place.store, { supersededBy: record.record_id, status: "all" }, { limit: REPLACED_SHOWN });
     const replaced = gone.filter(({ status }) => status === "active").map(({ record_id, body }) => ({ record_id, body }));
-    return { error: false, record_id: record.record_id, status: record.status, message, record, replaced, effects, change_set };
+    return { record_id: record.record_id, status: record.status, message, record, replaced, effects, change_set };
   },
 });
 

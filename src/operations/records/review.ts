@@ -13,8 +13,9 @@ import { removeGuard } from "../../store/records/guards.js";
 import { countRecords, findRecords, listRecords, withoutKey } from "../../store/records/records.js";
 import { findScope } from "../../store/scopes.js";
 import type { Store } from "../../store/store.js";
+import type { Context } from "../framework/contract.js";
 import { choice, customerInput, limit, nearby, ownerInput, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 import { type Apply, correct, meetNeighbours, previewInputs } from "./correction.js";
 import { archival } from "./edit.js";
 import { checkGuarded } from "./guards.js";
@@ -42,7 +43,6 @@ export const reviewList = operation({
     const suggestions = await listRecords(store, { scopes, status: "suggested" }, { limit: input.limit, order: "said_at" });
     const stale = await staleRecords(store, scopes);
     return {
-      error: false,
       totals: await countQueues(store, scopes, stale),
       conflicts,
       disputed: (await listRecords(store, { scopes, disputed: true }, { limit: input.limit })).map(withoutKey),

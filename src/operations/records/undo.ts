@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { CORRECTION_PREFIX } from "../../core/effect.js";
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { DURABLE_KINDS, isCurrent, type MemoryRecord } from "../../core/record.js";
+import { CORRECTION_PREFIX } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
 import { undoReading } from "../../learn/reading/undo.js";
 import { reinstatements } from "../../learn/similar.js";
@@ -27,8 +27,9 @@ import { countVersions, listVersions, standingVersions, type Version } from "../
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { isFromTeam } from "../../team/arrival.js";
+import type { Context } from "../framework/contract.js";
 import { ownerInput } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 import { type Outcome, previewInputs, sideEffects, unlessUnseen } from "./correction.js";
 import { checkGuarded, MADE_A_GUARD, requirePerson } from "./guards.js";
 import { recordId, requireRecord } from "./records.js";
@@ -38,7 +39,6 @@ const CHANGE_SET = new RegExp(`^(?:read|set|${CORRECTION_PREFIX})_`);
 const STANDING_FIELDS = ["status", "valid_until", "superseded_by_record_id", "reviewed_at", "scope_id", "body"];
 
 export interface Undone extends Outcome {
-  error: false;
   undone: Pick<Version, "version_id" | "version_no" | "change_kind" | "change_reason">;
   record: MemoryRecord;
   /** Where a change set was undone. */
@@ -72,7 +72,7 @@ export const undo = operation({
       const { record_id, version_id, version_no, change_kind, change_reason } = version;
       const effects = sideEffects(await effectsOf(store, cause.changeSet), record_id);
       const undone = { version_id, version_no, change_kind, change_reason };
-      return { error: false as const, undone, record: await requireRecord(store, record_id), effects, change_set };
+      return { undone, record: await requireRecord(store, record_id), effects, change_set };
     });
   },
 });

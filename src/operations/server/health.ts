@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { countWaitingForVectors } from "../../store/indexes.js";
 import { tallyJobs } from "../../store/queue/jobs.js";
+import { tallyTasks } from "../../store/queue/tasks.js";
+import { countWaitingForVectors } from "../../store/search/indexes.js";
 import { countByStatus } from "../capture/queue.js";
 import { operation } from "../framework/operation.js";
 import { openInbox } from "../traces/submission-import.js";
@@ -20,7 +21,7 @@ export const backlog = operation({
   async run(_, context) {
     const store = await context.store();
     return {
-      tasks: await store.deliveries?.tally(),
+      tasks: await tallyTasks(store),
       submissions: await (await openInbox(context)).tally(),
       jobs: countByStatus(await tallyJobs(store)),
       vectors: await countWaitingForVectors(store),

@@ -1,17 +1,17 @@
 import { spawn } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { type Environment, lerimHome } from "../../core/environment.js";
+import { startChild } from "../../background/child.js";
+import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { asObject } from "../../core/json.js";
 import { addSeconds, now, parseTime } from "../../core/time.js";
-import { programPath } from "../../runtime/launcher.js";
-import { hasEnded } from "../../runtime/processes.js";
-import { issuePass, tokenPath } from "../../runtime/server-keys.js";
-import { LOG_LEVELS, readLog } from "../../runtime/server-log.js";
-import { clearServerState, findServer, type ServerState } from "../../runtime/server-state.js";
+import { hasEnded } from "../../runtime/lease.js";
+import { issuePass, tokenPath } from "../../runtime/server/keys.js";
+import { LOG_LEVELS, readLog } from "../../runtime/server/log.js";
+import { clearServerState, findServer, type ServerState } from "../../runtime/server/state.js";
 import { choice, flag, limit, time } from "../framework/inputs.js";
-import { operation } from "../framework/operation.js";
+import { call, operation } from "../framework/operation.js";
 
 const STOP_MILLISECONDS = 10_000;
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
@@ -57,7 +57,7 @@ export const dashboard = operation({
   access: "host",
   input: z.object({ port: address.shape.port, no_open: flag("Only print the link") }),
   async run({ port, no_open }, context) {
-    const { status, url, pid } = await up.run({ port }, context);
+    const { status, url, pid } = await call(up, { port }, context);
     // A fragment is never sent to a server, so the pass is in no request line or log.
     const link = `${url}/#pass=${issuePass(context.env, "link")}`;
     return { url: link, server: status, pid, opened: !no_open && (await openBrowser(link, context.env)) };
@@ -93,13 +93,7 @@ function startOf(since: string): string {
 /** The server reports its state, or why it could not start, over a channel that is then closed. */
 function launch({ host, port }: Address, env: Environment): Promise<ServerState> {
   const flags = [...(host ? [`--host=${host}`] : []), ...(port === undefined ? [] : [`--port=${port}`])];
-  const server = spawn(process.execPath, [programPath(), "serve", ...flags], {
-    cwd: env.cwd,
-    env: { ...env.vars, LERIM_HOME: lerimHome(env) },
-    detached: true,
-    stdio: ["ignore", "ignore", "ignore", "ipc"],
-    windowsHide: true,
-  });
+  const server = startChild(["serve", ...flags], env, { detached: true, stdio: ["ignore", "ignore", "ignore", "ipc"] });
   return new Promise<ServerState>((resolve, reject) => {
     server.on("error", reject);
     server.on("close", () =>

@@ -1,21 +1,13 @@
 import * as z from "zod";
+import { putBack, RETRY_SECONDS, type TaskOutcome } from "../../background/worker.js";
 import { now, secondsBetween } from "../../core/time.js";
-import { work } from "../../ingest/worker.js";
+import { runJobs } from "../../ingest/run-jobs.js";
 import { listJobs } from "../../store/queue/jobs.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
-import { type Context, operation } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { operation } from "../framework/operation.js";
 import { readIfModel } from "../learn/by-model.js";
 import { importDelivered } from "../traces/submission-import.js";
-
-const RETRY_SECONDS = 30;
-
-/** How a task went. It is delivered again after `retrySeconds`, if those are given. */
-export interface TaskOutcome {
-  outcome: "done" | "skipped" | "failed" | "retried";
-  retrySeconds?: number;
-  /** An error's code. Its message may quote the trace, so it stays in the store. */
-  reason?: string;
-}
 
 export const runTask = operation({
   summary: "Extract the submission or the session that was delivered to a worker.",
@@ -33,15 +25,10 @@ async function runSubmission(name: string, context: Context): Promise<TaskOutcom
   return putBack(reason);
 }
 
-/** A task that met an absent store is due again as soon as that is back. */
-export function putBack(reason: string | undefined): TaskOutcome {
-  return { outcome: "retried", reason, retrySeconds: reason === "store_unavailable" ? 0 : RETRY_SECONDS };
-}
-
 async function runJob(agent: string, runId: string, context: Context): Promise<TaskOutcome> {
   const [store, filter] = [await context.store(), { agents: [agent], runId }];
   let ran = false;
-  for await (const _ of work(store, filter, { config: context.config })) ran = true;
+  for await (const _ of runJobs(store, filter, { config: context.config })) ran = true;
   const [job] = await listJobs(store, filter);
   if (!job?.session_key) return { outcome: ran ? "done" : "skipped" };
   if (job.status === "done") return readWhenDue(job.session_key, ran, context);

@@ -8,8 +8,9 @@ import { LerimError } from "../../core/errors.js";
 import { detect, findSource, requireSource } from "../../ingest/capture/feeds.js";
 import { currentLauncher } from "../../runtime/launcher.js";
 import { type Adapter, connectAgent, connectList, connectRemove, type Platform } from "../capture/connections.js";
+import type { Context, ResultOf } from "../framework/contract.js";
 import { choice, flag } from "../framework/inputs.js";
-import { type Context, operation, type ResultOf } from "../framework/operation.js";
+import { call, operation } from "../framework/operation.js";
 
 const agent = z.string().describe("The agent's name");
 const config_path = z.string().optional().describe("The agent's MCP config, if it is not in the usual place");
@@ -45,7 +46,7 @@ export const connectClient = operation({
   access: "host",
   input,
   async run(asked, context): Promise<Connection | Connection[] | AutoConnection | ResultOf<typeof connectAgent>> {
-    if (asked.mode === "adapter") return connectAgent.run(forCapture(asked), context);
+    if (asked.mode === "adapter") return call(connectAgent, forCapture(asked), context);
     const request = { ...requestFor(context.env, asked), force: asked.force, trustHooks: asked.trust_hooks };
     if (asked.mode === "auto") return connectFully(asked, request, context);
     if (isAuto(asked.agent)) {
@@ -69,7 +70,7 @@ export const disconnectClient = operation({
   input: z.object({ agent, mode, config_path, dry_run }),
   async run(asked, context) {
     const stopCapture = async (agent: string): Promise<ResultOf<typeof connectRemove>> =>
-      asked.dry_run ? { name: requireSource(agent).id, removed: false } : connectRemove.run({ agent }, context);
+      asked.dry_run ? { name: requireSource(agent).id, removed: false } : call(connectRemove, { agent }, context);
     if (asked.mode === "adapter") return { ...(await stopCapture(forCapture(asked).agent)), dry_run: asked.dry_run };
     const request = requestFor(context.env, asked);
     const client = clientNamed(asked.agent);
@@ -95,8 +96,8 @@ export const clientList = operation({
   input: z.object({ mode, all: flag("List both") }),
   async run({ mode, all }, context): Promise<ClientReport[] | { platforms: Platform[]; mcp_targets?: ClientReport[] }> {
     const reports = (): ClientReport[] => CLIENTS.map((client) => inspectClient(client, requestFor(context.env)));
-    if (all || mode === "auto") return { ...(await connectList.run({}, context)), mcp_targets: reports() };
-    return mode === "adapter" ? connectList.run({}, context) : reports();
+    if (all || mode === "auto") return { ...(await call(connectList, {}, context)), mcp_targets: reports() };
+    return mode === "adapter" ? call(connectList, {}, context) : reports();
   },
 });
 
@@ -141,7 +142,7 @@ async function connectCapture(
   const source = findSource(name);
   if (name !== "auto" && !source) return [{ name, status: "unsupported_platform" }];
   if (source && !path && !detect(source, context.env)) return [{ name: source.id, status: "path_not_found" }];
-  return (await connectAgent.run({ agent: name, path, dry_run }, context)).adapters;
+  return (await call(connectAgent, { agent: name, path, dry_run }, context)).adapters;
 }
 
 /** Refuses what only makes sense for a client's settings, where the mode leaves those alone. */

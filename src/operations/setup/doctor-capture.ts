@@ -9,7 +9,8 @@ import { type Connection, everConnected, listConnections } from "../../store/ses
 import type { Store } from "../../store/store.js";
 import { ingest } from "../capture/ingest.js";
 import { queueHealth } from "../capture/queue.js";
-import type { Context } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { call } from "../framework/operation.js";
 import { openInbox } from "../traces/submission-import.js";
 
 /** Hooks ingest within seconds, and the MCP server within minutes. */
@@ -99,5 +100,5 @@ function isOverdue(time: string): boolean {
 }
 
 function ingestNow(context: Context): Promise<unknown> {
-  return ingest.run(ingest.input.parse({}), context);
+  return call(ingest, {}, context);
 }

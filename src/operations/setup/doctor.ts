@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { clientFindings, type Finding } from "../../connect/findings.js";
 import { type Config, configFiles } from "../../core/config/config.js";
+import { findProfile } from "../../core/config/find-profile.js";
 import { mistakesIn } from "../../core/config/mistakes.js";
-import { findProfile } from "../../core/config/profile.js";
 import type { Environment } from "../../core/environment.js";
 import { LerimError, messageOf } from "../../core/errors.js";
 import { addSeconds, now } from "../../core/time.js";
@@ -10,9 +10,11 @@ import { clearFaults, readFaults } from "../../runtime/faults.js";
 import { DISABLE_VARIABLE, isDisabled, pausedSince } from "../../runtime/pause.js";
 import { pythonFiles } from "../../sources/python/home.js";
 import { hasStore, storePath } from "../../store/open.js";
+import { traitsOf } from "../../store/traits.js";
 import { projectFindings } from "../capture/project-merge.js";
+import type { Context } from "../framework/contract.js";
 import { flag } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 import { teamFindings } from "../team/team-upkeep.js";
 import { requestFor } from "./clients.js";
 import { captureFindings } from "./doctor-capture.js";
@@ -77,7 +79,7 @@ async function storeFindings(context: Context): Promise<Finding[]> {
       code: "store_damaged",
       severity: "problem",
       message,
-      remedy: context.config.databaseUrl ? AS_IT_SAYS : "Save what can be read with lerim export, then run: lerim restore",
+      remedy: traitsOf(context.config).whenDamaged,
     },
   ];
 }

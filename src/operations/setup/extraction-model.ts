@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { loadConfig } from "../../core/config/config.js";
 import { readerModel } from "../../learn/model-access.js";
+import type { Billing } from "../../models/chat/client.js";
 import { WITH_ADDRESS } from "../../models/chat/providers.js";
-import { type Billing, chatModel } from "../../models/chat.js";
+import { chatModel } from "../../models/chat.js";
 import { editConfig, type Setting } from "../../runtime/config-edit.js";
 import { type Spend, spendSince } from "../../store/queue/spend.js";
-import { type Context, operation } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { operation } from "../framework/operation.js";
 
 export interface ExtractorStatus {
   /** `local`, or the model's name. */

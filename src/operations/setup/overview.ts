@@ -13,7 +13,7 @@ import { tallySessions } from "../../store/sessions/sessions.js";
 import { recordCounts } from "../capture/projects.js";
 import { countByStatus } from "../capture/queue.js";
 import { count, scopeInputs } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { call, operation, placeOf } from "../framework/operation.js";
 import { isLimited } from "../framework/permit.js";
 import { countQueues } from "../records/review.js";
 import { traceSubmissions } from "../traces/submissions.js";
@@ -66,7 +66,7 @@ export const overview = operation({
         failures:
           jobs.failed +
           jobs.dead_letter +
-          (await traceSubmissions.run({ ...asked, status: "failed", limit: 1, offset: 0 }, context)).total,
+          (await call(traceSubmissions, { ...asked, status: "failed", limit: 1, offset: 0 }, context)).total,
       },
       paused: pausedSince(context.env) !== undefined,
       last_ingest_at: isLimited(context) ? null : ((await listRuns(store, 1, "ingest"))[0]?.finished_at ?? null),

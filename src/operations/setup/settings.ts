@@ -7,7 +7,7 @@ import { editConfig, type Setting } from "../../runtime/config-edit.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { pause, resume } from "../capture/pause.js";
 import { count } from "../framework/inputs.js";
-import { operation } from "../framework/operation.js";
+import { call, operation } from "../framework/operation.js";
 
 export const settingsShow = operation({
   summary: "Show the settings that the dashboard offers. No key or model address is among them.",
@@ -33,6 +33,7 @@ export const settingsChange = operation({
   summary: "Change some settings. Where text is sent, and how long it is kept, are set only in config.toml.",
   access: "write",
   adminOnly: true,
+  personOnly: true,
   input: z.object({
     paused: z.boolean().optional().describe("Stop the hooks' injection, and the capture of this machine's conversations"),
     approval_only: z.boolean().optional().describe("Every new record waits for a person"),
@@ -59,6 +60,6 @@ export const settingsChange = operation({
     const changes = wanted.filter(([, , value]) => value !== undefined);
     if (changes.length > 0) editConfig(config, changes);
     if (asked.paused !== undefined) await (asked.paused ? pause : resume).run({}, context);
-    return settingsShow.run({}, { ...context, config: loadConfig(env) });
+    return call(settingsShow, {}, { ...context, config: loadConfig(env) });
   },
 });

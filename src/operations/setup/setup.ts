@@ -16,7 +16,7 @@ import { connectAgent, listPlatforms } from "../capture/connections.js";
 import { ingest } from "../capture/ingest.js";
 import { importData } from "../data/transfer.js";
 import { flag } from "../framework/inputs.js";
-import { operation, placeOf } from "../framework/operation.js";
+import { call, operation, placeOf } from "../framework/operation.js";
 import { connectCommands, connectEverywhere, requestFor } from "./clients.js";
 import { modelsUse, weighChoice } from "./extraction-model.js";
 import { overviewOf } from "./first-brief.js";
@@ -65,12 +65,12 @@ export const init = operation({
         how_to_learn: null,
       };
 
-    if (choice) await modelsUse.run(choice, context);
+    if (choice) await call(modelsUse, choice, context);
     // Search works without the model, so its absence stops nothing.
-    if (download) download.error = await modelsPull.run({}, context).then(() => null, messageOf);
-    const imported = python_home ? await importData.run({ path: python_home }, context) : null;
-    await connectAgent.run({ agent: "auto", dry_run: false }, context);
-    const ingested = await ingest.run(ingest.input.parse({}), { ...context, config: loadConfig(env) });
+    if (download) download.error = await call(modelsPull, {}, context).then(() => null, messageOf);
+    const imported = python_home ? await call(importData, { path: python_home }, context) : null;
+    await call(connectAgent, { agent: "auto", dry_run: false }, context);
+    const ingested = await call(ingest, {}, { ...context, config: loadConfig(env) });
     return {
       dry_run: false,
       history,

@@ -1,17 +1,16 @@
 import * as z from "zod";
 import { howToLearn } from "../../connect/connect.js";
 import { clientFindings } from "../../connect/findings.js";
-import type { Config } from "../../core/config/config.js";
-import { configFiles } from "../../core/config/config.js";
+import { type Config, configFiles } from "../../core/config/config.js";
 import { mistakesIn } from "../../core/config/mistakes.js";
 import type { Environment } from "../../core/environment.js";
 import { LIMITS } from "../../core/limits.js";
+import { HOW_TO_LEARN } from "../../core/reading/unread.js";
 import { now } from "../../core/time.js";
-import { HOW_TO_LEARN } from "../../core/unread.js";
 import { VERSION } from "../../core/version.js";
 import { selectExactly } from "../../recall/selection.js";
 import { pausedSince } from "../../runtime/pause.js";
-import { readServerState } from "../../runtime/server-state.js";
+import { readServerState } from "../../runtime/server/state.js";
 import { storePath } from "../../store/open.js";
 import { listJobs, tallyJobs } from "../../store/queue/jobs.js";
 import { listRuns } from "../../store/queue/runs.js";
@@ -72,7 +71,7 @@ export const status = operation({
     };
     const projects = (await projectRows(place))
       .filter(({ project_id }) => selected(project_id))
-      .map(({ name, project_id, path }) => ({ name, project_id, path, ...figuresOf(project_id), oldest_blocked_run_id: null }));
+      .map(({ name, project_id, path }) => ({ name, project_id, path, ...figuresOf(project_id) }));
     const others = (await listScopes(store)).filter(({ scope_id, scope_type }) => scope_type !== "project" && selected(scope_id));
     const problems = [
       ...platforms.flatMap((one) =>
@@ -88,7 +87,7 @@ export const status = operation({
     ];
     return {
       timestamp: now(),
-      runtime: { version: VERSION, source: "node" },
+      runtime: { version: VERSION },
       healthy: problems.length === 0,
       problems,
       notices: limited ? [] : await listNotices(store),
@@ -103,10 +102,9 @@ export const status = operation({
       queue_health,
       extractor: limited ? null : await extractorStatus(context),
       search: limited ? null : await searchStatus(context),
-      session_catalog: { status: "ok", path: storePath(context.config) },
+      session_catalog: { path: storePath(context.config) },
       projects,
       scopes: others.map((scope) => ({ ...scope, ...figuresOf(scope.scope_id) })),
-      ingest_window_days: null,
       server: server ? { url: server.url, pid: server.pid, started_at: server.started_at } : null,
       schedule: { ingest: scheduleOf(server?.intervals.ingest), curate: scheduleOf(server?.intervals.curate) },
       unscoped_sessions: await countUnscoped(store),

@@ -6,7 +6,8 @@ import { selectExactly } from "../../recall/selection.js";
 import { OWNER, type Pulled, type Pushed, pullRequest, pushRequest } from "../../team/format.js";
 import { servePull } from "../../team/serve-pull.js";
 import { servePush } from "../../team/serve-push.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { operation, placeOf } from "../framework/operation.js";
 
 export const teamPull = operation({
   summary: "Give a laptop the next page of a scope's changed records and of what was forgotten there.",

@@ -20,8 +20,9 @@ import { findBase, hasTurnedPersonal, nextOutgoing, teamView } from "../../team/
 import { staysPersonal } from "../../team/personal.js";
 import { type Synced, sharedFor, syncShares, teamOf } from "../../team/sync.js";
 import { teamScopeOf } from "../../team/team-scope.js";
+import type { Context } from "../framework/contract.js";
 import { flag } from "../framework/inputs.js";
-import { type Context, operation, placeOf } from "../framework/operation.js";
+import { operation, placeOf } from "../framework/operation.js";
 import { requireRecord } from "../records/records.js";
 
 const chosenScope = {
@@ -100,7 +101,7 @@ export const unshare = operation({
     if (!ended) throw new LerimError("wrong_state", "That is not shared. To see what is: lerim team");
     endShares(env, [ended.scope_id]);
     await syncShares(place.store, config, env);
-    return { error: false, scope: ended.label, team_scope: ended.team_scope };
+    return { scope: ended.label, team_scope: ended.team_scope };
   },
 });
 

@@ -5,7 +5,7 @@ import { endShares, readMembership, type Share } from "../../runtime/membership.
 import type { Store } from "../../store/store.js";
 import { findProgress } from "../../store/team/team.js";
 import type { Synced } from "../../team/sync.js";
-import type { Context } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
 
 /** The sync that other work ends with. Undefined on a machine that shares nothing. */
 export async function syncIfSharing({ env, config, store }: Context): Promise<Synced[] | undefined> {

@@ -5,8 +5,9 @@ import { findProgress } from "../../store/team/team.js";
 import { callTeam, isExposed, serverUrl } from "../../team/client.js";
 import { whoamiReply } from "../../team/format.js";
 import { syncShares, unsentNotices } from "../../team/sync.js";
+import type { Context } from "../framework/contract.js";
 import { flag } from "../framework/inputs.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 import { previewOf } from "./team-shares.js";
 
 export const TOKEN_VARIABLE = "LERIM_TOKEN";
@@ -27,7 +28,7 @@ export const login = operation({
       throw new LerimError("wrong_state", `This machine shares with ${known.url}. Leave that team first: lerim logout`);
     const holder = await callTeam({ url, token }, "whoami", {}, whoamiReply);
     saveMembership(env, { url, token, name: holder.name, shares: known?.shares ?? [] });
-    return { error: false, url, ...holder, token_file: membershipFile(env), warning: exposureOf(url) };
+    return { url, ...holder, token_file: membershipFile(env), warning: exposureOf(url) };
   },
 });
 
@@ -45,7 +46,7 @@ export const logout = operation({
         throw new LerimError("wrong_state", `The team still has something that you forgot. ${failure ?? ""} ${remedy}`);
     }
     removeMembership(env);
-    return { error: false, url };
+    return { url };
   },
 });
 
@@ -79,7 +80,7 @@ export const teamStatus = operation({
       });
     }
     const url = membership?.url ?? null;
-    return { error: false, url, name: membership?.name ?? null, warning: url && exposureOf(url), shares };
+    return { url, name: membership?.name ?? null, warning: url && exposureOf(url), shares };
   },
 });
 

@@ -6,9 +6,10 @@ import { LEVELS, portableName } from "../../core/grant.js";
 import { type Project, projectAtRemote } from "../../core/project.js";
 import { SCOPE_TYPES, scopeOf } from "../../core/scope.js";
 import { type Place, selectExactly } from "../../recall/selection.js";
-import { noteRevocation } from "../../runtime/revocations.js";
+import { noteRevocation } from "../../runtime/server/revocations.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { addToken, listTokens, removeToken } from "../../store/team/tokens.js";
+import { traitsOf } from "../../store/traits.js";
 import { choice } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
@@ -22,6 +23,7 @@ export const tokenCreate = operation({
   summary: "Make a token for a person or an agent. It is shown once.",
   access: "write",
   adminOnly: true,
+  personOnly: true,
   input: z.object({
     name: z
       .string()
@@ -42,7 +44,7 @@ export const tokenCreate = operation({
       const scopes = new Set<string>();
       for (const text of all ? [] : asked) scopes.add(await lastingName({ ...place, store }, text));
       const made = await addToken(store, { name, access, scopes: all ? null : [...scopes] });
-      if (made) return { error: false, ...made };
+      if (made) return { ...made };
       throw new LerimError(
         "wrong_state",
         `A token is called ${name} already. Choose another name, or run: lerim token revoke ${name}`,
@@ -58,7 +60,7 @@ export const tokenList = operation({
   input: z.object({}),
   async run(_input, context) {
     const rows = await listTokens(await context.store());
-    return { error: false, count: rows.length, rows };
+    return { count: rows.length, rows };
   },
 });
 
@@ -70,8 +72,8 @@ export const tokenRevoke = operation({
   async run({ name }, context) {
     const hash = await removeToken(await context.store(), name);
     if (!hash) throw new LerimError("not_found", `There is no token ${name}. See: lerim token list`);
-    if (!context.config.databaseUrl) noteRevocation(context.env, hash);
-    return { error: false, name, revoked: true };
+    if (traitsOf(context.config).isLocal) noteRevocation(context.env, hash);
+    return { name, revoked: true };
   },
 });
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
+import { importLater } from "../../background/imports.js";
 import { facesCustomers, ownUserId } from "../../core/customer.js";
-import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
@@ -10,18 +10,18 @@ import { addSeconds, now } from "../../core/time.js";
 import { predatesErasure } from "../../ingest/capture/withhold.js";
 import { gatherSpans, hasMessages } from "../../ingest/inbox/spans.js";
 import { readPauses } from "../../runtime/pause.js";
-import { type Call, ownPart, tracesOf } from "../../sources/traces/calls.js";
-import { batchesIn } from "../../sources/traces/otlp.js";
+import { type Call, ownPart, tracesOf } from "../../sources/traces/messages/calls.js";
+import { batchesIn } from "../../sources/traces/opentelemetry/otlp.js";
+import type { Span } from "../../sources/traces/opentelemetry/spans.js";
 import { createReader } from "../../sources/traces/reader.js";
 import { roleMapOf } from "../../sources/traces/roles.js";
 import { callsOf } from "../../sources/traces/shapes/opentelemetry.js";
 import { savedCallsText } from "../../sources/traces/shapes/saved-calls.js";
-import type { Span } from "../../sources/traces/spans.js";
-import { prepareSubmission } from "../../sources/traces/submissions.js";
-import { type Caller, operation, perform } from "../framework/operation.js";
+import { prepareSubmission } from "../../sources/traces/submissions/manifest.js";
+import type { Caller } from "../framework/contract.js";
+import { operation, perform } from "../framework/operation.js";
 import { isLimited } from "../framework/permit.js";
 import { runTask } from "../server/tasks.js";
-import { inOrder } from "./submission-import.js";
 import { senderOf } from "./submissions.js";
 import { profileFor, rememberProfile } from "./trace-profile.js";
 import { refuseExcluded, registerScope, targetInputs, targetOf } from "./trace-target.js";
@@ -103,7 +103,11 @@ export const spansSubmit = operation({
         return gatherSpans(store, config.dataDir, trace, submission);
       });
       if (gathered.type === "too_large") receipts.push({ rejected: trace.length, message: TOO_LARGE });
-      if (gathered.type === "waiting" && !config.databaseUrl) importLater(gathered.name, gathered.seconds, env);
+      if (gathered.type === "waiting" && !store.traits.hasWorkers)
+        importLater(() => perform(runTask, { task: { submission: gathered.name } }, { env }), {
+          inOrder: true,
+          afterSeconds: gathered.seconds,
+        });
     }
     return receipts;
   },
@@ -131,9 +135,4 @@ export async function receiveExport(
     rejected: receipts.reduce((sum, { rejected }) => sum + rejected, 0),
     message: [...new Set(receipts.map(({ message }) => message))].join(" "),
   };
-}
-
-/** With no workers, this process imports the trace. If it ends first, the next ingest finds it waiting. */
-function importLater(submission: string, seconds: number, env: Environment): void {
-  setTimeout(() => inOrder(() => perform(runTask, { task: { submission } }, { env })), seconds * 1000).unref();
 }

@@ -1,14 +1,15 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { now, secondsBetween } from "../../core/time.js";
 import { mayHaveErased } from "../../forget/retention.js";
 import { folderInbox } from "../../ingest/inbox/folder.js";
-import { type Inbox, inboxOf } from "../../ingest/inbox/inbox.js";
+import type { Inbox } from "../../ingest/inbox/inbox.js";
+import { inboxOf } from "../../ingest/inbox/open.js";
 import { awaitsSpans, saveUnlessGrown } from "../../ingest/inbox/spans.js";
 import { failureOf } from "../../ingest/traces/import-trace.js";
-import type { Manifest } from "../../sources/traces/submissions.js";
+import type { Manifest } from "../../sources/traces/submissions/manifest.js";
 import { wholeStore } from "../../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../../store/queue/jobs.js";
-import type { Context } from "../framework/operation.js";
+import { traitsOf } from "../../store/traits.js";
+import type { Context } from "../framework/contract.js";
 import type { ImportRequest, ImportResult } from "./trace-import.js";
 
 const RESULT_KEYS = [
@@ -23,7 +24,6 @@ const RESULT_KEYS = [
   "records_created",
   "records_updated",
   "records_archived",
-  "run_folder",
 ] as const;
 
 /** More than one machine allows, since a fleet's workers are also stopped for reasons of their own. */
@@ -47,12 +47,12 @@ export interface SubmissionResult extends Partial<Omit<ImportResult, "status">> 
 
 /** A home's own inbox needs no store, so a trace is saved even while that cannot be opened. */
 export async function openInbox({ config, store }: Context): Promise<Inbox> {
-  return config.databaseUrl ? inboxOf(await store(), config.dataDir) : folderInbox(config.dataDir);
+  return traitsOf(config).isLocal ? folderInbox(config.dataDir) : inboxOf(await store(), config.dataDir);
 }
 
 /** Extracts a home's submissions whose process ended before it had. Those that failed wait for `trace retry`. */
 export async function finishSubmissions(context: Context): Promise<void> {
-  if (context.config.databaseUrl) return;
+  if (traitsOf(context.config).hasWorkers) return;
   const inbox = await openInbox(context);
   for (const manifest of (await inbox.list({ status: "submitted" })).reverse()) {
     const { attempt_count, last_attempt_at } = manifest;
@@ -121,17 +121,6 @@ export async function attemptImport(
   if (store && (await mayHaveErased(store, context.config)))
     await (await import("../../forget/sweep.js")).sweepSubmission(wholeStore(store), inbox, ended);
   return { ...result, ...receipt(ended) };
-}
-
-let appending: Promise<unknown> = Promise.resolve();
-
-/** Runs this process's background imports of appended traces one at a time, so that turns are numbered as they arrived. */
-export function inOrder(importIt: () => Promise<unknown>): void {
-  // SQLite answers at once, so without a turn of the event loop between them a backlog would hold up every request.
-  appending = appending
-    .then(() => nextTurn())
-    .then(importIt)
-    .catch(() => {});
 }
 
 export function receipt({

@@ -1,9 +1,10 @@
 import { LerimError } from "../../core/errors.js";
 import type { Inbox } from "../../ingest/inbox/inbox.js";
 import { findProject, type Place, type ScopeRequest, selectExactly } from "../../recall/selection.js";
-import { scopeIdOf } from "../../sources/traces/submissions.js";
+import { scopeIdOf } from "../../sources/traces/submissions/manifest.js";
 import { UNFINISHED_STATUSES } from "../../store/queue/submissions.js";
-import { type Context, placeOf } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { placeOf } from "../framework/operation.js";
 import { visibleScopes } from "../framework/permit.js";
 
 /**

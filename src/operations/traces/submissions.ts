@@ -1,6 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
-import { findProfile, type Profile } from "../../core/config/profile.js";
+import { importLater } from "../../background/imports.js";
+import { findProfile } from "../../core/config/find-profile.js";
+import type { Profile } from "../../core/config/profile.js";
 import { facesCustomers, ownUserId } from "../../core/customer.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError, type Warning } from "../../core/errors.js";
@@ -21,13 +22,15 @@ import {
   readManifest,
   SUBMISSION_STATUSES,
   scopeIdOf,
-} from "../../sources/traces/submissions.js";
+} from "../../sources/traces/submissions/manifest.js";
 import { columnMapOf } from "../../sources/traces/table/columns.js";
 import { LEASE_SECONDS } from "../../store/queue/jobs.js";
+import { traitsOf } from "../../store/traits.js";
+import type { Context } from "../framework/contract.js";
 import { choice, count, customerInput, flag, idempotencyKey, limit, scopeInputs } from "../framework/inputs.js";
-import { type Context, operation, perform } from "../framework/operation.js";
+import { operation, perform } from "../framework/operation.js";
 import { maySee, visibleCustomers, visibleScopes } from "../framework/permit.js";
-import { attemptImport, inOrder, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
+import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
 import { submissionScopes } from "./submission-scopes.js";
 import { profileFor, rememberProfile } from "./trace-profile.js";
 import { refuseExcluded, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
@@ -81,15 +84,8 @@ export const traceSubmit = operation({
     if (!isNew) return replay(manifest, submission.fields.idempotency?.content);
     if (waits) return attemptImport(inbox, manifest, {}, context);
 
-    // If this process ends first, or even the manifest cannot be written, the next ingest finds the submission waiting.
-    if (!config.databaseUrl) {
-      const importIt = () => perform(traceRetry, { path: manifest.trace_path }, { env });
-      if (asked.append) inOrder(importIt);
-      else
-        nextTurn()
-          .then(importIt)
-          .catch(() => {});
-    }
+    if (!traitsOf(config).hasWorkers)
+      importLater(() => perform(traceRetry, { path: manifest.trace_path }, { env }), { inOrder: asked.append });
     return { error: false, message: SAVED, ...receipt(manifest) };
   },
 });
@@ -128,7 +124,7 @@ export const submissionDismiss = operation({
     const [from, status] = undo ? (["dismissed", "failed"] as const) : (["failed", "dismissed"] as const);
     if (saved.status !== from && saved.status !== status)
       throw new LerimError("wrong_state", `${name} has not failed. See: lerim trace submissions --status failed`);
-    return { error: false, ...receipt(await inbox.save({ ...saved, status, updated_at: now() })) };
+    return { ...receipt(await inbox.save({ ...saved, status, updated_at: now() })) };
   },
 });
 
@@ -174,7 +170,7 @@ export const traceSubmissions = operation({
     const total = asked.status === "all" ? Object.values(counts).reduce((sum, one) => sum + one, 0) : (counts[asked.status] ?? 0);
     const customers = visibleCustomers(context, asked.user_id);
     const shown = rows.filter((row) => customersOf(row).every((id) => customers?.includes(id) ?? true));
-    return { error: false, count: shown.length, total, status_counts: counts, rows: shown, warnings: scopes ? [] : warnings };
+    return { count: shown.length, total, status_counts: counts, rows: shown, warnings: scopes ? [] : warnings };
   },
 });
 

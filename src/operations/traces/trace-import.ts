@@ -17,8 +17,9 @@ import type { Learnt } from "../../learn/learnt.js";
 import { maySee } from "../../learn/model-access.js";
 import { optionsOf, readTraceFile, readTraceText, type Trace } from "../../sources/traces/read.js";
 import { storePath } from "../../store/open.js";
+import type { Context } from "../framework/contract.js";
 import { withInputFile } from "../framework/input-file.js";
-import { type Context, operation } from "../framework/operation.js";
+import { operation } from "../framework/operation.js";
 import { modelRun } from "../learn/by-model.js";
 import { profileFor, rememberProfile } from "./trace-profile.js";
 import { knownProject, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
@@ -64,13 +65,11 @@ export interface ImportResult extends Omit<ImportedSession, "learnt" | "failure"
   trace_path: string;
   context_db_path: string;
   workspace_root: string;
-  run_folder: null;
   artifacts: Record<string, string>;
   records_created: number;
   records_suggested: number;
   records_updated: number;
   records_archived: number;
-  cost_usd: number;
   warnings: Warning[];
 }
 
@@ -153,10 +152,8 @@ export async function importTrace(path: string, request: ImportRequest, context:
     normalized_trace_path: first.normalized_trace_path,
     context_db_path: storePath(config),
     workspace_root: join(config.dataDir, "workspace"),
-    run_folder: null,
     artifacts: { normalized_trace: first.normalized_trace_path },
     ...counts,
-    cost_usd: 0,
     warnings: trace.warnings,
   };
 }

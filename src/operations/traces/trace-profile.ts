@@ -1,10 +1,12 @@
-import { DEFAULT_PROFILE, findProfile, type Profile, profileOrDefault } from "../../core/config/profile.js";
+import { findProfile, profileOrDefault } from "../../core/config/find-profile.js";
+import { DEFAULT_PROFILE, type Profile } from "../../core/config/profile.js";
 import { facesCustomers } from "../../core/customer.js";
 import { LerimError } from "../../core/errors.js";
 import { type Scope, scopeOf } from "../../core/scope.js";
 import { findProject } from "../../recall/selection.js";
 import { keepProfile, keptProfile } from "../../store/scopes.js";
-import { type Context, placeOf } from "../framework/operation.js";
+import type { Context } from "../framework/contract.js";
+import { placeOf } from "../framework/operation.js";
 import type { Target } from "./trace-target.js";
 
 const FOR_CUSTOMERS = "support";

@@ -3,11 +3,11 @@ import * as z from "zod";
 import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
-import { canonicalFolder } from "../../core/folders.js";
 import { grantedScope, portableName, soleScope } from "../../core/grant.js";
 import { locateProject, projectAtFolder, projectAtRemote } from "../../core/project.js";
 import { clues } from "../../core/projects/clues.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
+import { canonicalFolder } from "../../core/projects/folders.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import { personalScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf, unscoped } from "../../core/scope.js";
 import { findProject } from "../../recall/selection.js";
@@ -15,8 +15,9 @@ import { projectsCalled } from "../../store/projects/names.js";
 import { listProjects } from "../../store/projects/projects.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { findScope, saveScope } from "../../store/scopes.js";
+import type { Context } from "../framework/contract.js";
 import { choice, flag, userId } from "../framework/inputs.js";
-import { type Context, placeOf } from "../framework/operation.js";
+import { placeOf } from "../framework/operation.js";
 
 const name = z.string().trim().max(1000, "is longer than 1000 characters").optional();
 

@@ -1,5 +1,5 @@
-import { findRepository } from "../../core/git.js";
 import { asObject, asText, tryJson } from "../../core/json.js";
+import { findRepository } from "../../core/projects/git.js";
 import type { StoredTurn } from "../../core/session.js";
 import { oneLine, shorten } from "../../core/text.js";
 import { customersInView } from "../../store/acting.js";

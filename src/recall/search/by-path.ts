@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { findRepository } from "../../core/git.js";
+import { findRepository } from "../../core/projects/git.js";
 import { listRecords, type RecordFilter, withoutKey } from "../../store/records/records.js";
 import { listTriggers } from "../../store/records/triggers.js";
 import type { Store } from "../../store/store.js";

@@ -1,5 +1,5 @@
 import type { Config } from "../../core/config/config.js";
-import { profileOrDefault } from "../../core/config/profile.js";
+import { profileOrDefault } from "../../core/config/find-profile.js";
 import { isCustomerTurn, servesCustomers } from "../../core/customer.js";
 import { asObject, tryJson } from "../../core/json.js";
 import type { Whose } from "../../core/record.js";

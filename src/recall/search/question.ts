@@ -1,7 +1,7 @@
 import { DEFAULT_EMBEDDING_MODEL } from "../../core/config/config.js";
 import { now } from "../../core/time.js";
-import type { Embedder } from "../../models/embed.js";
-import { vectorModel } from "../../store/indexes.js";
+import type { Embedder } from "../../models/embedder.js";
+import { vectorModel } from "../../store/search/indexes.js";
 import type { Store } from "../../store/store.js";
 import { impliedPeriod, type Period } from "./period.js";
 import { type Term, termsOf } from "./terms.js";

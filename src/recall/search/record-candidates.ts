@@ -1,7 +1,7 @@
 import { DURABLE_KINDS } from "../../core/record.js";
-import { partitionOf } from "../../store/partitions.js";
 import type { RecordFilter } from "../../store/records/records.js";
 import { countIndexedRecords, readWordings, recordKeys, type Wording } from "../../store/records/wordings.js";
+import { partitionOf } from "../../store/search/partitions.js";
 import { batches, type Store } from "../../store/store.js";
 import { cosineFloor, type Matched, overWordFloor } from "./floor.js";
 import { highest, lookUp, matcherOf, type WordMatch } from "./keywords.js";

@@ -1,4 +1,4 @@
-import type { Applies } from "../../core/applies.js";
+import type { Applies } from "../../core/records/applies.js";
 import { matchesGlob } from "../../text/glob.js";
 import { type Command, commandsIn } from "../../text/shell.js";
 import type { ToolUse } from "./tool-use.js";

@@ -1,5 +1,5 @@
-import type { Applies, Trigger } from "../../core/applies.js";
 import { type Evidence, isCurrent, type MemoryRecord } from "../../core/record.js";
+import type { Applies, Trigger } from "../../core/records/applies.js";
 import { shorten } from "../../core/text.js";
 import { listGuards } from "../../store/records/guards.js";
 import type { InjectionCause } from "../../store/records/injections.js";

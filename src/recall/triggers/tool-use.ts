@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { canonicalFolder } from "../../core/folders.js";
-import { findRepository, type Repository } from "../../core/git.js";
 import { asObject, asText } from "../../core/json.js";
+import { canonicalFolder } from "../../core/projects/folders.js";
+import { findRepository, type Repository } from "../../core/projects/git.js";
 import { FILE_KEYS, PATCHED_FILES, type ToolCall } from "../../core/tool-call.js";
 import { type Command, commandsIn } from "../../text/shell.js";
 

@@ -3,22 +3,11 @@ import { applicationData, pathVariable, xdgConfig } from "../../core/environment
 import type { Warning } from "../../core/errors.js";
 import { asObject, asText } from "../../core/json.js";
 import { Conversation, subagentTurns } from "../conversation.js";
-import {
-  append,
-  attempt,
-  type FoundFile,
-  fileName,
-  fileRef,
-  findFiles,
-  narrowed,
-  newestOfEach,
-  reading,
-  unknownLayout,
-} from "../files.js";
+import { append, attempt, type FoundFile, fileName, findFiles, narrowed, unknownLayout } from "../files.js";
 import { GitTrail } from "../git-trail.js";
 import { followLog, type ReaderKinds } from "../growing-log.js";
 import { readJsonLines } from "../json-lines.js";
-import { type Listing, type SessionRef, source } from "../source.js";
+import { fileRef, type Listing, newestOfEach, reading, type SessionRef, source } from "../source.js";
 import { claudeNotes } from "./notes.js";
 import { InputQueue } from "./queue.js";
 import { Rewinds } from "./rewinds.js";

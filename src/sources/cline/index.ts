@@ -5,20 +5,8 @@ import { asObject, asText, objectsIn } from "../../core/json.js";
 import type { Session } from "../../core/session.js";
 import { parseTime } from "../../core/time.js";
 import { sessionOf, subagentTurns } from "../conversation.js";
-import {
-  append,
-  type FoundFile,
-  fileName,
-  fileRef,
-  findFiles,
-  narrowed,
-  newestOfEach,
-  optionalJson,
-  reading,
-  readJson,
-  unknownLayout,
-} from "../files.js";
-import { type Listing, type SessionRef, source } from "../source.js";
+import { append, type FoundFile, fileName, findFiles, narrowed, optionalJson, readJson, unknownLayout } from "../files.js";
+import { fileRef, type Listing, newestOfEach, reading, type SessionRef, source } from "../source.js";
 import { isTask, messageTurns, taskTurns } from "./messages.js";
 
 interface ClineRef extends SessionRef {

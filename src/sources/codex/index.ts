@@ -3,21 +3,9 @@ import { pathVariable } from "../../core/environment.js";
 import type { Warning } from "../../core/errors.js";
 import { asObject, asText } from "../../core/json.js";
 import { subagentTurns } from "../conversation.js";
-import {
-  append,
-  attempt,
-  type FoundFile,
-  fileName,
-  fileRef,
-  findFiles,
-  narrowed,
-  newestOfEach,
-  reading,
-  statOf,
-  unknownLayout,
-} from "../files.js";
+import { append, attempt, type FoundFile, fileName, findFiles, narrowed, statOf, unknownLayout } from "../files.js";
 import { readJsonLines } from "../json-lines.js";
-import { type Listing, type SessionRef, source } from "../source.js";
+import { fileRef, type Listing, newestOfEach, reading, type SessionRef, source } from "../source.js";
 import { type Header, headerOf, isCodexLine } from "./header.js";
 import { firstLine } from "./lines.js";
 import { codexNotes } from "./notes.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
-import { canonicalFolder, isLocalFolder } from "../../core/folders.js";
-import { findRepository } from "../../core/git.js";
+import { canonicalFolder, isLocalFolder } from "../../core/projects/folders.js";
+import { findRepository } from "../../core/projects/git.js";
 import type { Turn } from "../../core/session.js";
 
 const CALL_ON_A_PATH = /^\S+ ((?:\/|[a-z]:[\\/])[^…]+)$/i;

@@ -8,16 +8,14 @@ import {
   attempt,
   type FoundFile,
   fileName,
-  fileRef,
   findFiles,
   narrowed,
   optionalJson,
-  reading,
   readJson,
   unknownLayout,
 } from "../files.js";
 import { fileChunks, readJsonLines } from "../json-lines.js";
-import { type Listing, type SessionRef, source } from "../source.js";
+import { fileRef, type Listing, reading, type SessionRef, source } from "../source.js";
 import { isGeminiHeader, parseChat } from "./chat.js";
 import { geminiNotes } from "./notes.js";
 import { registeredFolder } from "./project.js";

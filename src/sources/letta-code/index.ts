@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { pathVariable } from "../../core/environment.js";
 import type { Warning } from "../../core/errors.js";
-import { fileName, fileRef, findFiles, narrowed, newestOfEach } from "../files.js";
+import { fileName, findFiles, narrowed } from "../files.js";
 import { readLog } from "../session-log.js";
-import { source } from "../source.js";
+import { fileRef, newestOfEach, source } from "../source.js";
 import { isLettaRow, parseRows } from "./rows.js";
 
 const transcript = { recognises: (values: unknown[]) => values.some(isLettaRow), parse: parseRows };

@@ -6,22 +6,10 @@ import { asObject, asText } from "../../core/json.js";
 import type { Session } from "../../core/session.js";
 import { subagentTurns } from "../conversation.js";
 import { withDatabase } from "../database.js";
-import {
-  append,
-  attempt,
-  type FoundFile,
-  fileName,
-  fileRef,
-  findFiles,
-  latest,
-  narrowed,
-  newestOfEach,
-  optionalJson,
-  reading,
-} from "../files.js";
+import { append, attempt, type FoundFile, fileName, findFiles, latest, narrowed, optionalJson } from "../files.js";
 import { readJsonLines } from "../json-lines.js";
 import { parseEntries } from "../pi/entries.js";
-import { type Listing, source } from "../source.js";
+import { fileRef, type Listing, newestOfEach, reading, source } from "../source.js";
 import { eventsOf, listWindows, type Window } from "./database.js";
 import { gatewayPrompt } from "./prompt.js";
 

@@ -10,17 +10,15 @@ import {
   attempt,
   type FoundFile,
   fileName,
-  fileRef,
   findFiles,
   foldersIn,
   latest,
   narrowed,
-  reading,
   readJson,
   statOf,
   unknownLayout,
 } from "../files.js";
-import type { Listing, Reading, SessionRef } from "../source.js";
+import { fileRef, type Listing, type Reading, reading, type SessionRef } from "../source.js";
 import { databaseMessages, listDatabase } from "./database.js";
 import { exportedMessages, isExport } from "./export.js";
 import { turnsOf } from "./messages.js";

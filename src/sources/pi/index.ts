@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { pathVariable } from "../../core/environment.js";
 import type { Warning } from "../../core/errors.js";
-import { fileRef, findFiles, narrowed, newestOfEach } from "../files.js";
+import { findFiles, narrowed } from "../files.js";
 import { readLog } from "../session-log.js";
-import { source } from "../source.js";
+import { fileRef, newestOfEach, source } from "../source.js";
 import { idInName, isPiHeader, parseEntries, readEntries } from "./entries.js";
 
 const transcript = { recognises: (values: unknown[]) => values.some(isPiHeader), parse: parseEntries };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { asText, type JsonObject } from "../../core/json.js";
 import { append } from "../files.js";
-import { listSubmissions } from "../traces/submissions.js";
+import { listSubmissions } from "../traces/submissions/manifest.js";
 import { PYTHON_CATALOG } from "./home.js";
 import { recordLine } from "./records.js";
 import { scopeLines } from "./scopes.js";

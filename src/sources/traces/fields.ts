@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, tryJson } from "../../core/json.js";
 import { excerpt } from "../tool-turns.js";
-import { nestsTooDeeply } from "./nesting.js";
+import { nestsTooDeeply } from "./messages/nesting.js";
 
 const TEXT_CHARACTERS = 2000;
 const TOTAL_CHARACTERS = 16_000;

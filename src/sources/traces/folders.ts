@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { basename, relative, sep } from "node:path";
 import { LerimError, type Warning } from "../../core/errors.js";
-import { fileRef, findFiles } from "../files.js";
-import { type Listing, type SessionRef, type Source, source } from "../source.js";
+import { findFiles } from "../files.js";
+import { fileRef, type Listing, type SessionRef, type Source, source } from "../source.js";
 import { readTraceFile, type TraceOptions } from "./read.js";
 
 export const TRACE_FOLDERS = "custom";

@@ -5,7 +5,7 @@ import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { tryJson } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import { splitLines } from "../json-lines.js";
-import { nestsTooDeeply, valueEnds } from "./nesting.js";
+import { nestsTooDeeply, valueEnds } from "./messages/nesting.js";
 import { opensWithSpeaker } from "./roles.js";
 
 const SAMPLE_LINES = 40;

@@ -1,7 +1,7 @@
+import type { Eraser } from "../../core/forgetting/tombstone.js";
 import { mapTexts, tryJson } from "../../core/json.js";
 import type { RecordState, StoredEvidence } from "../../core/record.js";
 import type { StoredTurn } from "../../core/session.js";
-import type { Eraser } from "../../core/tombstone.js";
 import { reindexRecords, STATE_KEYS } from "../records/record-changes.js";
 import { reindexPassages } from "../sessions/passages.js";
 import type { SessionHeader } from "../sessions/sessions.js";

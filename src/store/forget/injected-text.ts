@@ -1,5 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
-import { FORGOTTEN } from "../../core/phrases.js";
+import { FORGOTTEN } from "../../core/forgetting/phrases.js";
 import { CONTEXT_TAG } from "../../core/redaction/sanitise.js";
 import { MIGRATIONS, versionOf } from "../migrations.js";
 import { type InjectionCause, recordOfLine } from "../records/injections.js";

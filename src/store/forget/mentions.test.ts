@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { scratchStore } from "../../../test/engine.js";
-import { hashPhrase, phraseEraser } from "../../core/phrases.js";
+import { hashPhrase, phraseEraser } from "../../core/forgetting/phrases.js";
 import { mentioning } from "./mentions.js";
 
 /** Gives the places in the list of those texts that the database takes for a mention of a phrase. */

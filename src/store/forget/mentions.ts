@@ -1,5 +1,5 @@
 import { type Expression, type SqlBool, sql } from "kysely";
-import { wordsIn } from "../../core/phrases.js";
+import { wordsIn } from "../../core/forgetting/phrases.js";
 import { batches, type Store } from "../store.js";
 import { WORDING } from "./erasure.js";
 

@@ -1,6 +1,6 @@
 import { type Expression, type SqlBool, sql } from "kysely";
 import { confined } from "../acting.js";
-import { removeFromIndexes } from "../indexes.js";
+import { removeFromIndexes } from "../search/indexes.js";
 import { removePassages } from "../sessions/passages.js";
 import { batches, type Store } from "../store.js";
 

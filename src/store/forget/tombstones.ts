@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Tombstone } from "../../core/tombstone.js";
+import type { Tombstone } from "../../core/forgetting/tombstone.js";
 import { batches, type Store } from "../store.js";
 import { feedNotices } from "../team/feeds.js";
 

@@ -3,6 +3,7 @@ import { LerimError } from "../../core/errors.js";
 import { MIGRATIONS, type Migration, migrate, type Spelling, versionOf } from "../migrations.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
+import { POSTGRES } from "../traits.js";
 import { deliveriesOn, installDeliveries } from "./deliveries.js";
 import { postgresDialect, SCHEMA } from "./driver.js";
 import { keywordIndex, keywordSchema } from "./keywords.js";
@@ -61,6 +62,7 @@ async function requireUnicode(db: Kysely<Tables>): Promise<void> {
 function storeOn(db: Kysely<Tables>, exclusive = false): Store {
   const store: Store = {
     db,
+    traits: POSTGRES,
     keywords: keywordIndex(db),
     vectors: vectorIndex(db),
     deliveries: deliveriesOn(db),

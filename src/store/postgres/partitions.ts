@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import { isEveryCustomer } from "../partitions.js";
+import { isEveryCustomer } from "../search/partitions.js";
 
 /** True of an index's row that is in one of the partitions. */
 export function isIn(partitions: string[]): RawBuilder<unknown> {

@@ -1,7 +1,7 @@
 import type { Selectable } from "kysely";
-import { folderKey } from "../../core/folders.js";
 import type { Located, Project } from "../../core/project.js";
 import { type Clue, clues, valuesOf } from "../../core/projects/clues.js";
+import { folderKey } from "../../core/projects/folders.js";
 import { identify, type Known, lookupClues } from "../../core/projects/identity.js";
 import { usualRemote } from "../../core/projects/remote.js";
 import { scopeOf } from "../../core/scope.js";

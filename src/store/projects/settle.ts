@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { folderKey } from "../../core/folders.js";
 import type { Located, Project } from "../../core/project.js";
 import { type Clue, clues, valuesOf } from "../../core/projects/clues.js";
+import { folderKey } from "../../core/projects/folders.js";
 import { hasMoved, identify, type Known } from "../../core/projects/identity.js";
 import { usualRemote } from "../../core/projects/remote.js";
 import { layoutOf } from "../../core/projects/worktree-layout.js";

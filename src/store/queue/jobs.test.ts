@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { scratchStore } from "../../../test/engine.js";
 import { addSeconds, now } from "../../core/time.js";
-import { claimJob, completeJob, enqueue, failJob, LEASE_SECONDS, listJobs, recoverJobs } from "./jobs.js";
+import { completeJob, enqueue, failJob, LEASE_SECONDS, leaseJob, listJobs, recoverJobs } from "./jobs.js";
 import { takeLock } from "./locks.js";
 
 async function queueOf(...ids) {
@@ -14,30 +14,30 @@ async function queueOf(...ids) {
 describe("the queue", () => {
   it("gives a job to exactly one of two racing workers, newest session first", async () => {
     const store = await queueOf("old", "new");
-    const claims = await Promise.all([claimJob(store), claimJob(store), claimJob(store)]);
+    const claims = await Promise.all([leaseJob(store), leaseJob(store), leaseJob(store)]);
     expect(claims.map((job) => job?.run_id).sort()).toEqual(["new", "old", undefined]);
-    expect((await claimJob(await queueOf("old", "new"))).run_id).toBe("new");
+    expect((await leaseJob(await queueOf("old", "new"))).run_id).toBe("new");
   });
 
   it("backs off for longer each time, then makes a dead letter that blocks nothing", async () => {
     const store = await queueOf("good", "bad");
-    const claimIn = (seconds) => claimJob(store, { runId: "bad" }, addSeconds(now(), seconds));
+    const claimIn = (seconds) => leaseJob(store, { runId: "bad" }, addSeconds(now(), seconds));
     await failJob(store, await claimIn(0), "first");
     expect(await claimIn(15)).toBeUndefined();
     await failJob(store, await claimIn(31), "second");
     expect(await claimIn(45)).toBeUndefined();
     await failJob(store, await claimIn(61), "third");
     expect(await listJobs(store, { runId: "bad" })).toMatchObject([{ status: "dead_letter", attempts: 3, error: "third" }]);
-    expect((await claimJob(store, {}, addSeconds(now(), 9999))).run_id).toBe("good");
+    expect((await leaseJob(store, {}, addSeconds(now(), 9999))).run_id).toBe("good");
   });
 
   it("hands a silent worker's job to another, and refuses the first one's result", async () => {
     const store = await queueOf("slow");
-    const first = await claimJob(store);
+    const first = await leaseJob(store);
     await recoverJobs(store);
-    expect(await claimJob(store)).toBeUndefined();
+    expect(await leaseJob(store)).toBeUndefined();
     await recoverJobs(store, addSeconds(now(), LEASE_SECONDS + 1));
-    const second = await claimJob(store);
+    const second = await leaseJob(store);
     expect([await completeJob(store, first), await completeJob(store, second)]).toEqual([false, true]);
   });
 

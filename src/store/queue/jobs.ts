@@ -1,7 +1,7 @@
 import type { UpdateQueryBuilder, UpdateResult } from "kysely";
 import { randomId } from "../../core/hash.js";
 import { addSeconds, now } from "../../core/time.js";
-import { hasEnded, thisProcess } from "../../runtime/processes.js";
+import { isHeld, processName } from "../../runtime/lease.js";
 import type { Store } from "../store.js";
 import type { JobStatus, Tables } from "../tables.js";
 
@@ -41,13 +41,13 @@ export async function enqueue(store: Store, job: JobKey & Pick<Job, "session_key
   await announce(store, job);
 }
 
-/** Tells the workers, where there can be any. Whoever claims the job first does it. */
+/** Tells the workers, where there can be any. Whoever leases the job first does it. */
 export async function announce({ deliveries }: Store, { agent, run_id }: JobKey): Promise<void> {
   await deliveries?.send({ agent, run_id });
 }
 
 /** Takes the newest session that is due, and counts the attempt. */
-export function claimJob(store: Store, filter: JobFilter = {}, at = now()): Promise<Job | undefined> {
+export function leaseJob(store: Store, filter: JobFilter = {}, at = now()): Promise<Job | undefined> {
   return store.transaction(async (writing) => {
     for (const status of ["pending", "failed"] as const) {
       let due = writing.db.selectFrom("jobs").selectAll().where("status", "=", status).where("session_key", "is not", null);
@@ -57,7 +57,7 @@ export function claimJob(store: Store, filter: JobFilter = {}, at = now()): Prom
       if (filter.runId) due = due.where("run_id", "=", filter.runId);
       const job = await due.orderBy("start_time", "desc").limit(1).executeTakeFirst();
       if (!job) continue;
-      const lease = { holder: thisProcess(), lease: randomId("lease"), due_at: addSeconds(at, LEASE_SECONDS) };
+      const lease = { holder: processName(), lease: randomId("lease"), due_at: addSeconds(at, LEASE_SECONDS) };
       const running = { ...lease, status: "running", attempts: job.attempts + 1, updated_at: at } as const;
       return updating(writing, job).set(running).returningAll().executeTakeFirst();
     }
@@ -97,7 +97,7 @@ export async function failJob(
 /** Frees the jobs of workers that died or fell silent. The attempt counts, so a session that kills its worker cannot loop. */
 export async function recoverJobs(store: Store, at = now()): Promise<void> {
   for (const job of await listJobs(store, { statuses: ["running"] })) {
-    if (job.due_at <= at || hasEnded(job.holder ?? ""))
+    if (!isHeld({ holder: job.holder ?? "", expires_at: job.due_at }, at))
       await failJob(store, job, "The worker stopped before it finished.", false);
   }
 }

@@ -1,48 +1,60 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { randomId } from "../../core/hash.js";
-import { addSeconds, now } from "../../core/time.js";
-import { hasEnded, thisProcess } from "../../runtime/processes.js";
+import { isHeld, newLease, processName } from "../../runtime/lease.js";
 import type { Store } from "../store.js";
 
-// A dead holder is noticed at once. The time limit is for a process id that has been reused.
 const LOCK_SECONDS = 600;
+const RENEW_AFTER_MILLISECONDS = 10_000;
+const POLL_MILLISECONDS = 100;
 
 export interface Lock {
+  /** For long work to call as it goes: SQLite's queries block the thread, so no timer could. It writes at most every ten seconds. */
   renew(): Promise<void>;
   release(): Promise<void>;
 }
 
-/** The named lock, or undefined while a live process holds it. */
+/** The named lock, or undefined while another holds its lease. */
 export function takeLock(store: Store, name: string): Promise<Lock | undefined> {
-  const holder = `${thisProcess()}@${randomId("lock")}`;
-  const held = (): { holder: string; expires_at: string } => ({ holder, expires_at: addSeconds(now(), LOCK_SECONDS) });
-  return store.transaction(async ({ db }) => {
-    const other = await db.selectFrom("locks").selectAll().where("name", "=", name).executeTakeFirst();
-    if (other && other.expires_at > now() && !hasEnded(other.holder)) return undefined;
-    await db
+  // One process may compete with itself, so each taking is a holder of its own.
+  const holder = `${processName()}@${randomId("lock")}`;
+  let renewed = Date.now();
+  return store.transaction(async (writing) => {
+    if (await isLocked(writing, name)) return undefined;
+    const lease = newLease(LOCK_SECONDS, holder);
+    await writing.db
       .insertInto("locks")
-      .values({ name, ...held() })
-      .onConflict((old) => old.column("name").doUpdateSet(held()))
+      .values({ name, ...lease })
+      .onConflict((old) => old.column("name").doUpdateSet(lease))
       .execute();
     return {
-      renew: async () => void (await store.db.updateTable("locks").set(held()).where("holder", "=", holder).execute()),
+      async renew() {
+        if (Math.abs(Date.now() - renewed) < RENEW_AFTER_MILLISECONDS) return;
+        renewed = Date.now();
+        await store.db.updateTable("locks").set(newLease(LOCK_SECONDS, holder)).where("holder", "=", holder).execute();
+      },
       release: async () => void (await store.db.deleteFrom("locks").where("holder", "=", holder).execute()),
     };
   }, `lock ${name}`);
 }
 
 export async function isLocked({ db }: Store, name: string): Promise<boolean> {
-  const other = await db.selectFrom("locks").selectAll().where("name", "=", name).executeTakeFirst();
-  return other !== undefined && other.expires_at > now() && !hasEnded(other.holder);
+  const lease = await db.selectFrom("locks").selectAll().where("name", "=", name).executeTakeFirst();
+  return lease !== undefined && isHeld(lease);
+}
+
+export async function waitForLock(store: Store, name: string, onWait?: () => void): Promise<Lock> {
+  for (;;) {
+    const lock = await takeLock(store, name);
+    if (lock) return lock;
+    onWait?.();
+    await sleep(POLL_MILLISECONDS);
+  }
 }
 
 /** Waits for the named lock, and holds it during `work`. */
 export async function withLock<Result>(store: Store, name: string, work: () => Promise<Result>): Promise<Result> {
-  for (;;) {
-    const lock = await takeLock(store, name);
-    if (lock) return work().finally(lock.release);
-    await sleep(100);
-  }
+  const lock = await waitForLock(store, name);
+  return work().finally(lock.release);
 }
 
 /** For a copy of a store, in which nobody holds anything. */

@@ -1,5 +1,5 @@
-import { changesStanding, type Effect, type EffectKind } from "../../core/effect.js";
 import { isCurrent, type RecordState, type Revision } from "../../core/record.js";
+import { changesStanding, type Effect, type EffectKind } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
 import { wholeStore } from "../acting.js";
 import { EVERY_ROW } from "../sessions/sessions.js";

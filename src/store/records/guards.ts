@@ -1,5 +1,5 @@
-import type { Applies, Trigger } from "../../core/applies.js";
 import { digest } from "../../core/hash.js";
+import type { Applies, Trigger } from "../../core/records/applies.js";
 import { now } from "../../core/time.js";
 import type { Store } from "../store.js";
 import { matchingRecords, type RecordFilter } from "./records.js";

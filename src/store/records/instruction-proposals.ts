@@ -1,17 +1,5 @@
 import type { Store } from "../store.js";
-
-export const PROPOSAL_STATUSES = ["pending_review", "applied", "rejected", "superseded", "reverted"] as const;
-
-/** It holds no text: its diff is made from the record and the file when it is asked for. */
-export interface InstructionProposal {
-  proposal_id: string;
-  target_id: string;
-  record_id: string;
-  basis: string;
-  status: (typeof PROPOSAL_STATUSES)[number];
-  created_at: string;
-  decided_at: string | null;
-}
+import type { InstructionProposal } from "../tables.js";
 
 export type ProposalFilter = Partial<Pick<InstructionProposal, "proposal_id" | "target_id" | "status">>;
 

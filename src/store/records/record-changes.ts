@@ -11,8 +11,8 @@ import {
 } from "../../core/record.js";
 import { now } from "../../core/time.js";
 import { actorName, confined, confinement } from "../acting.js";
-import { addToIndexes } from "../indexes.js";
-import { partitionOf } from "../partitions.js";
+import { addToIndexes } from "../search/indexes.js";
+import { partitionOf } from "../search/partitions.js";
 import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { feedDeparture, feedRecord } from "../team/feeds.js";

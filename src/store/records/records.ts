@@ -1,7 +1,7 @@
 import { type Selectable, type SelectQueryBuilder, sql } from "kysely";
-import { staleReason } from "../../core/anchors.js";
-import { goneReason } from "../../core/code-names.js";
 import type { Kind, MemoryRecord, Role, Status, StoredEvidence } from "../../core/record.js";
+import { staleReason } from "../../core/records/anchors.js";
+import { goneReason } from "../../core/records/code-names.js";
 import { now } from "../../core/time.js";
 import { confined, confinement, customersInView, isSharedOr } from "../acting.js";
 import type { Page } from "../sessions/sessions.js";

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Applies, Trigger } from "../../core/applies.js";
+import type { Applies, Trigger } from "../../core/records/applies.js";
 import type { Store } from "../store.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 

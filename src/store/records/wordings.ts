@@ -1,5 +1,5 @@
-import type { Applies } from "../../core/applies.js";
 import type { Kind } from "../../core/record.js";
+import type { Applies } from "../../core/records/applies.js";
 import type { Speaker } from "../../core/session.js";
 import type { Store } from "../store.js";
 import { matchingRecords, type RecordFilter } from "./records.js";

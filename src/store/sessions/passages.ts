@@ -3,9 +3,9 @@ import type { StoredEvidence } from "../../core/record.js";
 import type { Speaker, StoredTurn } from "../../core/session.js";
 import { passagesOf } from "../../text/passages.js";
 import { confined, confinedSessions } from "../acting.js";
-import { addToIndexes, removeFromIndexes } from "../indexes.js";
-import { partitionOf } from "../partitions.js";
 import { isInForce } from "../records/periods.js";
+import { addToIndexes, removeFromIndexes } from "../search/indexes.js";
+import { partitionOf } from "../search/partitions.js";
 import { batches, type Store } from "../store.js";
 
 /**

@@ -6,7 +6,7 @@ import { randomId } from "../../core/hash.js";
 import { isOnNetworkDisk } from "../../runtime/network-disk.js";
 import { placeNew } from "../../runtime/private-files.js";
 import { openSqlite } from "../../runtime/sqlite.js";
-import { newBackupPath, STORE_FILE, UNFINISHED } from "../backups.js";
+import { newBackupPath, STORE_FILE, UNFINISHED } from "../transfer/backups.js";
 import { DAMAGED, type Run } from "./driver.js";
 
 const SMALLEST_STORE = 512;

@@ -1,5 +1,5 @@
 import { indexable, isCjkCharacter, stemsOfUnfinished } from "../../text/words.js";
-import { everyCustomerIn, scopeOfPartition } from "../partitions.js";
+import { everyCustomerIn, scopeOfPartition } from "../search/partitions.js";
 import type { KeywordIndex } from "../store.js";
 import type { Run } from "./driver.js";
 

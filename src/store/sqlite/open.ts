@@ -6,6 +6,7 @@ import { copyDatabase, openSqlite } from "../../runtime/sqlite.js";
 import { type Migration, migrate, type Spelling } from "../migrations.js";
 import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
+import { SQLITE } from "../traits.js";
 import { explain, type Run, sqliteDialect, statementRunner } from "./driver.js";
 import {
   atOneInstant,
@@ -97,6 +98,7 @@ async function setJournalMode(run: Run, mode: string, deadline: number): Promise
 function storeOn(db: Kysely<Tables>, run: Run): Store {
   const store: Store = {
     db,
+    traits: SQLITE,
     keywords: keywordIndex(run),
     vectors: vectorIndex(run),
     async insertMany(table, rows) {

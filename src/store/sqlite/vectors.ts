@@ -1,6 +1,6 @@
-import { covers } from "../partitions.js";
+import { covers } from "../search/partitions.js";
+import { cosine, nearestBySign, quantise, type SignBlock, signsOf } from "../search/vector-math.js";
 import type { Indexed, VectorEntry, VectorIndex } from "../store.js";
-import { cosine, nearestBySign, quantise, type SignBlock, signsOf } from "../vector-math.js";
 import type { Run } from "./driver.js";
 
 const BLOCK_SIZE = 1024;

@@ -1,5 +1,5 @@
+import type { Tombstone } from "../../core/forgetting/tombstone.js";
 import { randomId } from "../../core/hash.js";
-import type { Tombstone } from "../../core/tombstone.js";
 import type { Store } from "../store.js";
 
 /** A place in a scope's feed. Numbers from one epoch mean nothing in another. */

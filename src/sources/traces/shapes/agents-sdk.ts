@@ -1,9 +1,9 @@
 import { asObject, type JsonObject, objectsIn } from "../../../core/json.js";
-import { type Call, conversationsOf } from "../calls.js";
 import { CUSTOMER_KEYS, idIn, otherFields } from "../fields.js";
-import { payloadTurns } from "../payload.js";
+import { type Call, conversationsOf } from "../messages/calls.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
+import { payloadTurns } from "../submissions/payload.js";
 
 /** What the OpenAI Agents SDK exports: an item for each trace and each span. Traces of one `group_id` are one conversation. */
 export const agentsSdk: JsonShape = {

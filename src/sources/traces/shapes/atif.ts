@@ -1,7 +1,7 @@
 import { asObject, asText, objectsIn } from "../../../core/json.js";
 import { idIn, otherFields } from "../fields.js";
-import { turnsOf } from "../message.js";
-import { outputText } from "../parts.js";
+import { turnsOf } from "../messages/message.js";
+import { outputText } from "../messages/parts.js";
 import type { JsonShape } from "../shape.js";
 
 /** The Agent Trajectory Interchange Format. */

@@ -1,9 +1,9 @@
 import { asObject, isObject, type JsonObject } from "../../../core/json.js";
-import { type Call, conversationsOf } from "../calls.js";
 import { CUSTOMER_KEYS, decoded, firstOf, idIn } from "../fields.js";
-import { TIME_KEYS } from "../message-fields.js";
-import { payloadTurns } from "../payload.js";
+import { type Call, conversationsOf } from "../messages/calls.js";
+import { TIME_KEYS } from "../messages/message-fields.js";
 import type { JsonShape } from "../shape.js";
+import { payloadTurns } from "../submissions/payload.js";
 
 const REQUEST_KEYS = ["request", "request_body", "requestBody", "input", "prompt", "question", "query"];
 const RESPONSE_KEYS = ["response", "response_body", "responseBody", "output", "completion", "answer"];

@@ -2,8 +2,8 @@ import { asArray, asObject, asText, isObject, type JsonObject } from "../../../c
 import type { Turn } from "../../../core/session.js";
 import { parseTime } from "../../../core/time.js";
 import { toolCall } from "../../tool-turns.js";
-import { branchTo } from "../branch.js";
 import { idIn } from "../fields.js";
+import { branchTo } from "../messages/branch.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 

@@ -1,8 +1,8 @@
 import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json.js";
 import { parseTime } from "../../../core/time.js";
-import { branchTo } from "../branch.js";
 import { firstOf } from "../fields.js";
-import { turnsOf } from "../message.js";
+import { branchTo } from "../messages/branch.js";
+import { turnsOf } from "../messages/message.js";
 import type { JsonShape } from "../shape.js";
 
 /** The `conversations.json` of a Claude account's data export. */

@@ -1,9 +1,9 @@
 import { asObject, type JsonObject, objectsIn } from "../../../core/json.js";
-import { type Call, conversationsOf } from "../calls.js";
 import { decoded, firstOf, idIn, otherFields } from "../fields.js";
-import { payloadTurns } from "../payload.js";
+import { type Call, conversationsOf } from "../messages/calls.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
+import { payloadTurns } from "../submissions/payload.js";
 
 const CALL_TYPES = new Set<unknown>(["GENERATION", "SPAN", "AGENT", "CHAIN"]);
 

@@ -1,8 +1,8 @@
 import { asObject, type JsonObject, objectsIn } from "../../../core/json.js";
-import { type Call, conversationsOf } from "../calls.js";
 import { CUSTOMER_KEYS, idIn, otherFields } from "../fields.js";
-import { payloadTurns } from "../payload.js";
+import { type Call, conversationsOf } from "../messages/calls.js";
 import type { JsonShape } from "../shape.js";
+import { payloadTurns } from "../submissions/payload.js";
 
 /** LangSmith runs: flat, nested, or as a `post` and a `patch` that share an id. */
 export const langSmith: JsonShape = {

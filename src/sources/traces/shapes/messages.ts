@@ -1,10 +1,10 @@
 import { asArray, asObject, asText, isObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { parseTime } from "../../../core/time.js";
-import { isProse } from "../calls.js";
 import { CUSTOMER_KEYS, firstOf, idIn, otherFields } from "../fields.js";
 import { forCustomer, soleCustomer } from "../help-desk.js";
-import { turnsOf } from "../message.js";
-import { hasContent, hasKnownRole, isMessage, TIME_KEYS } from "../message-fields.js";
+import { isProse } from "../messages/calls.js";
+import { turnsOf } from "../messages/message.js";
+import { hasContent, hasKnownRole, isMessage, TIME_KEYS } from "../messages/message-fields.js";
 import type { Reader } from "../reader.js";
 import type { Conversation, JsonShape } from "../shape.js";
 

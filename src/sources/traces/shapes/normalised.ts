@@ -1,7 +1,7 @@
 import { asObject, asText, isObject, type JsonObject } from "../../../core/json.js";
 import type { Session, Speaker, Turn } from "../../../core/session.js";
 import { readJsonLines } from "../../json-lines.js";
-import { turnsOf } from "../message.js";
+import { turnsOf } from "../messages/message.js";
 import type { Reader } from "../reader.js";
 import type { Conversation, JsonShape } from "../shape.js";
 

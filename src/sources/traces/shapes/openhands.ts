@@ -2,8 +2,8 @@ import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json
 import type { Turn } from "../../../core/session.js";
 import { toolCall, toolFailure } from "../../tool-turns.js";
 import { idIn } from "../fields.js";
-import { turnsOf } from "../message.js";
-import { outputText } from "../parts.js";
+import { turnsOf } from "../messages/message.js";
+import { outputText } from "../messages/parts.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 

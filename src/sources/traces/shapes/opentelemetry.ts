@@ -1,10 +1,10 @@
 import { asObject, asText, isObject, type JsonObject, objectsIn } from "../../../core/json.js";
-import { type Call, conversationsOf } from "../calls.js";
 import { decoded, idIn } from "../fields.js";
-import { payloadTurns } from "../payload.js";
+import { type Call, conversationsOf } from "../messages/calls.js";
+import { attribute, type Span, spansIn } from "../opentelemetry/spans.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
-import { attribute, type Span, spansIn } from "../spans.js";
+import { payloadTurns } from "../submissions/payload.js";
 
 // The GenAI conventions, new and old, then OpenInference, Google ADK and Vercel AI.
 const MODEL_INPUT = [

@@ -1,5 +1,5 @@
 import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json.js";
-import { type Call, conversationsOf } from "../calls.js";
+import { type Call, conversationsOf } from "../messages/calls.js";
 import type { JsonShape } from "../shape.js";
 import { fromLine, toLine } from "./normalised.js";
 

@@ -1,8 +1,8 @@
 import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json.js";
 import type { Turn } from "../../../core/session.js";
 import { idIn } from "../fields.js";
-import { turnsOf } from "../message.js";
-import { outputText } from "../parts.js";
+import { turnsOf } from "../messages/message.js";
+import { outputText } from "../messages/parts.js";
 import type { Reader } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 

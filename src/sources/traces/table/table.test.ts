@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { scratchFolder, writeFile } from "../../../../test/scratch.js";
 import { readTraceFile, readTraceText } from "../read.js";
-import { redactPayload } from "../redact-payload.js";
+import { redactPayload } from "../submissions/redact-payload.js";
 import { columnMapOf } from "./columns.js";
 
 const HEADER = ["ticket_id", "created_at", "role", "body", "customer_id"];

@@ -1,0 +1,92 @@
+import { digest } from "../hash.js";
+import type { StoredTurn } from "../session.js";
+import { now } from "../time.js";
+import { hashPhrase, phraseEraser, wordsIn } from "./phrases.js";
+
+/** A `notice` removes nothing here: it tells those who share its scope what to forget. */
+export const TOMBSTONE_KINDS = ["scope", "session", "turn", "record", "phrase", "notice", "customer"] as const;
+
+/** What is left of something forgotten: enough to know it again, and none of its text. */
+export interface Tombstone {
+  kind: (typeof TOMBSTONE_KINDS)[number];
+  hash: string;
+  /** A turn's fingerprint, or what a phrase is scanned for by. */
+  detail: string;
+  scope_id: string;
+  said_at: string | null;
+  /** For a phrase or a turn, the other scopes that keep it, with spaces between; `*` for all of them. */
+  spared: string;
+  forgotten_at: string;
+}
+
+/** The `detail` of a record or session that went because its whole scope did. */
+export const WITH_ITS_SCOPE = "scope";
+
+/** The `detail` of a session that went because its customer was erased. */
+export function withItsCustomer(userId: string): string {
+  return `customer ${digest(userId)}`;
+}
+
+export function isWithItsCustomer({ detail }: Tombstone): boolean {
+  return detail.startsWith("customer ");
+}
+
+/** After an erasure, the id of a customer's conversation is free for another customer's, and for one that begins later. */
+export function coversSession(stone: Tombstone, userId: string | null, began = ""): boolean {
+  if (!isWithItsCustomer(stone)) return true;
+  return (!userId || stone.detail === withItsCustomer(userId)) && began <= stone.forgotten_at;
+}
+
+/** Fewer words than this are said by anyone, anywhere. */
+const DISTINCTIVE_WORDS = 5;
+
+export function sessionHash({ scope_id, agent, session_id }: { scope_id: string; agent: string; session_id: string }): string {
+  return digest(scope_id, agent, session_id);
+}
+
+export function tombstone(kind: Tombstone["kind"], hash: string, scope_id: string): Tombstone {
+  return { kind, hash, detail: "", scope_id, said_at: null, spared: "", forgotten_at: now() };
+}
+
+export function turnTombstone(
+  { text, fingerprint, at }: Pick<StoredTurn, "text" | "fingerprint" | "at">,
+  scope: string,
+): Tombstone {
+  return { ...tombstone("turn", digest(text), scope), detail: fingerprint, said_at: at };
+}
+
+export function phraseTombstone(text: string, scope: string, spared: string[]): Tombstone {
+  return { ...tombstone("phrase", "", scope), ...hashPhrase(text), spared: isDistinctive(text) ? spared.join(" ") : "*" };
+}
+
+/** Whether a turn's tombstone holds in a scope. */
+export function holdsIn({ spared, scope_id }: Tombstone, scope: string): boolean {
+  return spared !== "*" || scope_id === scope;
+}
+
+/** Whether a turn with a forgotten one's text is a copy of it. What is said again after the forgetting is a new turn. */
+export function isReplay(stone: Tombstone, turn: Pick<StoredTurn, "text" | "at">, scope: string): boolean {
+  if (turn.at !== null && turn.at.slice(0, 19) === stone.said_at?.slice(0, 19)) return true;
+  return stone.scope_id === scope && (turn.at ?? "") <= stone.forgotten_at && isDistinctive(turn.text);
+}
+
+export type Eraser = (text: string, scope: string, at?: string | null) => string;
+
+/** Erases forgotten phrases: always in their own scope, and in other scopes from what was said before the forgetting. */
+export function eraserFor(stones: Tombstone[]): Eraser {
+  const phrases = stones.filter(({ kind }) => kind === "phrase");
+  const made = new Map<string, (text: string) => string>();
+  return (text, scope, at) => {
+    const earlier = phrases.filter(({ forgotten_at }) => (at ?? "") <= forgotten_at);
+    const key = `${scope} ${earlier.length}`;
+    const reaches = (stone: Tombstone): boolean =>
+      stone.scope_id === scope || (stone.spared !== "*" && !stone.spared.includes(scope) && earlier.includes(stone));
+    const erase = made.get(key) ?? phraseEraser(phrases.filter(reaches));
+    made.set(key, erase);
+    return erase(text);
+  };
+}
+
+function isDistinctive(text: string): boolean {
+  return wordsIn(text.slice(0, 2000)).length >= DISTINCTIVE_WORDS;
+}

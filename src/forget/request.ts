@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../core/config/config.js";
+import { addSeconds, now } from "../core/time.js";
+import { pythonFiles } from "../sources/python/home.js";
+import { type ErasureTarget, logErasure } from "../store/forget/erasure-log.js";
+import { listRecordIds } from "../store/records/records.js";
+import { rehearse, type Store } from "../store/store.js";
+import { STORE_FILE } from "../store/transfer/backups.js";
+import { type Begun, finishForgetting, forgetRows, type Swept } from "./forget.js";
+import type { Marks } from "./marks.js";
+import { findSuspects } from "./suspects.js";
+
+/** A record that is committed now may bear a time so much earlier. */
+const SECONDS_OF_A_WRITE = 5;
+
+/** Marks what is to go. `others` are the ids of the records that may hold its words. */
+export type Mark = (store: Store, others: string[]) => Promise<Marks>;
+
+export interface ForgetRequest {
+  target: ErasureTarget;
+  userId?: string;
+  mark: Mark;
+  /** Adds to the tombstones inside their transaction, as with the notices for a team. */
+  alsoMark?(store: Store, marks: Marks): Promise<Marks>;
+  dryRun: boolean;
+}
+
+/** Finds the rows without a lock, removes and logs them in one transaction, and then sweeps files and backups. */
+export async function runForgetting(
+  store: Store,
+  config: Config,
+  { target, userId, mark, alsoMark, dryRun }: ForgetRequest,
+): Promise<Begun & { erasure_id: string | null; swept: Swept }> {
+  const updatedSince = addSeconds(now(), -SECONDS_OF_A_WRITE);
+  const suspects = await findSuspects(store, await mark(store, []));
+  const markAgain = async (writing: Store): Promise<Marks> => {
+    // A record that another scope has learnt meanwhile is spared like any other.
+    const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all", everyone: true }))];
+    const marks = await mark(writing, others);
+    return alsoMark ? alsoMark(writing, marks) : marks;
+  };
+  const removeRows = (writing: Store): Promise<Begun> => forgetRows(writing, markAgain, suspects);
+  if (dryRun) return { ...(await rehearse(store, removeRows)), erasure_id: null, swept: { files: 0, backups: 0, notes: [] } };
+  const begun = await store.transaction(async (writing) => {
+    const removed = await removeRows(writing);
+    return { ...removed, erasure_id: await logErasure(writing, target, removed.purged.deleted, userId) };
+  });
+  return { ...begun, swept: await finishForgetting(store, config, begun) };
+}
+
+/** Where forgotten text may remain: Python Lerim's files, the engine's own, and the store that a home had before a database. */
+export function placesOutOfReach({ traits }: Store, { dataDir }: Config): string[] {
+  const file = join(dataDir, STORE_FILE);
+  const remedy = "To forget it there too, run this again without LERIM_DATABASE_URL.";
+  return [
+    ...pythonFiles(dataDir).map((path) => `Python Lerim's ${path} is never changed, and may hold the text.`),
+    ...(traits.lingers ? [traits.lingers] : []),
+    ...(!traits.isLocal && existsSync(file)
+      ? [`This home's own store, ${file}, was not changed and may hold the text. ${remedy}`]
+      : []),
+  ];
+}

@@ -1,0 +1,24 @@
+import { isEveryday } from "../text/everyday-words.js";
+import { otherForms } from "../text/word-forms.js";
+import { keywords, stem, stems } from "../text/words.js";
+
+/** The stems of some texts' words, in all their forms. */
+export function termsIn(texts: string[]): Set<string> {
+  return new Set(texts.flatMap((text) => [...stems(text)]));
+}
+
+/** The share of a text's words that were heard. An everyday word that was not counts for nothing. */
+export function shareOf(text: string, heard: Set<string>): number {
+  const count = keywords(text).filter((word) => isHeard(word, heard)).length;
+  return count / Math.max(1, count + unheardIn(text, heard).length);
+}
+
+export function isHeard(word: string, heard: Set<string>): boolean {
+  return heard.has(stem(word)) || otherForms(word).some((form) => heard.has(stem(form)));
+}
+
+export function unheardIn(text: string, heard: Set<string>): string[] {
+  // A short abbreviation, as PR for pull request, is a paraphrase of words that were heard in full.
+  const spelt = text.replace(/\b[A-Z]{2}s?\b/g, " ");
+  return keywords(spelt).filter((word) => !isHeard(word, heard) && !isEveryday(stem(word)));
+}

@@ -1,0 +1,153 @@
+import { servesCustomers } from "../../../core/customer.js";
+import { type DurableKind, isRule, type MemoryRecord } from "../../../core/record.js";
+import type { Applies } from "../../../core/records/applies.js";
+import { givesCredential } from "../../../core/redaction/credential.js";
+import { bearOut, sourceOf } from "../../customers/policy-source.js";
+import { shareOf, termsIn } from "../../overlap.js";
+import { isRelayed } from "../../relayed.js";
+import { needsApproval } from "../../similar.js";
+import type { History } from "../history.js";
+import { whyNotBorneOut } from "./borne-out.js";
+import { type Citation, citationsOf, isUnvouched, momentOf, replyBefore, saidAt } from "./citations.js";
+import { contradicts, saysTheSame } from "./polarity.js";
+import { bearsOn, heldOnlyOnce, sayingOf } from "./say.js";
+import { quotedSentences, sourcesOf } from "./sources.js";
+
+const ORDER = /^(?:always|never|do not|don['’]t)\b|\b(?:you|agents?) (?:must|should)\b/i;
+const MOST = 0.8;
+const SHORTEST_ERROR = 5;
+const WITHHELD = /\[(?:REDACTED|forgotten|private)\b/i;
+
+/** Why a change was not made, in words that a reader can act on. */
+export class Refusal extends Error {}
+
+export interface Claim {
+  kind: DurableKind;
+  body: string;
+  applies: Applies;
+}
+
+/** Whether a claim may be served or only suggested, given who said its quotes. `earlier` are those that its record has. */
+export async function checkClaim(
+  { kind, body, applies }: Claim,
+  cited: Citation[],
+  history: History,
+  earlier: Citation[] = [],
+): Promise<"active" | "suggested"> {
+  const citations = [...earlier, ...cited];
+  if (WITHHELD.test(body) || givesCredential(body))
+    throw new Refusal("A record holds no secret and no withheld text. Leave that part out.");
+  if (citations.length > 0 && citations.every((one) => givesCredential(quotedSentences(one))))
+    throw new Refusal("The quoted sentences give a credential, so they give no record.");
+  if (citations.every(({ voice }) => voice === "none"))
+    throw new Refusal(
+      "The quotes are pasted text, a tool's output or an outsider's words, which establish nothing. Quote a person or the agent.",
+    );
+  const loose = applies.errors?.find((error) => Buffer.byteLength(error) < SHORTEST_ERROR);
+  if (loose) throw new Refusal(`The error "${loose}" would be found in almost any output. Give more of its text.`);
+  const flaw = whyNotBorneOut(body, applies, sourcesOf(citations, history));
+  if (flaw) throw new Refusal(flaw);
+
+  const saying = sayingOf(body, citations);
+  const notes = citations.filter(({ voice }) => voice === "note");
+  const isOrder = applies.always && ORDER.test(body) && notes.length === 0;
+  if ((isRule(kind) || isOrder) && sayingOf(body, citations, ["person", "unvouched"]).length === 0) {
+    const otherwise = isRule(kind)
+      ? 'If only the agent or a note says it, make it a "fact".'
+      : 'Without one, it cannot apply "always".';
+    throw new Refusal(
+      `A rule needs a person's own words that state it, or accept the agent's proposal of it. Quote them. ${otherwise}`,
+    );
+  }
+  if (isRule(kind) && saying.length > 0 && heldOnlyOnce(body, saying))
+    throw new Refusal("The person meant it only for that moment. Leave it out, or keep their limit in the body.");
+
+  // A person's word beside a program's must not carry it. An earlier unvouched quote is harmless once the rest bear the claim out.
+  const trusted = citations.filter((one) => !isUnvouched(one));
+  if (cited.some(isUnvouched) || (trusted.length < citations.length && !isAllIn(body, trusted, citations))) return "suggested";
+  const isWitness = (one: Citation): boolean =>
+    one.voice === "person"
+      ? bearsOn(body, quotedSentences(one))
+      : one.voice !== "none" && isAgentsOwn(body, one, trusted, history);
+  const vouched = saying.length > 0 || (!isRule(kind) && !isOrder && trusted.some(isWitness));
+  return vouched && !(await needsApproval(history.store, history.scope.scope_id, history.config)) ? "active" : "suggested";
+}
+
+/** The agent's word counts unless it only relays a page. Before a customer, it counts only with a source behind it. */
+function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[], history: History): boolean {
+  const [profile, sources] = [history.profileOf(session), all.filter(({ voice }) => voice === "source").map(quotedSentences)];
+  if (sources.length > 0 && bearOut(sources, claim)) return true;
+  return servesCustomers(session, profile)
+    ? sourceOf(claim, session, profile) !== undefined
+    : !isRelayed(claim, turn, session.turns);
+}
+
+/** Whether some of the quotes hold nearly as much of a claim as they all do. */
+function isAllIn(claim: string, some: Citation[], all: Citation[]): boolean {
+  const shareIn = (citations: Citation[]): number => shareOf(claim, termsIn(citations.map(quotedSentences)));
+  return shareIn(some) >= MOST * shareIn(all);
+}
+
+/** Of the suggestions, a reader may put away only the extractor's. */
+export function checkNotAwaitingReview({ record_id, status, origin }: MemoryRecord): void {
+  if (status === "suggested" && origin !== "local")
+    throw new Refusal(`${record_id} waits for a person's review, and is not served meanwhile. Leave it.`);
+}
+
+/** Some words are on the statement's subject, and none say its opposite. */
+export function checkRepeat(statement: string, words: (Citation | string)[], otherwise: string): void {
+  const texts = words.map((one) => (typeof one === "string" ? one : quotedSentences(one)));
+  const accepted = words.some((one) => typeof one !== "string" && sayingOf(statement, [one]).length > 0);
+  if (!(accepted || texts.some((text) => bearsOn(statement, text) || bearsOn(text, statement))) || contradicts(statement, texts))
+    throw new Refusal(otherwise);
+}
+
+/** When a record ended. The words must be later than it, on its subject, and a person's own if it was a person's. */
+export async function checkEnding(
+  record: MemoryRecord,
+  citations: Citation[],
+  history: History,
+  successor = "",
+): Promise<string> {
+  if (citations.some(isUnvouched))
+    throw new Refusal(`Unvouched words end no record. Quote a person's own later words alone, or leave ${record.record_id}.`);
+  const own = await citationsOf(history, record.evidence);
+  const personal = isPersonal(record, own);
+  const entitled = citations.filter(
+    (one) =>
+      one.voice === "person" ||
+      (!personal && one.voice !== "none" && isAgentsOwn(successor || quotedSentences(one), one, citations, history)),
+  );
+  if (entitled.length === 0)
+    throw new Refusal(
+      `Only ${personal ? "a person's own" : "a person's or the agent's"} later words can end ${record.record_id}. Quote them.`,
+    );
+  const saying = own.filter(({ voice }) => !personal || voice === "person");
+  const lastSaid = saying.map(momentOf).sort().at(-1) ?? record.said_at;
+  const later = entitled.filter((one) => momentOf(one) > lastSaid);
+  if (later.length === 0)
+    throw new Refusal(
+      `${record.record_id} was last said on ${lastSaid.slice(0, 10)}, and these words are no later. Quote later ones, or leave it.`,
+    );
+  const [ending] = later.filter((one) => isAbout(record, successor, one)).sort((a, b) => momentOf(a).localeCompare(momentOf(b)));
+  if (!ending)
+    throw new Refusal(
+      `The quotes do not end ${record.record_id}. Quote the words that do. If it still holds in part, reword it; if both hold, add a record.`,
+    );
+  return [record.valid_from, saidAt(ending.session, ending.turn)].sort()[1] as string;
+}
+
+/** A person stated or accepted it. Where its turns are on another machine or were never kept, its kind says so. */
+export function isPersonal(record: MemoryRecord, own: Citation[]): boolean {
+  return isRule(record.kind) || record.origin === "manual" || own[0]?.voice === "person";
+}
+
+/** The words, what they answer or what they put in its place share its subject; and they do not just say it again. */
+function isAbout(record: MemoryRecord, successor: string, citation: Citation): boolean {
+  const [{ body }, said] = [record, quotedSentences(citation)];
+  if ([body, ...record.evidence.map(({ quote }) => quote)].some((text) => saysTheSame(text, said))) return false;
+  if (successor)
+    return sayingOf(successor, [citation], [citation.voice]).length > 0 && [said, successor].some((text) => bearsOn(body, text));
+  const proposal = replyBefore(citation.session, citation.turn);
+  return bearsOn(body, said) || (proposal !== undefined && sayingOf(body, [citation]).length > 0 && /[?？]/.test(proposal.text));
+}

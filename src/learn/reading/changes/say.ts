@@ -1,0 +1,60 @@
+import { isEveryday } from "../../../text/everyday-words.js";
+import { ownWords } from "../../../text/pasted.js";
+import { sentencesOf } from "../../../text/sentences.js";
+import { keywords, stem } from "../../../text/words.js";
+import { isAssent } from "../../assent.js";
+import { isHeard, shareOf, termsIn } from "../../overlap.js";
+import { isPassedOn, isRelayed } from "../../relayed.js";
+import { type Citation, replyBefore } from "./citations.js";
+import { pickedOption } from "./options.js";
+import { quotedSentences } from "./sources.js";
+
+/** How much of a claim must be in people's own words, or in the proposal that one of them accepted. */
+const SHARE = { own: 0.12, rule: 0.25, accepted: 0.3 };
+const MUSING =
+  /^\W*(?:(?:hm+|so|ok|and|but)\W+)*(?:(?:should|shall) (?:we|i)\b|why (?:do|did) we\b|what if\b|would it\b|i wonder)[^.!\n]*\?\W*$/i;
+const FOR_ONCE =
+  /\b(?:this (?:one )?(?:time|once)|for (?:today|now|the (?:moment|time being)|this (?:week|sprint))|temporarily|(?:until|till) (?:tomorrow|tonight|next (?:week|month)|(?:next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b/i;
+
+/** The citations in which a person states or accepts a claim. With `unvouched`, also those that a program or a page may be behind. */
+export function sayingOf(claim: string, citations: Citation[], voices: Citation["voice"][] = ["person"]): Citation[] {
+  const people = citations.filter(({ voice }) => voices.includes(voice));
+  const stating = people.filter((one) => bearsOn(claim, quotedSentences(one)) && !MUSING.test(quotedSentences(one)));
+  const own = termsIn(stating.map(({ turn }) => ownWords(turn.text)));
+  // The reason after a rule is often the agent's.
+  const [rule = claim] = claim.split(/[.;:] |,? (?:because|since) /);
+  const stated = shareOf(claim, own) >= SHARE.own || shareOf(rule, own) >= SHARE.rule ? stating : [];
+  return people.filter((one) => stated.includes(one) || accepts(one, claim, voices.includes("unvouched")));
+}
+
+/** All that people said for it was limited to the moment, in one session, and the claim leaves that out. */
+export function heldOnlyOnce(claim: string, saying: Citation[]): boolean {
+  const sessions = new Set(saying.map(({ session }) => session.key));
+  return (
+    sessions.size === 1 &&
+    !FOR_ONCE.test(claim) &&
+    !/\b(?:until|till)\b/i.test(claim) &&
+    saying.every((one) => FOR_ONCE.test(quotedSentences(one)))
+  );
+}
+
+/** Whether two texts have a word in common that not every conversation has, or two of any kind. */
+export function bearsOn(claim: string, text: string): boolean {
+  const heard = termsIn([text]);
+  const shared = keywords(claim).filter((word) => isHeard(word, heard));
+  return shared.length >= 2 || shared.some((word) => !isEveryday(stem(word)));
+}
+
+function accepts({ session, turn }: Citation, claim: string, evenIfRelayed: boolean): boolean {
+  const proposal = replyBefore(session, turn);
+  if (!proposal) return false;
+  const sentences = sentencesOf(proposal.text);
+  const picked = pickedOption(proposal.text, sentences, turn.text);
+  const shareIn = (...texts: string[]): number => shareOf(claim, termsIn(texts));
+  const chosen = shareIn(...picked.map(({ text }) => text), ownWords(turn.text));
+  const passedOver = sentences.filter((one) => picked.some(({ form, line }) => form === one.form && line !== one.line));
+  if (picked.length === 0 ? !isAssent(turn) : passedOver.some(({ text }) => shareIn(text) > Math.max(chosen, 0.5))) return false;
+  if (shareIn(proposal.text, ownWords(turn.text)) < SHARE.accepted || isRelayed(claim, proposal, session.turns)) return false;
+  // Picking an option is a choice, wherever the options came from. A bare "ok" may only acknowledge a report.
+  return evenIfRelayed || picked.length > 0 || !isPassedOn(claim, proposal, session.turns);
+}

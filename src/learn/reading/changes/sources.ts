@@ -1,0 +1,70 @@
+import { isToolCall, type StoredTurn } from "../../../core/session.js";
+import { ownWords } from "../../../text/pasted.js";
+import { sentencesOf } from "../../../text/sentences.js";
+import { authorityOf } from "../../authority.js";
+import type { History } from "../history.js";
+import { type Citation, replyBefore } from "./citations.js";
+
+/** What a claim's quotes stand in, from the nearest text to the widest. Each holds those before it. */
+export interface Sources {
+  /** The sentences that were quoted. */
+  quoted: string[];
+  /** Those of them that are a person's, or all where none is. What a rule forbids, the agent may have described as the cause. */
+  decisive: string[];
+  /** The turns that were quoted, and what a quoted person was answering. */
+  turns: string[];
+  /** From the prompt before each quote to the prompt after it, with the agent's tool calls. */
+  exchanges: string[];
+  /** All that people and the agent said in those sessions. */
+  sessions: string[];
+}
+
+/** Pasted text, tools' output and outsiders' words are in none of them: they bear nothing out. */
+export function sourcesOf(citations: Citation[], history: History): Sources {
+  const heard = citations.filter(({ voice }) => voice !== "none");
+  const [turns, exchanges, sessions] = [
+    new Map<StoredTurn, string>(),
+    new Map<StoredTurn, string>(),
+    new Map<StoredTurn, string>(),
+  ];
+  for (const { session, turn, voice } of heard) {
+    const profile = history.profileOf(session);
+    const add = (texts: Map<StoredTurn, string>, one: StoredTurn | undefined): void => {
+      if (!one || texts.has(one)) return;
+      const authority = authorityOf(one, profile);
+      const isCall = one.state === "live" && isToolCall(one);
+      if (authority === "person") texts.set(one, `${one.metadata?.command ?? ""} ${ownWords(one.text)}`);
+      else if (authority === "assistant" || isCall || (one === turn && voice === "source")) texts.set(one, one.text);
+    };
+    const near = [turn, voice === "person" || voice === "unvouched" ? replyBefore(session, turn) : undefined];
+    for (const one of near) add(turns, one);
+    for (const one of [...near, ...exchangeAround(turn, session.turns)]) add(exchanges, one);
+    for (const one of session.turns) add(sessions, one);
+  }
+  const quoted = heard.map(quotedSentences);
+  const people = quoted.filter((_, at) => heard[at]?.voice === "person");
+  return {
+    quoted,
+    decisive: people.length > 0 ? people : quoted,
+    turns: [...turns.values()],
+    exchanges: [...exchanges.values()],
+    sessions: [...sessions.values()],
+  };
+}
+
+/** A quote with the rest of its sentences, since it may leave out the "never" or the "if" before it. */
+export function quotedSentences({ turn: { text }, quote }: Citation): string {
+  const from = text.indexOf(quote);
+  const touched = sentencesOf(text).filter(({ start, text: own }) => start < from + quote.length && start + own.length > from);
+  const [first, last] = [touched[0], touched.at(-1)];
+  return first && last
+    ? text.slice(Math.min(from, first.start), Math.max(from + quote.length, last.start + last.text.length))
+    : quote;
+}
+
+function exchangeAround({ turn }: StoredTurn, turns: StoredTurn[]): StoredTurn[] {
+  const from = turns.findLastIndex((one) => one.turn <= turn && one.speaker === "user");
+  const answered = turns.findIndex((one) => one.turn >= turn && one.speaker !== "user" && one.speaker !== "system");
+  const to = turns.findIndex((one, at) => at > answered && one.turn > turn && one.speaker === "user");
+  return turns.slice(Math.max(0, from), to < 0 ? undefined : to);
+}

@@ -1,0 +1,38 @@
+import { oneLine, printable } from "../../../core/text.js";
+import { sharedCount, stems } from "../../../text/words.js";
+import type { History, Span } from "../history.js";
+import { bytesOf } from "./pages.js";
+
+/** A sentence bears on a page if one line of the agent's there has this share of its terms. */
+const LEAST_SHARE = 0.3;
+const LEAST_TERMS = 3;
+
+/** The sentences of a business's documents that bear on what its agent says on a page, each once: the nearest that fit in `bytes`, in their own order. */
+export async function documentLines(history: History, spans: Span[], digest: string, bytes: number): Promise<string[]> {
+  const sentences = new Set<string>();
+  for (const { session_key } of spans) {
+    const session = await history.session(session_key);
+    for (const { quote } of session ? history.sourcesIn(session) : []) sentences.add(oneLine(printable(quote)));
+  }
+  const said =
+    sentences.size > 0
+      ? digest
+          .split("\n")
+          .filter((line) => line.startsWith("agent: "))
+          .map(stems)
+      : [];
+  const scored = [...sentences].map((text) => {
+    const terms = stems(text);
+    const shared = Math.max(0, ...said.map((line) => sharedCount(terms, line)));
+    return { text, share: shared >= LEAST_TERMS ? shared / terms.size : 0 };
+  });
+  let room = bytes;
+  const chosen = scored
+    .filter(({ share }) => share >= LEAST_SHARE)
+    .sort((a, b) => b.share - a.share)
+    .filter(({ text }) => {
+      room -= bytesOf(`document: ${text}\n`);
+      return room >= 0;
+    });
+  return scored.filter((one) => chosen.includes(one)).map(({ text }) => `document: ${text}`);
+}

@@ -1,0 +1,81 @@
+import type { Period } from "../../core/record.js";
+import { edgeOfDay, localDay, parseTime } from "../../core/time.js";
+
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const WEEKDAYS = "sun mon tue wed thu fri sat".split(" ");
+const MONTH =
+  "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\b";
+const DAY = "\\d{1,2}(?:st|nd|rd|th)?\\b";
+const YEAR = "(?:,? 20\\d\\d\\b)?";
+const WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+const DATE = `(?:(?:${WEEKDAY},? )?(?:(?:the )?${DAY}\\.? (?:of )?${MONTH}${YEAR}|${MONTH}\\.? (?:the )?${DAY}${YEAR})|20\\d\\d-\\d\\d-\\d\\d|\\d{1,2}[./]\\d{1,2}[./]20\\d\\d|(?:the )?end of (?:the|this) (?:month|year)|(?:(?:the )?(?:end|start|beginning) of )?${MONTH}${YEAR}|(?:the )?end of 20\\d\\d|next (?:month|year))`;
+const UNTIL = "(?:(?:valid |only )?(?:until|till|through|thru|up to)(?: and including)?|ending(?: on)?)";
+const STARTING = "(?:(?:starting|beginning|effective)(?: (?:on|from|in))?|as (?:of|from)|with effect from|from)";
+const phrase = (date: string): string =>
+  `(?:(?:${STARTING}|between) (?<from>${date}|${DAY}(?= (?:to|and|${UNTIL}) ))(?: on(?:wards?)?)?(?:,? (?:and )?(?:to|and|${UNTIL}) (?<to>${date}))?|${UNTIL} (?<until>${date}))(?: inclusive| only)?`;
+
+// A period bounds the rule only at either end of its sentence. In the middle it describes something else: "orders from 1 May".
+// A bare weekday at the end comes again each week: "open Monday through Friday".
+const OPENING = new RegExp(
+  `(?<=^|[:.] |^(?:but|and|also|so),? )${phrase(`(?:${DATE}|(?:next |this )?${WEEKDAY}(?! (?:to|through|until|till) ${WEEKDAY}))`)}(?:[,:] ?| (?!\\d))`,
+  "i",
+);
+const CLOSING = new RegExp(`(?:,? | \\()${phrase(DATE)}\\)?(?=[.!]? ?$|[.;!] |,? (?:because|since|as) )`, "i");
+/** With no year, a start or an end this recently past is taken for the one that has been, and otherwise for the next. */
+const RECENT_DAYS = { start: 62, end: 14 };
+const DAY_MILLISECONDS = 86_400_000;
+
+/** A statement without the words that give its period. */
+export function withoutPeriod(statement: string): string {
+  return statement.replace(OPENING, "").replace(CLOSING, "");
+}
+
+/**
+ * The period that a statement sets for itself, in whole local days, with both ends included. Undefined if it names one whose date
+ * cannot be told, as 01/03/2027.
+ */
+export function periodIn(statement: string, saidAt: string): Period | undefined {
+  const parts = [OPENING, CLOSING].map((pattern) => pattern.exec(statement)?.groups);
+  const [from, until] = [parts.find((one) => one?.from)?.from, parts.map((one) => one?.to ?? one?.until).find(Boolean)];
+  const today = new Date(localDay(saidAt));
+  const last = until && dayOf(until, "end", today);
+  // Of "from 1 to 15 March 2027", the end gives the month and the year.
+  const first = from && (last ? startBefore(from, last, today) : dayOf(from, "start", today));
+  if ((from && !first) || (until && !last)) return undefined;
+  const edge = (day: Date | "" | undefined, side: "start" | "end"): string | null =>
+    day ? edgeOfDay(day.toISOString().slice(0, 10), side) : null;
+  return { starts_at: edge(first, "start"), ends_at: edge(last, "end") };
+}
+
+function startBefore(text: string, last: Date, today: Date): Date | undefined {
+  const dated = /^\d{1,2}\D{0,2}$/.test(text) ? `${text} ${MONTHS[last.getUTCMonth()]}` : text;
+  if (/20\d\d/.test(dated) || !new RegExp(MONTH, "i").test(dated)) return dayOf(dated, "start", today);
+  const years = [last.getUTCFullYear(), last.getUTCFullYear() - 1];
+  return years.map((year) => dayOf(`${dated} ${year}`, "start", today)).find((day) => day && day <= last);
+}
+
+/** Days are UTC midnights here, so that arithmetic meets no change of clocks. */
+function dayOf(given: string, edge: "start" | "end", today: Date): Date | undefined {
+  const text = given.toLowerCase();
+  if (/^\d+[-./]\d/.test(text)) {
+    const parsed = parseTime(text);
+    return parsed ? new Date(parsed) : undefined;
+  }
+  const month = MONTHS.indexOf(new RegExp(`\\b${MONTH}`).exec(text)?.[0].slice(0, 3) ?? "");
+  const year = Number(/20\d\d/.exec(text)?.[0] ?? 0);
+  const atEnd = /\bend of/.test(text) || (edge === "end" && !/start|beginning/.test(text));
+  if (month < 0) return relativeDay(text, atEnd, year, today);
+  const day = Number(/\b\d{1,2}(?!\d)/.exec(text)?.[0] ?? 0);
+  const inYear = (one: number): Date => new Date(day || !atEnd ? Date.UTC(one, month, day || 1) : Date.UTC(one, month + 1, 0));
+  const years = year ? [year] : [-1, 0, 1].map((step) => today.getUTCFullYear() + step);
+  const earliest = year ? 0 : today.getTime() - RECENT_DAYS[edge] * DAY_MILLISECONDS;
+  return years.map(inYear).find((date) => date.getUTCMonth() === month && date.getTime() >= earliest);
+}
+
+function relativeDay(text: string, atEnd: boolean, namedYear: number, today: Date): Date {
+  const [year, month, step] = [namedYear || today.getUTCFullYear(), today.getUTCMonth(), Number(text.startsWith("next"))];
+  if (text.endsWith("month")) return new Date(Date.UTC(year, month + step + Number(atEnd), Number(!atEnd)));
+  if (text.endsWith("year") || namedYear) return new Date(Date.UTC(year + step + Number(atEnd), 0, Number(!atEnd)));
+  const ahead = (WEEKDAYS.findIndex((name) => text.includes(name)) - today.getUTCDay() + 7) % 7;
+  return new Date(today.getTime() + (ahead || 7 * step) * DAY_MILLISECONDS);
+}
