@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type Effect, effectLabel } from "../../src/core/effect.js";
+import { type Effect, effectLabel } from "../../src/core/records/effect.js";
 import { call, type Input } from "../api.js";
 import { Button } from "./controls.js";
 import { correct } from "./correct.js";

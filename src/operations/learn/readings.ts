@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { howToLearn } from "../../connect/connect.js";
 import { LerimError } from "../../core/errors.js";
+import { HOW_TO_LEARN } from "../../core/reading/unread.js";
 import { NOTE_HOLDER } from "../../core/session.js";
-import { HOW_TO_LEARN } from "../../core/unread.js";
 import { undoReading } from "../../learn/reading/undo.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { listReadings, markUnread, tallyUnread } from "../../store/readings.js";
