@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { type Effect, effectLabel } from "../../src/core/records/effect.js";
 import { shorten } from "../../src/core/text.js";
 import type { Outcome } from "../../src/operations/records/correction.js";
 import { call, type Input, type Notice, notice, type Result } from "../api.js";
