@@ -198,6 +198,10 @@ export const MIGRATIONS: Migration[] = [
       select session_key from turns where speaker = 'user' and actor <> 'user'));
     create table corrections (change_set text primary key, record_id text not null, states text not null);
     create index corrections_by_record on corrections (record_id);
+    create index records_in_dispute on records (record_id) where disputed > 0;
+    drop index records_by_saying;
+    create index records_by_saying on records (
+      said_at, key, status, kind, valid_until, scope_id, source_name, valid_from, user_id, starts_at, ends_at, record_id);
     create table token_sessions (hash text primary key, token_hash text not null, expires_at text not null);
     alter table injections add column quoted_key bigint;
     alter table injections add column cause text;

@@ -174,10 +174,12 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
     query = query.where("whose", "in", ["staff", "source", "agent"]).where("applies", "not like", '{"always":true%');
   if (filter.notes !== undefined) query = query.where("origin", filter.notes ? "=" : "!=", "note");
   if (reader) query = query.where((eb) => eb("origin", "!=", "note").or("source_name", "!=", reader));
-  if (filter.disputed) query = query.where("disputed", ">", 0);
+  // Few records are disputed or anchored, so their ids are read from partial indexes, which a bound value would not select.
+  const ids = db.selectFrom("records as few").select("few.record_id");
+  if (filter.disputed) query = query.where("records.record_id", "in", ids.where("few.disputed", ">", sql.lit(0)));
   if (filter.anchored) {
     const gone = db.selectFrom("record_names").select("record_names.record_id").where("state", "=", "gone");
-    query = query.where((eb) => eb("anchors", "is not", null).or("records.record_id", "in", gone));
+    query = query.where("records.record_id", "in", ids.where("few.anchors", "is not", null).unionAll(gone));
   }
   if (citing) query = query.where("records.record_id", "in", cited.where("evidence.session_key", "=", citing));
   if (sessionId) {
