@@ -87,7 +87,13 @@ async function buildScripts(name, entry) {
   const { outputFiles } = await build({
     ...common,
     // A further entry gives a module a script of its own, though it is imported statically.
-    entryPoints: { start: entry, settings: "src/core/config/settings.ts", width: "string-width", entities: "entities/decode" },
+    entryPoints: {
+      start: entry,
+      settings: "src/core/config/settings.ts",
+      atomic: "src/runtime/atomic-write.ts",
+      width: "string-width",
+      entities: "entities/decode",
+    },
     outdir: "dist",
     entryNames: "[name]-[hash]",
     write: false,

@@ -47,6 +47,8 @@ function readOn(source: Source, root: string, config: Config): number {
   let served = 0;
   for (const ref of source.scan([root]).refs) {
     const bookmarks = openBookmarks({ feed: { source, roots: [root] }, ref, key: 1, grown: true }, config);
+    // So that a reader is saved at every cut.
+    bookmarks.step = 0;
     expect(readSanitised(source, ref, config.dataDir, bookmarks)).toStrictEqual(readSanitised(source, ref, config.dataDir));
     saveBookmarks(bookmarks, config);
     if (existsSync(bookmarks.file)) expect(readFileSync(bookmarks.file, "utf8")).not.toContain(SECRET);
@@ -125,6 +127,19 @@ describe("a transcript that holds a secret", () => {
     expect(readFileSync(join(bookmarksFolder(config.dataDir), file), "utf8")).not.toContain("blue");
   });
 
+  it("is read on from a bookmark that leaves out the secret where a later turn repeats it", () => {
+    const [{ root, write, source }, config] = [transcript(), emptyConfig()];
+    const password = `harbor${2208}`;
+    const said = [`The password is ${password}`, `Try ${password} again.`];
+    const served = [said, [...said, "Next."], [...said, "Next.", `Still ${password}?`]].map((texts) => {
+      write(...texts);
+      return readOn(source, root, config);
+    });
+    expect(served).toEqual([0, 1, 1]);
+    const [file] = readdirSync(bookmarksFolder(config.dataDir));
+    expect(readFileSync(join(bookmarksFolder(config.dataDir), file), "utf8")).not.toContain(password);
+  });
+
   it("gets no bookmark where the store is shared", () => {
     const [{ root, write, source }, config] = [transcript(), emptyConfig()];
     write(SECRET);
@@ -151,13 +166,36 @@ describe("a log with a bookmark", () => {
     ["was replaced by a longer one", "6\n7\n8\n9\n10\n11\n", [6, 7, 8, 9, 10, 11]],
   ])("parses only what it must when it %s", (_, text, wanted) => {
     const path = writeFile(join(scratchFolder(), "log.jsonl"), '1\n"two"\n3');
-    const first: Bookmarks = { earlier: new Map(), later: new Map() };
+    const first: Bookmarks = { earlier: new Map(), later: new Map(), step: 0 };
     followLog(path, [Tally], [], first);
     writeFileSync(path, text);
     parsed.length = 0;
-    const { values } = followLog(path, [Tally], [], { earlier: first.later, later: new Map() });
+    const { values } = followLog(path, [Tally], [], { earlier: first.later, later: new Map(), step: 0 });
     expect(parsed).toEqual(wanted);
     expect(values).toEqual(followLog(path, [Tally], []).values);
+  });
+});
+
+describe("a session that is extracted after each turn", () => {
+  const NPM = "Never use npm in this repository, always use pnpm.";
+  const TABS = "Always indent the generated files with tabs.";
+  const reply = { assistant: "Understood." };
+
+  it.each<[string, Said[], string[]]>([
+    ["keeps the rules of earlier turns", [{ user: NPM }, reply, { user: "Go on." }, reply, { user: TABS }], [TABS, NPM]],
+    ["loses a rule that the next prompt takes back", [{ user: NPM }, { user: TABS }, reply, { user: "Scratch that." }], [NPM]],
+  ])("%s, as a whole read does", (_, said, wanted) => {
+    const [stepwise, once] = [machine(), machine()];
+    const ingest = (lerim, count: number) => {
+      writeFile(claudePath(lerim.home, "live"), jsonLines(claudeLines(said, { id: "live" }).slice(0, count)));
+      lerim.json(["ingest"]);
+    };
+    for (let count = 1; count <= said.length; count++) ingest(stepwise, count);
+    ingest(once, said.length);
+    for (const lerim of [stepwise, once]) {
+      const rules = lerim.records("--scope", "all").filter(({ kind }) => kind !== "episode");
+      expect(rules.map(({ body }) => body).sort()).toEqual(wanted);
+    }
   });
 });
 

@@ -1,6 +1,7 @@
 /** Text that SQLite keeps whole (it cuts at a NUL), with one kind of line end. */
 export function storable(text: string): string {
-  return text.replaceAll("\0", "").replace(/\r\n?/g, "\n").toWellFormed();
+  const isPlain = !text.includes("\0") && !text.includes("\r");
+  return (isPlain ? text : text.replaceAll("\0", "").replace(/\r\n?/g, "\n")).toWellFormed();
 }
 
 export function oneLine(text: string): string {

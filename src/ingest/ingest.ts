@@ -9,6 +9,7 @@ import { markSourceGone } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 import { admit, judge, passOver, recordUnreadable } from "./capture/admit.js";
 import { pruneBookmarks } from "./capture/bookmarks.js";
+import type { Growth } from "./capture/capture.js";
 import { discover, type Found } from "./capture/discover.js";
 import { type Read, readAhead } from "./capture/read-ahead.js";
 import { openScreen, type Screen, screenDisabled, withoutUnheard } from "./capture/unheard.js";
@@ -23,11 +24,11 @@ import { admitTraceFile } from "./traces/trace-folders.js";
 export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestReport> {
   const report = emptyReport();
   if (!plan.dryRun) await indexProjects(store, plan.config, plan.env);
-  await captureAll(store, plan, report);
+  const grown = await captureAll(store, plan, report);
   if (!plan.dryRun) await regroup(store, plan.config, plan.env);
   if (!plan.dryRun) pruneBookmarks(plan.config.dataDir);
   if (!plan.extract || plan.dryRun) return report;
-  await extractQueued(store, plan, report);
+  await extractQueued(store, plan, report, grown);
   for (const feed of plan.runId ? [] : plan.feeds) await ingestNotes(store, feed, plan, report);
   return report;
 }
@@ -51,7 +52,8 @@ async function discoverAll(store: Store, plan: IngestPlan, report: IngestReport)
   return found.flat().sort((a, b) => b.ref.modifiedAt.localeCompare(a.ref.modifiedAt));
 }
 
-async function captureAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<void> {
+/** Gives the sessions that have only grown, by key. */
+async function captureAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<Map<number, Growth>> {
   const [screen, pauses] = [openScreen(plan.config, plan.env, plan.dryRun), readPauses(plan.env)];
   const isUnscreened = (id: string): boolean => isLeftOut(pauses, id) && !screen.unheard.sessions.has(id);
   const found = await discoverAll(store, { ...plan, alsoWanted: isUnscreened }, report);
@@ -60,16 +62,18 @@ async function captureAll(store: Store, plan: IngestPlan, report: IngestReport):
     throw new LerimError("not_found", `No connected agent has a session with the id ${plan.runId}. See: lerim session list`);
   }
   const hasEnough = (): boolean => report.queued.length >= (plan.maxSessions ?? Infinity);
+  const grown = new Map<number, Growth>();
   let done = 0;
   for await (const batch of readAhead(found, plan.config)) {
     await plan.progress({ stage: "Reading", done, total: found.length });
     const captureBatch = async (writing: Store): Promise<void> => {
-      for (const read of batch) if (!hasEnough()) await captureOne(writing, read, plan, screen, report);
+      for (const read of batch) if (!hasEnough()) await captureOne(writing, read, plan, screen, report, grown);
     };
     await (batch.length > 1 && !plan.dryRun ? store.transaction(captureBatch) : captureBatch(store));
-    if (hasEnough()) return;
+    if (hasEnough()) break;
     done += batch.length;
   }
+  return grown;
 }
 
 async function captureOne(
@@ -78,6 +82,7 @@ async function captureOne(
   plan: IngestPlan,
   screen: Screen,
   report: IngestReport,
+  grown: Map<number, Growth>,
 ): Promise<void> {
   const { config, dryRun } = plan;
   const { feed, ref } = found;
@@ -103,12 +108,13 @@ async function captureOne(
   const wasPaused =
     heard !== reading.session || readPauses(plan.env).periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
   const admission = { again: Boolean(plan.force || plan.runId), bookmarks: wasPaused ? undefined : bookmarks };
-  if (dryRun || (await admit(store, found, verdict, config, admission))) {
-    report.queued.push({ ...job, cwd: verdict.session.cwd, unscoped: !verdict.project });
-  } else report.unchanged += 1;
+  const admitted = dryRun ? undefined : await admit(store, found, verdict, config, admission);
+  if (admitted?.growth) grown.set(admitted.key, admitted.growth);
+  if (dryRun || admitted) report.queued.push({ ...job, cwd: verdict.session.cwd, unscoped: !verdict.project });
+  else report.unchanged += 1;
 }
 
-async function extractQueued(store: Store, plan: IngestPlan, report: IngestReport): Promise<void> {
+async function extractQueued(store: Store, plan: IngestPlan, report: IngestReport, grown: Map<number, Growth>): Promise<void> {
   const open = (await tallyJobs(store)).filter(({ status }) => status !== "done" && status !== "dead_letter");
   const total = Math.min(
     plan.maxSessions ?? Infinity,
@@ -116,7 +122,7 @@ async function extractQueued(store: Store, plan: IngestPlan, report: IngestRepor
   );
   if (total === 0) return;
   const { config, agents, runId } = plan;
-  await tally(runJobs(store, { agents, runId }, { config }), total, plan, report);
+  await tally(runJobs(store, { agents, runId }, { config, grown }), total, plan, report);
 }
 
 async function tally(outcomes: AsyncIterable<Outcome>, total: number, plan: IngestPlan, report: IngestReport): Promise<void> {

@@ -27,26 +27,25 @@ import { findSource } from "./capture/feeds.js";
 
 /** Habits are counted over this many of a project's latest sessions, which bounds the work. */
 const LATEST_SESSIONS = 300;
-/** When a session has merely gone on, all is counted again only if one of this many last prompts repeats a request. */
-const LATEST_PROMPTS = 2;
 /** A longer prompt is a plan or a program's. */
 const LONGEST_PROMPT = 4000;
 
 /**
  * Brings the records of a project's recurring requests up to date, after one of its sessions has been extracted. What a reader
- * has read is left to its verdict.
+ * has read is left to its verdict. If the session has only grown since the turn `after`, all is counted again only if a new
+ * prompt repeats a request.
  */
-export async function learnHabits(store: Store, session: StoredSession, config: Config): Promise<Learnt> {
+export async function learnHabits(store: Store, session: StoredSession, config: Config, after?: number): Promise<Learnt> {
   const [learnt, scopeId] = [nothingLearnt(), session.scope_id];
   // Of a queue of one project's sessions, only the last counts.
   if (!findSource(session.agent) || (await hasPendingJobs(store, scopeId))) return learnt;
+  if (after !== undefined && !session.turns.some(({ turn, speaker }) => turn > after && speaker === "user")) return learnt;
   const forgettings = await latestTombstone(store);
   const latest = await listSessions(store, { scopes: [scopeId] }, { limit: LATEST_SESSIONS });
   const headers = new Map(latest.filter(({ agent }) => findSource(agent)).map((header) => [header.key, header]));
   const prompts = await unreadPrompts(store, headers, config);
-  const hasGoneOn = session.extracted_hash !== null && session.extracted_hash !== session.content_hash;
-  const added = prompts.filter(({ session_key }) => session_key === session.key).slice(-LATEST_PROMPTS);
-  const habits = !hasGoneOn || recursIn(added, prompts) ? habitsIn(prompts) : [];
+  const added = prompts.filter(({ session_key, turn }) => session_key === session.key && turn > (after ?? 0));
+  const habits = after === undefined || recursIn(added, prompts) ? habitsIn(prompts) : [];
   if (habits.length === 0) return learnt;
 
   const held = await needsApproval(store, scopeId, config);

@@ -11,7 +11,7 @@ import { disownedIn } from "../learn/disowned.js";
 import { episodeChanges } from "../learn/episodes.js";
 import { keepGrounded } from "../learn/evidence.js";
 import { addLearnt, type Learnt, nothingLearnt, tally } from "../learn/learnt.js";
-import { extractLocally } from "../learn/local/index.js";
+import { extractLocally, settledTurn } from "../learn/local/index.js";
 import { suggestPersonal } from "../learn/personal.js";
 import { confirmProposals } from "../learn/proposals.js";
 import { beforeReading } from "../learn/reading-conversation.js";
@@ -25,6 +25,7 @@ import { listRecords } from "../store/records/records.js";
 import { findScope } from "../store/scopes.js";
 import { markExtracted, readSession } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
+import type { Growth } from "./capture/capture.js";
 import { learnHabits } from "./learn-habits.js";
 import { scheduleReading } from "./read-due.js";
 
@@ -36,6 +37,8 @@ export interface LearnOptions {
   leftToReader?: boolean;
   /** The token that submitted the session. The changes carry its name, and stay within the session's scope. */
   changedBy?: string | null;
+  /** By key, the sessions of which only the new turns need extracting. */
+  grown?: Map<number, Growth>;
   /** Runs in the transaction, before anything is written. False drops the results. */
   commit?: (store: Store) => Promise<boolean>;
 }
@@ -50,9 +53,12 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
   const name = options.changedBy ?? actorName(given);
   const store = name ? actingFor({ name, scopes: [scope.scope_id] }, given) : withCustomers(given);
   const profile = findProfile(session.profile, config);
+  const growth = options.grown?.get(sessionKey);
+  const extractedTo = growth?.content_hash === session.content_hash && session.extracted_hash !== null ? growth.after : undefined;
+  const turns = beforeReading(session.turns);
   // What a reader has judged is not the extractor's to find again, or to take back.
-  const read = options.leftToReader ? Infinity : session.model_turn;
-  const unread = beforeReading(session.turns).filter(({ turn }) => turn > read);
+  const read = options.leftToReader ? Infinity : Math.max(session.model_turn, settledTurn(session, profile, extractedTo ?? 0));
+  const unread = turns.filter(({ turn }) => turn > read);
   const drafts = extractLocally({ turns: unread }, profile);
   const grounded = keepGrounded(drafts, session, profile);
   const held = await needsApproval(store, scope.scope_id, config);
@@ -84,7 +90,6 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
       await apply([{ type: "archive", id: record_id, set: { status: "archived", valid_until: now() }, reason: WITHDRAWN }]);
       await apply(await reinstatements(writing, record_id));
     }
-    const turns = beforeReading(session.turns);
     await applyChanges(writing, await episodeChanges(writing, { ...session, turns }), { session: session.session_id });
     await scheduleReading(writing, session, scope, config);
     // A reading leaves nothing for the next one to read.
@@ -93,7 +98,7 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     await markExtracted(writing, session);
     return learnt;
   }, scope.scope_id);
-  if (scope.scope_type === "project") addLearnt(learnt, await learnHabits(store, session, config));
+  if (scope.scope_type === "project") addLearnt(learnt, await learnHabits(store, session, config, extractedTo));
   return learnt;
 }
 

@@ -1,5 +1,5 @@
+import { CONTEXT_TAG } from "../core/context-tag.js";
 import { describePeriod, type MemoryRecord, type Whose } from "../core/record.js";
-import { CONTEXT_TAG } from "../core/redaction/sanitise.js";
 import { oneLine, printable } from "../core/text.js";
 import type { Selection } from "./selection.js";
 

@@ -1,12 +1,12 @@
 import { constants, copyFileSync, linkSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { digest } from "../core/hash.js";
+import { writeAtomically } from "./atomic-write.js";
 
 /** Replaces a file in Lerim's home atomically. Only its owner can read it or the folders made for it. */
 export function writePrivate(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, content, { mode: 0o600 });
+  writeAtomically(path, content, { mode: 0o600 });
 }
 
 /** Puts a finished file at a path, unless something is there already. Only on a disk without hard links can it be seen half written. */

@@ -1,11 +1,14 @@
 /// <reference path="./node-gyp-build.d.ts" />
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type * as Driver from "@photostructure/sqlite";
 import loadNative from "node-gyp-build";
 
 export type Database = Driver.DatabaseSyncInstance;
 type Binding = Pick<typeof Driver, "DatabaseSync" | "backup">;
+
+const PACKAGE = "@photostructure/sqlite";
 
 let binding: Binding | undefined;
 
@@ -27,6 +30,13 @@ export async function copyDatabase(from: string, to: string): Promise<void> {
 
 /** The driver's own entry point takes several times as long to load as its native library, and adds nothing that is used here. */
 function driver(): Binding {
-  binding ??= loadNative(dirname(createRequire(import.meta.url).resolve("@photostructure/sqlite/package.json"))) as Binding;
+  binding ??= loadNative(packageFolder()) as Binding;
   return binding;
+}
+
+/** `resolve` is the fallback, because reading a package's `exports` takes a tenth as long as Node's own start. */
+function packageFolder(): string {
+  const { resolve } = createRequire(import.meta.url);
+  const nearest = resolve.paths(PACKAGE)?.find((folder) => existsSync(join(folder, PACKAGE, "package.json")));
+  return nearest ? join(nearest, PACKAGE) : dirname(resolve(`${PACKAGE}/package.json`));
 }

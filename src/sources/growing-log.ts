@@ -25,6 +25,8 @@ export interface Bookmark extends Snapshot {
 export interface Bookmarks {
   earlier: Map<string, Bookmark>;
   later: Map<string, Bookmark>;
+  /** A bookmark stays where it is until its file has grown by more bytes than this. */
+  step: number;
 }
 
 /** A reader that has had every line of a JSONL file. With a bookmark, only the lines after it are parsed. */
@@ -59,7 +61,7 @@ export function followLog<Reader extends LineReader>(
   if (end > offset) feed(summed(bytesBetween(path, offset, end)));
   if (bookmarks && offset === end) {
     const taken = (): Bookmark => ({ ...takeSnapshot(reader, kinds), offset, checksum, ...position, warnings: [...own] });
-    const bookmark = from?.offset === offset ? from : (attempt(path, [], taken) ?? from);
+    const bookmark = from && offset - from.offset <= bookmarks.step ? from : (attempt(path, [], taken) ?? from);
     if (bookmark) bookmarks.later.set(path, bookmark);
   }
   feed(bytesBetween(path, offset));

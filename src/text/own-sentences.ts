@@ -6,18 +6,22 @@ const EDGE = 1000;
 /** Many people end a sentence with two dots or more, and start the next in lower case. */
 const TRAILING_DOTS = /(?<=[^\s./])(?:\.{2,9}|…) +/g;
 
-/** The sentences of a prompt that its author typed, rather than pasted or quoted. */
-export function ownSentences(prompt: string): Sentence[] {
+/**
+ * The sentences of a prompt that its author typed, rather than pasted or quoted. Finding pastes is slow, so a prompt in which no
+ * sentence `matters` gives none.
+ */
+export function ownSentences(prompt: string, matters: (sentence: Sentence) => unknown = () => true): Sentence[] {
+  const sentences = sentencesOf(prompt)
+    .filter(({ start, form }) => (start <= EDGE || start >= prompt.length - EDGE) && (form === "prose" || form === "item"))
+    .flatMap(atTrailingDots);
+  if (!sentences.some(matters)) return [];
   const pasted = pastedSpans(prompt);
   const isOwn = ({ text, start }: Sentence): boolean => {
     const overlaps = pasted.map((span) => Math.min(start + text.length, span.start + span.length) - Math.max(start, span.start));
     // A few quoted words within a sentence are part of what its author says.
     return overlaps.reduce((sum, length) => sum + Math.max(0, length), 0) <= text.length / 3;
   };
-  return sentencesOf(prompt)
-    .filter(({ start, form }) => (start <= EDGE || start >= prompt.length - EDGE) && (form === "prose" || form === "item"))
-    .flatMap(atTrailingDots)
-    .filter(isOwn);
+  return sentences.filter(isOwn);
 }
 
 function atTrailingDots(sentence: Sentence): Sentence[] {

@@ -27,6 +27,8 @@ const PASSWORD = /(?:password|passwd|passphrase|passcode|(?:^|_)(?:pass|pwd?|psk
 const SECRET_KEY =
   /(?:api|access|secret|private|signing|encryption|master|account|subscription|license|licence|auth|app|application|client|service|role|admin|shared|hmac|preshared)_?key$/;
 const PUBLIC_KEY = /(?:public|pub|publishable|cache|primary|foreign|idempotency|partition|sort|object|row|session)_?key$/;
+/** Part of every name that `isSecretValue` accepts. */
+const MAY_NAME_SECRET = /pass|pw|psk|secret|token|key|sess|auth|credential|sig|salt/i;
 const CURSOR = /(?:page|next|continuation|pagination|cancel|cancellation|sync|max|pad|[be]os)_?token$/;
 
 /** A value that is given to a name which says that it is secret: in a shell, code, a config file, a header or a URL. */
@@ -61,6 +63,7 @@ export const ASSIGNMENT: Rule = {
 
 /** `certain`: the value is data, and cannot be code. `shell`: the sign was a bare `=`. */
 export function isSecretValue(name: string, value: string, certain: boolean, shell = false): boolean {
+  if (!MAY_NAME_SECRET.test(name)) return false;
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .replaceAll("-", "_")

@@ -35,13 +35,15 @@ export function redact(text: string): string {
 
 /** The same, and adds the secrets to `noted`. */
 export function redactNoting(text: string, noted?: Found): string {
+  const [isWord, further] = [SHORT_WORD.test(text), furtherRules.getStore()];
+  if (isWord && !further?.length) return text;
   const found: Found = new Map();
   let clean = withoutPrivate(text);
-  const rules = SHORT_WORD.test(clean) ? [] : LONG_RUN.test(clean) ? RULES : SHORT_RULES;
+  const rules = isWord ? [] : LONG_RUN.test(clean) ? RULES : SHORT_RULES;
   for (const rule of rules) clean = apply(clean, rule, found);
   clean = withoutFound(clean, found);
-  for (const rule of furtherRules.getStore() ?? []) clean = outsideMarks(clean, (piece) => apply(piece, rule, found));
-  for (const [secret, mark] of noted ? found : []) noted?.set(secret, mark);
+  for (const rule of further ?? []) clean = outsideMarks(clean, (piece) => apply(piece, rule, found));
+  if (noted) for (const [secret, mark] of found) noted.set(secret, mark);
   return clean;
 }
 

@@ -1,3 +1,4 @@
+import { CONTEXT_TAG } from "../context-tag.js";
 import { digest } from "../hash.js";
 import { isObject } from "../json.js";
 import { LIMITS } from "../limits.js";
@@ -8,21 +9,26 @@ import { type Follow, followSecrets } from "./echoes.js";
 import { PRIVATE } from "./private.js";
 import { type Found, redact, redactField, redactNoting } from "./redact.js";
 
-/** The tag around everything that Lerim injects, by which it is known again in a transcript. */
-export const CONTEXT_TAG = "lerim-context";
-
 const SPOKEN_KEY = /^(?:content|text|message|body)$/;
 
 /** The session as it may be stored: no secrets, none of Lerim's own injected text, no empty turns. */
 export function sanitise(session: Session): Session {
-  return sanitiseKnowing(session, () => false);
+  return sanitiseKnowing(session);
 }
 
-/** The same, but a turn's text that is known to hold nothing to take out is not searched again. */
-export function sanitiseKnowing(session: Session, isHarmless: (text: string) => boolean): Session {
+/** What is known of a session's texts from one reading to the next. */
+export interface Findings {
+  /** The texts that by themselves hold nothing to take out. */
+  harmless: Set<string>;
+  /** The secrets that are also redacted where a later text repeats them. */
+  secrets: Set<string>;
+}
+
+/** The same, but harmless texts are not searched again, and `findings` gains what this reading shows. */
+export function sanitiseKnowing(session: Session, findings: Findings = { harmless: new Set(), secrets: new Set() }): Session {
   const { turns, id, cwd, userId, ...rest } = session;
-  const follow = followSecrets();
-  const clean = turns.map((turn) => cleanTurn(turn, isHarmless(turn.text), follow)).filter(({ text }) => text !== "");
+  const follow = followSecrets(findings.secrets);
+  const clean = turns.map((turn) => cleanTurn(turn, findings.harmless, follow)).filter(({ text }) => text !== "");
   // A client makes the title from the first prompt, and may leave out its tags.
   const isPrivate = clean.some(({ speaker, text }) => speaker === "user" && text.includes(PRIVATE));
   return {
@@ -54,13 +60,15 @@ export function indexableName(name: string): string {
   return Buffer.byteLength(name) > LIMITS.nameBytes ? `${name.slice(0, 100).toWellFormed()}-${digest(name)}` : name;
 }
 
-function cleanTurn(turn: Turn, harmless: boolean, follow: Follow): Turn {
+function cleanTurn(turn: Turn, harmless: Set<string>, follow: Follow): Turn {
   const found: Found = new Map();
+  const alone = harmless.has(turn.text) ? storable(turn.text).trim() : cleanNoting(turn.text, found);
+  if (alone === turn.text) harmless.add(alone);
   const metadata = turn.metadata && cleanValues(turn.metadata);
   return {
     ...turn,
     actor: turn.actor === turn.speaker ? turn.actor : cleanText(turn.actor),
-    text: follow(harmless ? storable(turn.text).trim() : cleanNoting(turn.text, found), found, turn.speaker !== "tool"),
+    text: follow(alone, found, turn.speaker !== "tool"),
     metadata,
   };
 }

@@ -4,7 +4,6 @@ import type { Environment } from "../../core/environment.js";
 import { eraserFor } from "../../core/forgetting/tombstone.js";
 import { type Located, locateProject } from "../../core/project.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
-import { ECHO } from "../../core/redaction/echoes.js";
 import { unscoped } from "../../core/scope.js";
 import type { Session } from "../../core/session.js";
 import { listTombstones } from "../../store/forget/tombstones.js";
@@ -17,7 +16,7 @@ import { findBroughtOver, findSessionHeader, type SessionHeader } from "../../st
 import type { Store } from "../../store/store.js";
 import { placeUnscoped } from "../projects/merge.js";
 import { type SessionBookmarks, saveBookmarks } from "./bookmarks.js";
-import { capture } from "./capture.js";
+import { capture, type Growth } from "./capture.js";
 import type { Found, Wanted } from "./discover.js";
 import { maskedFor } from "./masking.js";
 import { saveCopy } from "./session-cache.js";
@@ -41,14 +40,14 @@ export function isOutsideWindow(session: Session, wanted: Wanted): boolean {
   return Boolean(outside) && !wanted.runId;
 }
 
-/** Stores the session and queues its extraction, both or neither. False if it held nothing that was not extracted before. */
+/** Stores the session and queues its extraction, both or neither. Undefined if it held nothing that was not extracted before. */
 export function admit(
   store: Store,
   found: Found,
   verdict: Verdict & { type: "capture" },
   config: Config,
   { again, bookmarks }: { again: boolean; bookmarks?: SessionBookmarks },
-): Promise<boolean> {
+): Promise<{ key: number; growth?: Growth } | undefined> {
   const { feed, ref } = found;
   const { project } = verdict;
   const profile = profileFor(project, config);
@@ -62,7 +61,7 @@ export function admit(
         : await findSessionHeader(writing, { keys: [found.key] });
     const scope_id = await scopeFor(writing, project, session.startedAt, known);
     const scope = config.settings.review.trusted.length > 0 ? await findScope(writing, scope_id) : undefined;
-    const { key, extracted, withheld } = await capture(
+    const { key, extracted, withheld, growth } = await capture(
       writing,
       scope && isTrusted(agent, scope, config) ? asVouched(session) : session,
       {
@@ -77,13 +76,12 @@ export function admit(
     await saveSighting(writing, { agent, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
     // The copy is written under the store's lock, so that no forgetting falls between the check and the write.
     if (!withheld) saveCopy(config.dataDir, feed.source, ref, session);
-    // A bookmark judges each text alone, and would keep a secret that only another text shows.
-    const isWhole = !withheld && session === verdict.session && !session.turns.some(({ text }) => text.includes(ECHO));
+    const isWhole = !withheld && session === verdict.session;
     if (bookmarks && isWhole && !(await holdsForgotten(writing, bookmarks, scope_id))) saveBookmarks(bookmarks, config);
     if (key === null && found.unread) await setJobStatus(writing, found.unread, "done");
-    if (key === null || (extracted && !again && !found.unread)) return false;
+    if (key === null || (extracted && !again && !found.unread)) return undefined;
     await enqueue(writing, { agent, run_id: ref.id, session_key: key, start_time: session.startedAt ?? ref.modifiedAt });
-    return true;
+    return { key, growth: again ? undefined : growth };
   });
 }
 

@@ -1,26 +1,24 @@
-import { cleanText } from "../../core/redaction/sanitise.js";
+import { cleanText, type Findings } from "../../core/redaction/sanitise.js";
 import { storable } from "../../core/text.js";
 import { type Bookmark, bytesBetween } from "../../sources/growing-log.js";
 
 const WINDOW_BYTES = 256 * 1024;
 
 /** A text that may not be kept whole. The stretch that sanitising changes is left in the transcript, and fetched from there. */
-export type Gapped = [before: string, start: number, end: number, after: string];
+type Gapped = [before: string, start: number, end: number, after: string];
 
 /** A bookmark's text as it is kept. */
 export type KeptText = string | Gapped;
 
-/** The texts in a form that holds no secret, or undefined if one has none. `known` gives the forms that were found before. */
-export function withGaps(
-  { texts, offset }: Bookmark,
-  path: string,
-  known: (text: string) => KeptText | undefined,
-): KeptText[] | undefined {
+/** The texts in a form that holds no secret, or undefined if one has none. */
+export function withGaps({ texts, offset }: Bookmark, path: string, { harmless, secrets }: Findings): KeptText[] | undefined {
   const kept: KeptText[] = [];
   // Texts come roughly in the file's order.
   let near = 0;
   for (const text of texts) {
-    const form = known(text) ?? keptForm(text, (wanted) => find(wanted, path, near, offset) ?? find(wanted, path, 0, offset));
+    let clean = harmless.has(text) ? text : cleanText(text);
+    for (const secret of secrets) clean = clean.replaceAll(secret, "\0");
+    const form = keptForm(text, clean, (wanted) => find(wanted, path, near, offset) ?? find(wanted, path, 0, offset));
     if (form === undefined) return undefined;
     if (typeof form !== "string") near = form[1];
     kept.push(form);
@@ -35,9 +33,8 @@ export function filled(kept: KeptText, path: string): string {
   return before + JSON.parse(`"${bytesAt(path, start, end)}"`) + after;
 }
 
-function keptForm(text: string, locate: (wanted: Buffer) => number | undefined): KeptText | undefined {
-  const clean = cleanText(text);
-  if (clean === storable(text).trim()) return text;
+function keptForm(text: string, clean: string, locate: (wanted: Buffer) => number | undefined): KeptText | undefined {
+  if (clean === text || clean === storable(text).trim()) return text;
   let [head, tail] = [0, 0];
   const shorter = Math.min(text.length, clean.length);
   while (head < shorter && text[head] === clean[head]) head += 1;

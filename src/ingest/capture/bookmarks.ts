@@ -2,28 +2,27 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../core/config/config.js";
 import { digest } from "../../core/hash.js";
+import type { Findings } from "../../core/redaction/sanitise.js";
 import { VERSION } from "../../core/version.js";
 import { writePrivate } from "../../runtime/private-files.js";
 import { attempt, findFiles, statOf } from "../../sources/files.js";
 import { type Bookmark, type Bookmarks, crc32 } from "../../sources/growing-log.js";
 import { READER_VERSION } from "../../sources/source.js";
 import { traitsOf } from "../../store/traits.js";
-import { filled, type Gapped, type KeptText, withGaps } from "./bookmark-texts.js";
+import { filled, type KeptText, withGaps } from "./bookmark-texts.js";
 import type { Found } from "./discover.js";
 
 /** A shorter transcript is read again as quickly. */
 export const WORTH_A_BOOKMARK = 1_000_000;
+/** Parsing this many bytes again takes less time than writing a new bookmark. */
+const STEP_BYTES = 500_000;
 const KEPT_MILLISECONDS = 7 * 86_400_000;
 
 type KeptBookmark = Omit<Bookmark, "texts"> & { texts: KeptText[] };
 
 /** Where the last reading of a session's files stopped. */
-export interface SessionBookmarks extends Bookmarks {
+export interface SessionBookmarks extends Bookmarks, Findings {
   file: string;
-  /** The texts that were found to hold nothing to redact. */
-  harmless: Set<string>;
-  /** For each file, the kept form of its other texts. */
-  gapped: Map<string, Map<string, Gapped>>;
 }
 
 export function bookmarksFolder(dataDir: string): string {
@@ -35,29 +34,26 @@ export function openBookmarks({ feed, ref, grown }: Found, config: Config): Sess
   // What is forgotten in a shared database could not be swept from every machine's home.
   if (!grown || !traitsOf(config).isLocal || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
   const file = join(bookmarksFolder(config.dataDir), digest(feed.source.id, ref.id));
-  const bookmarks: SessionBookmarks = { file, earlier: new Map(), later: new Map(), harmless: new Set(), gapped: new Map() };
+  const findings: Findings = { harmless: new Set(), secrets: new Set() };
+  const bookmarks: SessionBookmarks = { file, earlier: new Map(), later: new Map(), step: STEP_BYTES, ...findings };
   const [seal, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];
   const saved: [string, KeptBookmark][] = seal === sealOf(body, config) ? JSON.parse(body) : [];
   for (const [path, kept] of saved) {
     const texts = attempt(path, [], () => kept.texts.map((text) => filled(text, path)));
     if (!texts) continue;
     bookmarks.earlier.set(path, { ...kept, texts });
-    const gapped = new Map<string, Gapped>();
-    kept.texts.forEach(
-      (text, at) => void (typeof text === "string" ? bookmarks.harmless.add(text) : gapped.set(texts[at] as string, text)),
-    );
-    bookmarks.gapped.set(path, gapped);
+    for (const text of kept.texts) if (typeof text === "string") bookmarks.harmless.add(text);
   }
   return bookmarks;
 }
 
 /** Bookmarks only save time, so a failure to keep them fails nothing. */
-export function saveBookmarks({ file, earlier, later, harmless, gapped }: SessionBookmarks, config: Config): void {
+export function saveBookmarks(bookmarks: SessionBookmarks, config: Config): void {
+  const { file, earlier, later } = bookmarks;
+  if ([...later].every(([path, bookmark]) => bookmark === earlier.get(path))) return;
   attempt(file, [], () => {
     const kept = [...later].flatMap(([path, bookmark]) => {
-      // The gaps of a file that was rewritten lie elsewhere now.
-      const gaps = earlier.has(path) ? gapped.get(path) : undefined;
-      const texts = withGaps(bookmark, path, (text) => (harmless.has(text) ? text : gaps?.get(text)));
+      const texts = withGaps(bookmark, path, bookmarks);
       return texts ? [[path, { ...bookmark, texts }]] : [];
     });
     const body = JSON.stringify(kept);

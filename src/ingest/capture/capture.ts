@@ -36,6 +36,15 @@ export interface Captured {
   extracted: boolean;
   /** Some of its text was forgotten or has expired, so no copy of it as it was read may be kept. */
   withheld: boolean;
+  growth?: Growth;
+}
+
+/** A session that had been extracted has gained turns, and none of its earlier turns has changed. */
+export interface Growth {
+  /** The number of the last of the earlier turns. */
+  after: number;
+  /** The session's hash with the new turns. */
+  content_hash: string;
 }
 
 /** Stores a sanitised session. One that is known gains its new turns; no turn is ever renumbered or removed. */
@@ -81,13 +90,15 @@ export function capture(
 
     const { added: fresh, changed, kept } = compare(stored, read, session.id);
     const added = unheard ? fresh.map(erased) : fresh;
-    if (known) await mendVouching(writing, key, kept, writtenBy);
+    const isMended = known && (await mendVouching(writing, key, kept, writtenBy));
     await addTurns(writing, key, added);
     await setTurnStates(writing, key, changed);
     if (changed.length > 0) await reindexPassages(writing, key);
     else await indexPassages(writing, key, added);
     if (forks) await settleCopies(writing, key, added, stored);
-    return { key, extracted: known !== undefined && (await adopt(writing, known, stored.length, added)), withheld };
+    const extracted = known !== undefined && (await adopt(writing, known, stored.length, added));
+    const hasOnlyGrown = known && known.extracted_hash === known.content_hash && changed.length === 0 && !isMended;
+    return { key, extracted, withheld, growth: hasOnlyGrown ? { after: stored.at(-1)?.turn ?? 0, content_hash } : undefined };
   });
 }
 
@@ -108,12 +119,9 @@ function hashOf(turns: Omit<StoredTurn, "turn">[]): string {
   return digest(turns.map(({ fingerprint, state, metadata }) => fingerprint + state + (metadata?.unvouched ? "?" : "")).join(""));
 }
 
-function toStored({ key, rewound, ...turn }: Turn, sessionId: string): Omit<StoredTurn, "turn"> {
-  return {
-    ...turn,
-    state: rewound ? "rewound" : "live",
-    fingerprint: turn.fingerprint ?? fingerprintOf({ ...turn, key }, sessionId),
-  };
+function toStored(turn: Turn, sessionId: string): Omit<StoredTurn, "turn"> {
+  const { speaker, actor, text, at, metadata, rewound, fingerprint = fingerprintOf(turn, sessionId) } = turn;
+  return { speaker, actor, text, at, metadata, state: rewound ? "rewound" : "live", fingerprint };
 }
 
 function compare(

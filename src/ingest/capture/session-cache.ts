@@ -31,8 +31,7 @@ export function readSanitised(source: Source, ref: SessionRef, dataDir: string, 
   const cached = path && readCopy(path, ref.fingerprint);
   if (cached) return { session: cached, warnings: [] };
   const { session, others, warnings } = source.read(ref, bookmarks);
-  const isHarmless = (text: string): boolean => bookmarks?.harmless.has(text) ?? false;
-  return { session: session && sanitiseKnowing(session, isHarmless), others: others?.map(sanitise), warnings };
+  return { session: session && sanitiseKnowing(session, bookmarks), others: others?.map(sanitise), warnings };
 }
 
 export function saveCopy(dataDir: string, source: Source, ref: SessionRef, { turns, ...header }: Session): void {

@@ -25,13 +25,13 @@ export function asVouched(session: Session): Session {
   return session.turns.some(({ metadata }) => metadata?.headless) ? { ...session, turns: session.turns.map(vouched) } : session;
 }
 
-/** Gives turns that are stored already the marks that they are read with now. `read` has their stored numbers. */
-export async function mendVouching(store: Store, key: number, read: StoredTurn[], writtenBy = ""): Promise<void> {
+/** Gives turns that are stored already the marks that they are read with now. `read` has their stored numbers. False if none differed. */
+export async function mendVouching(store: Store, key: number, read: StoredTurn[], writtenBy = ""): Promise<boolean> {
   const marked = new Set(await readUnvouchedTurns(store, key));
   const differing = new Map(
     read.filter(({ turn, metadata }) => marked.has(turn) !== Boolean(metadata?.unvouched)).map((one) => [one.turn, one]),
   );
-  if (differing.size === 0) return;
+  if (differing.size === 0) return false;
   for (const { turn, state, metadata } of await readTurns(store, key)) {
     const fresh = differing.get(turn);
     if (!fresh || state === "erased") continue;
@@ -40,4 +40,5 @@ export async function mendVouching(store: Store, key: number, read: StoredTurn[]
     const { unvouched, headless, observer, misdated } = fresh.metadata ?? {};
     await setTurnMetadata(store, key, turn, { ...metadata, unvouched, headless, observer, misdated });
   }
+  return true;
 }

@@ -18,7 +18,7 @@ const ABOUT = 0.4;
 /** The built-in extractor. It keeps what is unmistakable from its wording, in the conversation's own words, with no model. */
 export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile: Profile): Draft[] {
   const isCoding = profile.id === "coding";
-  const spoken = turns.filter(({ speaker, metadata }) => speaker !== "tool" && !metadata?.subagent && !metadata?.note);
+  const spoken = turns.filter(isSpoken);
   const prompts = spoken.filter((turn) => authorityOf(turn, profile) === "person");
   const drafts = prompts.flatMap((turn, at) =>
     TAKES_BACK.test(prompts[at + 1]?.text.slice(0, 80) ?? "")
@@ -35,6 +35,20 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
   const isNoise = (body: string): boolean =>
     noise.some((entry) => sharedCount(entry, stems(body)) >= Math.max(1, ABOUT * entry.size));
   return drafts.filter(({ body }) => !isNoise(body) && !givesCredential(body));
+}
+
+/**
+ * The last turn whose drafts cannot change when turns are added after `last`. A prompt can take back the one before it, and
+ * outside coding any turn can disprove an earlier cause.
+ */
+export function settledTurn({ turns }: Pick<StoredSession, "turns">, profile: Profile, last: number): number {
+  if (profile.id !== "coding") return 0;
+  const prompt = turns.findLast((one) => one.turn <= last && isSpoken(one) && authorityOf(one, profile) === "person");
+  return prompt ? prompt.turn - 1 : 0;
+}
+
+function isSpoken({ speaker, metadata }: StoredTurn): boolean {
+  return speaker !== "tool" && !metadata?.subagent && !metadata?.note;
 }
 
 function draftOf({ kind, force, body, quote }: Rule, { turn }: StoredTurn): Draft[] {

@@ -36,13 +36,15 @@ const DATED_POLICY: Form = { kind: "constraint", force: "policy" };
 
 /** The rules that a person's prompt states in their own words. In a coding session, what is worded as a policy is a specification. */
 export function rulesIn(prompt: string, hasPolicies = false, hasCustomer = false): Rule[] {
-  const sentences = ownSentences(prompt);
-  return sentences.flatMap((sentence, at) => {
+  const ruleOf = ({ text, under }: Sentence): { form: Form; from: number } | undefined => {
     // Under "write a README that says:" stands text to be written, and under "Requirements:" what one task must meet.
-    if (sentence.under !== "" && !INTRODUCES_RULES.test(sentence.under)) return [];
+    if (text.length > LONGEST || (under !== "" && !INTRODUCES_RULES.test(under))) return undefined;
     // In a ticket "this customer" is clear enough. The stand-in has the same length, so that places in the sentence stay.
-    const judged = hasCustomer ? sentence.text.replace(/\bthis (?=customer|client|account)/gi, "each ") : sentence.text;
-    const found = sentence.text.length <= LONGEST ? datedRuleIn(judged, hasPolicies) : undefined;
+    return datedRuleIn(hasCustomer ? text.replace(/\bthis (?=customer|client|account)/gi, "each ") : text, hasPolicies);
+  };
+  const sentences = ownSentences(prompt, ruleOf);
+  return sentences.flatMap((sentence, at) => {
+    const found = ruleOf(sentence);
     if (!found) return [];
     const quote = prompt.slice(sentence.start + found.from, endOf(sentence, sentences[at + 1]));
     return PRIVATE.test(quote) ? [] : { ...found.form, quote, body: tidy(quote) };
@@ -54,7 +56,10 @@ function datedRuleIn(sentence: string, hasPolicies: boolean): { form: Form; from
   const from = FILLER.exec(sentence)?.[0].length ?? 0;
   const undated = withoutPeriod(sentence.slice(from));
   const isDated = from + undated.length < sentence.length && (hasPolicies || !/\b\w+day\b/i.test(sentence));
-  if (!isDated) return isPassing(sentence) ? undefined : ruleIn(sentence, hasPolicies);
+  if (!isDated) {
+    const found = ruleIn(sentence, hasPolicies);
+    return found && !isPassing(sentence) ? found : undefined;
+  }
   if (isPassing(undated)) return undefined;
   // A business that gives a statement a date means it as policy, though no other word says so.
   const form = ruleIn(undated, hasPolicies)?.form ?? (hasPolicies && isDatedPolicy(undated) ? DATED_POLICY : undefined);

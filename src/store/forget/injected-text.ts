@@ -1,6 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
+import { CONTEXT_TAG } from "../../core/context-tag.js";
 import { FORGOTTEN } from "../../core/forgetting/phrases.js";
-import { CONTEXT_TAG } from "../../core/redaction/sanitise.js";
 import { MIGRATIONS, versionOf } from "../migrations.js";
 import { type InjectionCause, recordOfLine } from "../records/injections.js";
 import { batches, type Store } from "../store.js";

@@ -77,6 +77,7 @@ export async function listRecords(
     .limit(page.limit)
     .offset(page.offset ?? 0)
     .execute();
+  if (rows.length === 0) return [];
   const evidence = await evidenceFor(
     store,
     rows.map((row) => row.record_id),

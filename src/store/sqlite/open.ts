@@ -104,12 +104,14 @@ function storeOn(db: Kysely<Tables>, run: Run): Store {
     async insertMany(table, rows) {
       const columns = Object.keys(rows[0] ?? {});
       const slots = `(${columns.map(() => "?").join(", ")})`;
+      const one = `insert into ${table} (${columns.join(", ")}) values ${slots}`;
+      const many = one + `, ${slots}`.repeat(ROWS_AT_ONCE - 1);
       // A call into the driver costs more than an insert. Only two sizes are used, so that few statements are prepared.
       for (let at = 0; at < rows.length; ) {
         const some = rows.slice(at, at + (rows.length - at >= ROWS_AT_ONCE ? ROWS_AT_ONCE : 1)) as Record<string, unknown>[];
         const values: unknown[] = [];
         for (const row of some) for (const column of columns) values.push(row[column]);
-        run(`insert into ${table} (${columns.join(", ")}) values ${some.map(() => slots).join(", ")}`, values);
+        run(some.length === 1 ? one : many, values);
         at += some.length;
       }
     },

@@ -1,0 +1,5 @@
+// The build gives this file a script of its own, because the package loads `worker_threads`, which most hooks do not need.
+import writeFileAtomic from "write-file-atomic";
+
+/** Writes a temporary file and renames it over the path. */
+export const writeAtomically: typeof writeFileAtomic.sync = writeFileAtomic.sync;
