@@ -130,7 +130,7 @@ function measureLiveSession(history: string, home: string): Row {
     own,
     "from its start",
     whole,
-    Number.NaN,
+    1 / 4,
   );
 }
 

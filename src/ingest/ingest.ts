@@ -9,7 +9,7 @@ import { markSourceGone } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 import { admit, judge, passOver, recordUnreadable } from "./capture/admit.js";
 import { pruneBookmarks } from "./capture/bookmarks.js";
-import type { Growth } from "./capture/capture.js";
+import type { Captures } from "./capture/capture.js";
 import { discover, type Found } from "./capture/discover.js";
 import { type Read, readAhead } from "./capture/read-ahead.js";
 import { openScreen, type Screen, screenDisabled, withoutUnheard } from "./capture/unheard.js";
@@ -24,11 +24,11 @@ import { admitTraceFile } from "./traces/trace-folders.js";
 export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestReport> {
   const report = emptyReport();
   if (!plan.dryRun) await indexProjects(store, plan.config, plan.env);
-  const grown = await captureAll(store, plan, report);
+  const captures = await captureAll(store, plan, report);
   if (!plan.dryRun) await regroup(store, plan.config, plan.env);
   if (!plan.dryRun) pruneBookmarks(plan.config.dataDir);
   if (!plan.extract || plan.dryRun) return report;
-  await extractQueued(store, plan, report, grown);
+  await extractQueued(store, plan, report, captures);
   for (const feed of plan.runId ? [] : plan.feeds) await ingestNotes(store, feed, plan, report);
   return report;
 }
@@ -52,8 +52,7 @@ async function discoverAll(store: Store, plan: IngestPlan, report: IngestReport)
   return found.flat().sort((a, b) => b.ref.modifiedAt.localeCompare(a.ref.modifiedAt));
 }
 
-/** Gives the sessions that have only grown, by key. */
-async function captureAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<Map<number, Growth>> {
+async function captureAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<Captures> {
   const [screen, pauses] = [openScreen(plan.config, plan.env, plan.dryRun), readPauses(plan.env)];
   const isUnscreened = (id: string): boolean => isLeftOut(pauses, id) && !screen.unheard.sessions.has(id);
   const found = await discoverAll(store, { ...plan, alsoWanted: isUnscreened }, report);
@@ -62,18 +61,18 @@ async function captureAll(store: Store, plan: IngestPlan, report: IngestReport):
     throw new LerimError("not_found", `No connected agent has a session with the id ${plan.runId}. See: lerim session list`);
   }
   const hasEnough = (): boolean => report.queued.length >= (plan.maxSessions ?? Infinity);
-  const grown = new Map<number, Growth>();
+  const captures: Captures = new Map();
   let done = 0;
   for await (const batch of readAhead(found, plan.config)) {
     await plan.progress({ stage: "Reading", done, total: found.length });
     const captureBatch = async (writing: Store): Promise<void> => {
-      for (const read of batch) if (!hasEnough()) await captureOne(writing, read, plan, screen, report, grown);
+      for (const read of batch) if (!hasEnough()) await captureOne(writing, read, plan, screen, report, captures);
     };
     await (batch.length > 1 && !plan.dryRun ? store.transaction(captureBatch) : captureBatch(store));
     if (hasEnough()) break;
     done += batch.length;
   }
-  return grown;
+  return captures;
 }
 
 async function captureOne(
@@ -82,7 +81,7 @@ async function captureOne(
   plan: IngestPlan,
   screen: Screen,
   report: IngestReport,
-  grown: Map<number, Growth>,
+  captures: Captures,
 ): Promise<void> {
   const { config, dryRun } = plan;
   const { feed, ref } = found;
@@ -109,12 +108,12 @@ async function captureOne(
     heard !== reading.session || readPauses(plan.env).periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
   const admission = { again: Boolean(plan.force || plan.runId), bookmarks: wasPaused ? undefined : bookmarks };
   const admitted = dryRun ? undefined : await admit(store, found, verdict, config, admission);
-  if (admitted?.growth) grown.set(admitted.key, admitted.growth);
+  if (admitted) captures.set(admitted.key, admitted.growth);
   if (dryRun || admitted) report.queued.push({ ...job, cwd: verdict.session.cwd, unscoped: !verdict.project });
   else report.unchanged += 1;
 }
 
-async function extractQueued(store: Store, plan: IngestPlan, report: IngestReport, grown: Map<number, Growth>): Promise<void> {
+async function extractQueued(store: Store, plan: IngestPlan, report: IngestReport, captures: Captures): Promise<void> {
   const open = (await tallyJobs(store)).filter(({ status }) => status !== "done" && status !== "dead_letter");
   const total = Math.min(
     plan.maxSessions ?? Infinity,
@@ -122,7 +121,7 @@ async function extractQueued(store: Store, plan: IngestPlan, report: IngestRepor
   );
   if (total === 0) return;
   const { config, agents, runId } = plan;
-  await tally(runJobs(store, { agents, runId }, { config, grown }), total, plan, report);
+  await tally(runJobs(store, { agents, runId }, { config, captures }), total, plan, report);
 }
 
 async function tally(outcomes: AsyncIterable<Outcome>, total: number, plan: IngestPlan, report: IngestReport): Promise<void> {

@@ -25,7 +25,7 @@ import { listRecords } from "../store/records/records.js";
 import { findScope } from "../store/scopes.js";
 import { markExtracted, readSession } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
-import type { Growth } from "./capture/capture.js";
+import type { Captures } from "./capture/capture.js";
 import { learnHabits } from "./learn-habits.js";
 import { scheduleReading } from "./read-due.js";
 
@@ -37,8 +37,8 @@ export interface LearnOptions {
   leftToReader?: boolean;
   /** The token that submitted the session. The changes carry its name, and stay within the session's scope. */
   changedBy?: string | null;
-  /** By key, the sessions of which only the new turns need extracting. */
-  grown?: Map<number, Growth>;
+  /** Of a session that has only grown, only the new turns are extracted. */
+  captures?: Captures;
   /** Runs in the transaction, before anything is written. False drops the results. */
   commit?: (store: Store) => Promise<boolean>;
 }
@@ -53,9 +53,12 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
   const name = options.changedBy ?? actorName(given);
   const store = name ? actingFor({ name, scopes: [scope.scope_id] }, given) : withCustomers(given);
   const profile = findProfile(session.profile, config);
-  const growth = options.grown?.get(sessionKey);
-  const extractedTo = growth?.content_hash === session.content_hash && session.extracted_hash !== null ? growth.after : undefined;
+  const growth = options.captures?.get(sessionKey);
   const turns = beforeReading(session.turns);
+  // The start of a reading withdraws the prompt that asked for it, which may have been extracted already.
+  const hasOnlyGrown =
+    growth?.content_hash === session.content_hash && session.extracted_hash !== null && turns === session.turns;
+  const extractedTo = hasOnlyGrown ? growth.after : undefined;
   // What a reader has judged is not the extractor's to find again, or to take back.
   const read = options.leftToReader ? Infinity : Math.max(session.model_turn, settledTurn(session, profile, extractedTo ?? 0));
   const unread = turns.filter(({ turn }) => turn > read);
@@ -77,7 +80,7 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
       await applyChanges(writing, changes, cause);
       tally(learnt, changes);
     };
-    if (session.extracted_hash !== null) await apply(await disownedIn(writing, session));
+    if (session.extracted_hash !== null && !hasOnlyGrown) await apply(await disownedIn(writing, session));
     if (!held) learnt.updated += await confirmProposals(writing, session, config);
     const citing = await listRecords(writing, { citing: session.key, kinds: DURABLE_KINDS, status: "all" }, { limit: 10_000 });
     for (const statement of statements) {
@@ -98,7 +101,9 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     await markExtracted(writing, session);
     return learnt;
   }, scope.scope_id);
-  if (scope.scope_type === "project") addLearnt(learnt, await learnHabits(store, session, config, extractedTo));
+  // The last job counts the habits for all, so it may look at its own new prompts alone only if it is the one job.
+  const after = options.captures?.size === 1 ? extractedTo : undefined;
+  if (scope.scope_type === "project") addLearnt(learnt, await learnHabits(store, session, config, after));
   return learnt;
 }
 

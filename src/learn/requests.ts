@@ -30,7 +30,8 @@ const ASKS_IN_CJK = /(?:て|で|ください|下さい|ほしい|お願いしま
 const NOT_ENGLISH = /(?![a-z])[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}]/iu;
 const NOT_PROSE = /[{}<>=|│\\]|:\/\/|\S{60}|\[(?:Image|Pasted)|\d:\d|\s{3}|[\da-f]{12}/;
 
-const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
+/** Made on first use, since it loads ICU's dictionaries. */
+let segmenter: Intl.Segmenter | undefined;
 
 /** The requests in a person's own words. */
 export function requestsIn(prompt: string): Request[] {
@@ -61,14 +62,17 @@ function clausesOf(sentence: string): { text: string; start: number; isCondition
   return [...clauses, { text: sentence.slice(start), start, isCondition }];
 }
 
+function segmented(text: string): string[] {
+  segmenter ??= new Intl.Segmenter(undefined, { granularity: "word" });
+  return [...segmenter.segment(text)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
+}
+
 function termsOf(clause: string): string[] {
   const plain = clause
     .replace(/^(?:make sure|ensure) /i, "")
     .replace(/(?<=[a-z])(?=[A-Z][a-z])/g, " ")
     .toLowerCase();
-  const words = holdsCjk(plain)
-    ? [...segmenter.segment(plain)].flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []))
-    : (plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []);
+  const words = holdsCjk(plain) ? segmented(plain) : (plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []);
   // In Japanese, a word in hiragana alone is grammar.
   const meaningful = words.filter((word) => !isStopWord(word) && !/^(?:\d+|\p{Script=Hiragana}+|.)$/u.test(word));
   return [...new Set(meaningful.map(stem))];

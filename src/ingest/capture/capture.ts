@@ -47,6 +47,9 @@ export interface Growth {
   content_hash: string;
 }
 
+/** By key, the sessions that one run has queued, each with its growth if it has only grown. */
+export type Captures = Map<number, Growth | undefined>;
+
 /** Stores a sanitised session. One that is known gains its new turns; no turn is ever renumbered or removed. */
 export function capture(
   store: Store,

@@ -21,7 +21,7 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
   const spoken = turns.filter(isSpoken);
   const prompts = spoken.filter((turn) => authorityOf(turn, profile) === "person");
   const drafts = prompts.flatMap((turn, at) =>
-    TAKES_BACK.test(prompts[at + 1]?.text.slice(0, 80) ?? "")
+    takesBack(prompts[at + 1])
       ? []
       : rulesIn(turn.text, !isCoding, facesCustomers(profile)).flatMap((rule) => draftOf(rule, turn)),
   );
@@ -38,13 +38,18 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
 }
 
 /**
- * The last turn whose drafts cannot change when turns are added after `last`. A prompt can take back the one before it, and
+ * The last turn whose drafts are not changed by the turns after `last`. A prompt can take back the one before it, and
  * outside coding any turn can disprove an earlier cause.
  */
 export function settledTurn({ turns }: Pick<StoredSession, "turns">, profile: Profile, last: number): number {
   if (profile.id !== "coding") return 0;
-  const prompt = turns.findLast((one) => one.turn <= last && isSpoken(one) && authorityOf(one, profile) === "person");
-  return prompt ? prompt.turn - 1 : 0;
+  const prompts = turns.filter((turn) => isSpoken(turn) && authorityOf(turn, profile) === "person");
+  const next = prompts.findIndex(({ turn }) => turn > last);
+  return takesBack(prompts[next]) ? (prompts[next - 1]?.turn ?? 1) - 1 : last;
+}
+
+function takesBack(prompt: StoredTurn | undefined): boolean {
+  return prompt !== undefined && TAKES_BACK.test(prompt.text.slice(0, 80));
 }
 
 function isSpoken({ speaker, metadata }: StoredTurn): boolean {

@@ -6,8 +6,8 @@ interface Language extends Partial<Record<DurableKind, RegExp>> {
   passing: RegExp;
 }
 
-/** `\b` knows only ASCII letters. */
-const wordsOf = (source: string): RegExp => new RegExp(`(?<![\\p{L}'’])(?:${source})(?!\\p{L})`, "iu");
+/** `\b` knows only ASCII letters. It is for text in lower case, since ignoring case makes `\p{L}` slow to compile. */
+const wordsOf = (source: string): RegExp => new RegExp(`(?<![\\p{L}'’])(?:${source})(?!\\p{L})`, "u");
 
 const LANGUAGES: Language[] = [
   {
@@ -61,9 +61,10 @@ const LANGUAGES: Language[] = [
 
 /** The kind of record that a sentence in Chinese, Japanese, Korean, German, Spanish, Portuguese or French plainly states. */
 export function kindInOtherLanguage(sentence: string): DurableKind | undefined {
+  const lower = sentence.toLowerCase();
   for (const language of LANGUAGES) {
-    const kind = (["decision", "constraint", "preference"] as const).find((one) => language[one]?.test(sentence));
-    if (kind) return language.passing.test(sentence) ? undefined : kind;
+    const kind = (["decision", "constraint", "preference"] as const).find((one) => language[one]?.test(lower));
+    if (kind) return language.passing.test(lower) ? undefined : kind;
   }
   return undefined;
 }

@@ -21,12 +21,12 @@ const OPENING = new RegExp(
   "i",
 );
 const CLOSING = new RegExp(`(?:,? | \\()${phrase(DATE)}\\)?(?=[.!]? ?$|[.;!] |,? (?:because|since|as) )`, "i");
-/** Each is part of every match of one of those two, which take a tenth of a second to compile. */
+/** In lower case, each is part of every match of one of those two, which take a tenth of a second to compile. */
 const LEAD = `(?:${STARTING}|between|${UNTIL}) (?:the |next |this )?`;
 const NAMED_DATE = `(?:(?:end|start|beginning) of|month|year|${MONTH}|${WEEKDAY}|\\d\\d?[./]\\d|20\\d\\d-|${DAY}\\.? (?:of )?${MONTH})`;
 const SIGNS: [sign: RegExp, pattern: RegExp][] = [
-  [new RegExp(`(?:^|[:.] |^(?:but|and|also|so),? )${LEAD}(?:\\d|${NAMED_DATE})`, "i"), OPENING],
-  [new RegExp(`(?:${LEAD}|\\d\\w{0,2} (?:and )?(?:to|and) (?:the |next )?)${NAMED_DATE}`, "i"), CLOSING],
+  [new RegExp(`(?:^|[:.] |^(?:but|and|also|so),? )${LEAD}(?:\\d|${NAMED_DATE})`), OPENING],
+  [new RegExp(`(?:${LEAD}|\\d\\w{0,2} (?:and )?(?:to|and) (?:the |next )?)${NAMED_DATE}`), CLOSING],
 ];
 /** With no year, a start or an end this recently past is taken for the one that has been, and otherwise for the next. */
 const RECENT_DAYS = { start: 62, end: 14 };
@@ -34,7 +34,7 @@ const DAY_MILLISECONDS = 86_400_000;
 
 /** A statement without the words that give its period. */
 export function withoutPeriod(statement: string): string {
-  return SIGNS.reduce((text, [sign, pattern]) => (sign.test(text) ? text.replace(pattern, "") : text), statement);
+  return SIGNS.reduce((text, [sign, pattern]) => (sign.test(text.toLowerCase()) ? text.replace(pattern, "") : text), statement);
 }
 
 /**
@@ -42,7 +42,9 @@ export function withoutPeriod(statement: string): string {
  * cannot be told, as 01/03/2027.
  */
 export function periodIn(statement: string, saidAt: string): Period | undefined {
-  const parts = SIGNS.map(([sign, pattern]) => (sign.test(statement) ? pattern.exec(statement)?.groups : undefined));
+  const parts = SIGNS.map(([sign, pattern]) =>
+    sign.test(statement.toLowerCase()) ? pattern.exec(statement)?.groups : undefined,
+  );
   const [from, until] = [parts.find((one) => one?.from)?.from, parts.map((one) => one?.to ?? one?.until).find(Boolean)];
   const today = new Date(localDay(saidAt));
   const last = until && dayOf(until, "end", today);
