@@ -15,14 +15,14 @@ const HENCEFORTH = "(?=.*\\b(?:from now on|in (?:the )?future|going forward|alwa
 const LANGUAGE =
   "english|spanish|french|german|italian|portuguese|dutch|polish|swedish|danish|norwegian|finnish|greek|turkish|russian|ukrainian|arabic|hebrew|hindi|urdu|bengali|chinese|mandarin|cantonese|japanese|korean|vietnamese|thai|indonesian";
 const CONTACT = "(?:contact|call|phone|ring|text|e-?mail|message|reach|write to|reply to|answer|speak to)";
+const CHANNEL = "(?:e-?mails?|texts?|sms|whatsapp|chat|post|(?:phone )?calls?|phone)\\b";
+const PREFER = `${I} (?:always |generally |usually |really |much |now )?prefer `;
+/** A group named `proper` must open with a capital: "call me Sam" gives a name, and "call me urgently" none. */
+const PROPER = "(?<proper>[\\p{L}'-]+)";
 
 /** What a customer says of themselves in so many words. Where there is a slot, a later statement in it replaces an earlier. */
 const FORMS: [kind: DurableKind, source: string, slot?: string][] = [
-  [
-    "preference",
-    `${ASKING}(?:call|address) me (?:as |by my )?(?!back|on|at|in|if|when|now|after|before|about)\\w+[.!]?$`,
-    "name",
-  ],
+  ["preference", `(?:${ASKING}(?:call|address) me (?:as )?|i go by )(?!\\w+day|asap)${PROPER}[.!]?$`, "name"],
   [
     "preference",
     `${ASKING}(?:${LASTING} |${HENCEFORTH})(?:reply|answer|write|speak|respond)(?: to)?(?: me| us)? in (?:${LANGUAGE})`,
@@ -31,43 +31,68 @@ const FORMS: [kind: DurableKind, source: string, slot?: string][] = [
   ["preference", `${ASKING}(?:(?:always|only) |${HENCEFORTH})${CONTACT} (?:me|us) (?:by|via|on|through) `, "channel"],
   [
     "preference",
-    `${ASKING}(?:(?:always|never|only|do not ever|don't ever) |${HENCEFORTH})(?:${CONTACT} (?:me|us)|(?:send|leave|deliver|ship|address) ${MY})\\b`,
-  ],
-  ["preference", `${I} (?:always |generally |usually |really |now )?prefer .{0,40}\\b(?:in )?(?:${LANGUAGE})`, "language"],
-  [
-    "preference",
-    `${I} (?:always |generally |usually |really |now )?prefer (?:to be (?:contacted|reached)|e-?mails?\\b|texts?\\b|(?:phone )?calls?\\b)`,
+    `${ASKING}${CONTACT} (?:me|us) only (?:by|via|on|through) |${CHANNEL} is the (?:best|only) way to ${CONTACT} (?:me|us)`,
     "channel",
   ],
   [
     "preference",
-    `${I} (?:always |generally |usually |really |now )?prefer (?!the |an? (?!.*\\b(?:always|when|whenever)\\b)|option|not to |to (?:use|pay|keep|cancel|proceed|go) |.*\\bi(?:'d| would| will|'ll)\\b)`,
+    `${ASKING}(?:(?:always|never|only|do not ever|don't ever) |${HENCEFORTH})(?:(?:${CONTACT}|send) (?:me|us)|(?:send|leave|deliver|ship|address) ${MY})\\b`,
   ],
-  ["preference", `${I} (?:always|never|usually|only ever) (?:want|need|use|pay|order|book|fly|travel|take|eat|wear) `],
-  ["fact", `${MY} name is \\w+(?: \\w+){0,2}[.!]?$`, "name"],
-  ["fact", `(?:${I} (?:now )?live|${I_AM} (?:based|located)|${I}(?:'ve| have)? moved) (?:in|at|to) (?!a |the )`, "home"],
+  [
+    "preference",
+    `${ASKING}(?:do not|don't) ${CONTACT} (?:me|us) (?:before|after|between|at work|during|on (?:\\w+days|weekends))\\b`,
+  ],
+  ["preference", `${PREFER}.{0,40}\\b(?:in )?(?:${LANGUAGE})`, "language"],
+  [
+    "preference",
+    `(?:${PREFER}|${I}(?:'d| would) (?:rather|prefer) (?=(?:to )?be))(?:(?:to )?be (?:contacted|reached)|${CHANNEL})`,
+    "channel",
+  ],
+  // "I prefer to wait" and "I prefer a replacement" choose for this visit.
+  [
+    "preference",
+    `${PREFER}(?:(?!the |an? |to |not |option|\\w+day\\b|.*\\bi(?:'d| would| will|'ll)\\b)|to (?:be (?:called|addressed)|receive) |(?<=(?:always|generally|usually) prefer )|(?=.*\\b(?:always|whenever|when i)\\b))`,
+  ],
+  [
+    "preference",
+    `${I} (?:always|never|usually|only ever) (?:(?:use|order|book|fly|travel|eat|drink|wear|pay (?:by|with|in)) |(?:want|need|take) (?!to )(?:\\S+ ){0,3}\\S+$)`,
+  ],
+  ["fact", `${MY} name is ${PROPER}(?: [\\p{L}'-]+){0,2}[.!]?$`, "name"],
+  ["fact", `(?:${I} (?:now )?live|${I_AM} (?:based|located)) (?:in|at) (?!a |the )`, "home"],
+  ["fact", `${I}(?:(?: now)? live in the|(?:'ve| have)?(?: just| recently)? moved to(?: the| \\d+)?) ${PROPER}`, "home"],
   ["fact", `${I_AM} on (?:the|a|your) (?:\\S+ ){1,3}(?:plan|tier|tariff)\\b`, "plan"],
   [
     "fact",
-    `${I_AM} (?:severely |very )?(?:allergic|intolerant|vegetarian|vegan|deaf|blind|hard of hearing|visually impaired|colou?r.?blind|dyslexic|diabetic|c(?:o?e)liac|left-handed|a wheelchair user)\\b`,
+    `${I_AM} (?:severely |very |an? )?(?:allergic|(?:\\w+[ -])?intolerant|vegetarian|vegan|(?:deaf|blind)(?! to)|hard of hearing|visually impaired|colou?r.?blind|dyslexic|diabetic|c(?:o?e)liac|left-handed|wheelchair user|in the (?:\\S+ ){1,2}time ?zone)\\b`,
   ],
   [
     "fact",
-    `${I} (?:have an? (?:\\S+ ){1,2}(?:allergy|intolerance)|use a wheelchair|(?:only |do not |don't )?speak (?:only )?(?:${LANGUAGE})|work (?:nights|night shifts|shifts|weekends|remotely|from home))\\b`,
+    `${I} (?:have an? (?:\\S+ ){1,2}(?:allergy|intolerance)|(?:use|have|travel with) an? (?:wheelchair|screen reader|hearing aid|(?:guide|service) dog)|(?:do not|don't|cannot|can't) (?:eat|drink)|wear (?:a )?size|(?:only |do not |don't )?speak (?:only )?(?:${LANGUAGE})|work (?:nights|night shifts|shifts|weekends|remotely|from home))\\b`,
   ],
-  ["fact", `${MY} (?:(?:preferred|usual|shoe|dress|native) \\w+|time ?zone|pronouns|language|size) (?:is|are) `, "attribute"],
   [
     "fact",
-    `(?:${MY} (?:shop|store|company|business|team|office|firm|school|clinic|restaurant|organi[sz]ation) (?:runs|uses|sells|opens|closes|has \\d+|is (?:on|based|open|closed on))|we (?:use|run) (?!out |into ))`,
+    `${MY} (?:(?:preferred|usual|shoe|dress|native) \\w+|time ?zone|pronouns|language|size) (?:is|are) (?!not |\\w+ out\\b)`,
+    "attribute",
+  ],
+  [
+    "fact",
+    `${MY} (?:shop|store|company|business|team|office|firm|school|clinic|restaurant|organi[sz]ation) (?:runs|uses|sells|opens|closes|has \\d+|is (?:on|based|open|closed on))|we (?:use|run) ${PROPER}`,
   ],
 ];
 
-const PATTERNS = FORMS.map(([kind, source, slot]) => ({ kind, slot, pattern: new RegExp(`^(?:${source})`) }));
+const PATTERNS = FORMS.map(([kind, source, slot]) => ({ kind, slot, pattern: new RegExp(`^(?:${source})`, "iu") }));
 const OPENER =
-  /^(?:(?:hi|hello|also|and|oh|ok(?:ay)?|btw|by the way|fyi|actually|just so you know|one more thing|please note(?: that)?|note that|remember(?: that)?)\b[\s,:;.!—–-]+)+/i;
+  /^(?:(?:hi|hello|also|and|oh|ok(?:ay)?|btw|by the way|fyi|actually|just so you know|one more thing|for (?:future reference|the record|your records)|as i (?:said|mentioned)(?: before| earlier)?|(?:please )?(?:note|remember|keep in mind|bear in mind)(?: that)?)\b[\s,:;.!—–-]+)+/i;
+/** Where another statement begins within a sentence. */
+const NEXT_CLAUSE = /(?:,? (?:and|but|so) |; )(?=(?:i|we|my|our|it|that|this)\b)/i;
+/** After one of these, a later clause does not hold alone. */
+const GOVERNS = /\b(?:if|when|unless|suppose|said|says|told|think|thinks|not true)\b/i;
 /** Words about what the business owes, allows or must do. From a customer they are a demand or a claim, however they are put. */
 const CLAIMS_TERMS =
-  /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<!-)free|no charge|compensat\w+|credits|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;
+  /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<![-\w]|(?:gluten|lactose|dairy|nut|sugar) )free|(?:no|without) charg\w+|compensat\w+|credits|store credit|(?:money|cash) back|(?:never|not|n['’]t) pay|half (?:price|off)|\d ?% off|your (?:own )?(?:expense|cost)|owes?|agreed|promised|priority|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;
+/** It tells of what went wrong this time. */
+const COMPLAINS =
+  /\b(?:wrong|incorrect|broken|missing|fail(?:s|ed|ing)|crash\w*|not working|(?<!\b(?:me|us) )again|yesterday)\b/i;
 const BARE_PREFERENCE = /^(?:i|we) (?:really )?prefer\b/i;
 const OFFERS_CHOICE = /\b(?:which|prefer|options?|choose|would you like)\b/i;
 const FIRST_PERSON = /\b(?:i|me|my|mine|we|us|our)\b|\P{ASCII}/iu;
@@ -75,16 +100,29 @@ const LONGEST = 300;
 
 /** What a customer's turn plainly says about them that will hold in their next conversation too. `answered` is the turn before. */
 export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Draft[] {
-  return ownSentences(text).flatMap((sentence) => {
-    const quote = sentence.text.replace(OPENER, "");
-    const form = quote.length <= LONGEST ? formOf(quote) : undefined;
-    if (!form || isPassing(quote) || CLAIMS_TERMS.test(quote) || givesCredential(quote) || quote.includes("[REDACTED")) return [];
-    // "I prefer the morning" in reply to a question only picks from what was offered.
-    if (!form.slot && BARE_PREFERENCE.test(quote) && OFFERS_CHOICE.test(answered)) return [];
-    if (!standsAlone(quote) && /\b(?:it|that|this|these|those|them|one|there)\b/i.test(claimOf(quote))) return [];
-    const body = oneLine(quote);
-    return { kind: form.kind, title: shorten(body, LIMITS.titleCharacters), body, citations: [{ turn, quote }] };
-  });
+  return ownSentences(text)
+    .flatMap((sentence) => clausesOf(sentence.text.replace(OPENER, "")))
+    .flatMap((quote) => {
+      const form = formOf(quote);
+      if (!form || isPassing(quote.replace(/ would prefer/i, " prefer")) || COMPLAINS.test(quote.replace(/\bbecause\b.*/i, "")))
+        return [];
+      if (givesCredential(quote) || quote.includes("[REDACTED")) return [];
+      // "I prefer the morning" in reply to a question only picks from what was offered.
+      if (!form.slot && BARE_PREFERENCE.test(quote) && OFFERS_CHOICE.test(answered)) return [];
+      const claim = claimOf(quote).replace(/\bpronouns .*|, so .*/i, "");
+      if (!standsAlone(quote) && /\b(?:it|that|this|these|those|them|one|there)\b/i.test(claim)) return [];
+      const body = oneLine(quote);
+      return { kind: form.kind, title: shorten(body, LIMITS.titleCharacters), body, citations: [{ turn, quote }] };
+    });
+}
+
+/** The statements in a sentence, so that what lasts is kept without this visit's request. One with a demand in it has none. */
+function clausesOf(sentence: string): string[] {
+  if (sentence.length > LONGEST || CLAIMS_TERMS.test(sentence)) return [];
+  const [first = "", ...later] = sentence.split(NEXT_CLAUSE);
+  if (later.length === 0 || GOVERNS.test(sentence)) return [sentence];
+  // "I live in Ghent, but I am moving next week" takes back what it said.
+  return /\bbut\b/i.test(sentence) && isPassing(sentence) ? [] : [first, ...later];
 }
 
 /** Why a customer's sentences cannot give them this record, if they cannot. */
@@ -103,6 +141,9 @@ export function slotOf(statement: string): string | undefined {
 }
 
 function formOf(statement: string): (typeof PATTERNS)[number] | undefined {
-  const plain = statement.toLowerCase().replaceAll("’", "'");
-  return PATTERNS.find(({ pattern }) => pattern.test(plain));
+  const plain = statement.replaceAll("’", "'");
+  return PATTERNS.find(({ pattern }) => {
+    const match = pattern.exec(plain);
+    return match !== null && /^\p{Lu}/u.test(match.groups?.proper ?? "A");
+  });
 }
