@@ -1,24 +1,42 @@
 import type { Profile } from "../../core/config/profile.js";
 import { isCustomerTurn } from "../../core/customer.js";
+import { asText } from "../../core/json.js";
 import type { StoredSession, StoredTurn } from "../../core/session.js";
 import { words } from "../../text/words.js";
 
 const CASE =
   "(?:booking|reservation|order|ticket|case|account|invoice|parcel|shipment|tracking|confirmation|claim|card|certificate|customer|member|user|passenger|guest|patient|flight|subscription|transaction|payment)";
+/** What has a number that is one customer's. */
+const NUMBERED = `(?:${CASE}|rma|serial|sn|plate|room|iban)`;
 const KIND =
   "(?:error|code|firmware|version|release|model|sku|part|form|section|article|kb|iso|plan|port|series|build|bug|macro|template|policy|v)";
+/** Said to the customer, where "you" is otherwise the agent. */
+const PROMISES =
+  "\\b(?:we|i)(?: will|['’]ll)\\b[^.]{0,80}\\byour?\\b|\\byou(?: will|['’]ll) (?:never|always|not|no longer) be \\w+ed\\b";
 /** It speaks of the case at hand, or of what redaction has taken out of it. */
 const POINTS_AT_CASE = new RegExp(
-  `\\b(?:this|that|your|his|her) (?:particular )?(?:${CASE}|client|caller|person|lady|gentleman|refund)\\b|\\bfor (?:him|her|you)\\b|\\bending (?:in |with )?\\d{4}\\b|\\[REDACTED:(?:email|phone|card)\\]`,
+  `\\b(?:this|that|your|his|her) (?:particular )?(?:${CASE}s?|client|caller|buyer|shopper|tenant|person|lady|gentleman|guy|refund|address)\\b|${PROMISES}|\\bfor (?:him|her|you)\\b|\\bending (?:in |with )?\\d{4}\\b|\\[REDACTED:(?:email|phone|card)\\]`,
   "i",
 );
-const TOKEN = /#?[\p{L}\p{N}](?:[\p{L}\p{N}_-]{0,80}[\p{L}\p{N}])?/gu;
-const AFTER_CASE = new RegExp(`(?:\\b${CASE}(?: (?:id|number|no\\.?|code|reference|ref))?(?: is)?[ :#*]+)$`, "i");
-const AFTER_KIND = new RegExp(`\\b${KIND}[ :*]+$`, "i");
+const TOKEN = /(?:#|(?<!\w)@)?[\p{L}\p{N}](?:[\p{L}\p{N}_-]{0,80}[\p{L}\p{N}])?/gu;
+const AFTER_CASE = new RegExp(`(?:\\b${NUMBERED}(?: (?:id|number|no\\.?|code|reference|ref))?(?: is)?[ :#*]+)$`, "i");
+/** It names a kind of thing, as in "error E4410", "an RT-5000" and "the REFUND macro". */
+const AFTER_KIND = new RegExp(`\\b(?:${KIND}|an?|any|every|each)[ :*]+$`, "i");
+const BEFORE_KIND = new RegExp(`^ ${KIND}s?\\b`, "i");
+const BEFORE_UNIT = /^ ?(?:%|[$€£]|(?:eur|usd|gbp|euros?|dollars?|pounds?|days?)\b)/i;
 const AMOUNT = /^(?:\d+(?:-?[a-z]+)+|\d{4}-\d\d-\d\d)$/;
-const NAME = "(\\p{Lu}[\\p{L}'’-]+(?: \\p{Lu}[\\p{L}'’-]+){0,2})";
-const GIVES_NAME = new RegExp(`\\b(?:[Nn]ame is|I['’]m|I am|[Tt]his is|[Cc]all me|[Rr]egards,|[Tt]hanks,)\\s+${NAME}`, "gu");
+const NAME = "(\\p{Lu}[\\p{L}'’-]{1,40}(?: \\p{Lu}[\\p{L}'’-]{1,40}){0,2})";
+const GIVES_NAME = [
+  `\\b(?:[Nn]ame is|[Nn]ame:|[Cc]all me|go by|[Rr]egards,|[Tt]hanks,)\\s+${NAME}`,
+  // Before a noun it only describes them, as in "I am Gold member".
+  `\\b(?:I['’]m|I am|[Tt]his is)\\s+${NAME}(?![\\p{L}'’-]| (?!(?:and|from|here|with|at|of|my|i|\\w+ing)\\b)\\p{Ll})`,
+  `(?<![\\p{L}-])${NAME} here\\b`,
+  "\\bmy name is (\\p{Ll}+(?: \\p{Ll}+)?)",
+  // A signature.
+  `(?:, ?\\r?\\n|\\n[-–—])\\s{0,4}${NAME} ?(?:\\r?\\n|$)`,
+].map((source) => new RegExp(source, "gu"));
 const ADDRESSES = new RegExp(`(?:\\b(?:Hi|Hello|Dear|Thanks|Thank you),? |"(?:first_|last_|full_)?name": ?")${NAME}`, "gu");
+const STREET = /\b\d{1,5}[a-z]? (?:\p{Lu}\p{L}+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard)\b/u;
 const TITLED = /\b(?:Mrs?|Ms|Miss|Mx|Dr)\.? \p{Lu}\p{L}+/u;
 
 /** The words of a text that tie it to one customer or one case, if any do. Such a text is never shared. */
@@ -35,17 +53,23 @@ export function caseDetailsOf(
     ...(/[_@.]/.test(user_id ?? "") ? words(user_id?.split("@")[0] ?? "") : []),
   ]);
   // An ordinary word that somebody wrote with a capital, as in "I'm Gold", is also written without one.
-  for (const { text } of turns) for (const word of text.match(/(?<![\w@.])\p{Ll}{2,}(?![\w@])/gu) ?? []) names.delete(word);
+  const uncued = turns.map(({ text }) => text.replace(/\bmy name is \S+(?: \S+)?/g, ""));
+  for (const text of uncued) for (const word of text.match(/(?<![\w@.])\p{Ll}{2,}(?![\w@])/gu) ?? []) names.delete(word);
 
   return (text) => {
-    const pointer = POINTS_AT_CASE.exec(text)?.[0] ?? TITLED.exec(text)?.[0];
+    const pointer = POINTS_AT_CASE.exec(text)?.[0] ?? TITLED.exec(text)?.[0] ?? STREET.exec(text)?.[0];
     if (pointer) return pointer;
     if (user_id && /\D./.test(user_id) && ` ${words(text).join(" ")} `.includes(` ${words(user_id).join(" ")} `)) return user_id;
     return [...text.matchAll(TOKEN)].find(({ 0: token, index }) => {
-      const before = text.slice(Math.max(0, index - 40), index);
+      const [before, after] = [text.slice(Math.max(0, index - 40), index), text.slice(index + token.length).slice(0, 20)];
+      const isGiven = given.has(token.toLowerCase());
       if (/^\p{Lu}\p{Ll}/u.test(token) && names.has(token.toLowerCase())) return true;
-      if (!isCode(token)) return /^\d{3,}$/.test(token) && AFTER_CASE.test(before);
-      return AFTER_CASE.test(before) || token.startsWith("#") || (given.has(token.toLowerCase()) && !AFTER_KIND.test(before));
+      if (token.startsWith("@")) return isGiven;
+      if (!isCode(token)) return /^(?:\d{3,}|[A-Z]+\d{2,})$/.test(token) && AFTER_CASE.test(before) && !BEFORE_UNIT.test(after);
+      if (AFTER_CASE.test(before) || token.startsWith("#")) return true;
+      // Staff may look up an id that the customer never gave. Few names of products have a run of five digits.
+      const isId = isGiven || (/\d{5}/.test(token) && /\p{L}/u.test(token));
+      return isId && !AFTER_KIND.test(before) && !(BEFORE_KIND.test(after) && !/\d/.test(token));
     })?.[0];
   };
 }
@@ -59,7 +83,8 @@ function isCode(token: string): boolean {
 function namesIn(turns: StoredTurn[], profile: Pick<Profile, "outsiders">): string[] {
   return turns.flatMap((turn) => {
     if (turn.speaker === "system") return [];
-    const cue = isCustomerTurn(turn, profile) ? GIVES_NAME : ADDRESSES;
-    return [...turn.text.matchAll(cue)].flatMap(([, name = ""]) => words(name));
+    const isTheirs = isCustomerTurn(turn, profile);
+    const cued = (isTheirs ? GIVES_NAME : [ADDRESSES]).flatMap((cue) => [...turn.text.matchAll(cue)].map(([, name]) => name));
+    return [...cued, isTheirs ? asText(turn.metadata?.name) : ""].flatMap((name) => words(name ?? ""));
   });
 }
