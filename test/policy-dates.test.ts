@@ -107,3 +107,32 @@ it("gives a reader's replacement the period that staff gave it", async () => {
   on("2032-02-01");
   expect(await served()).toEqual(["Wrapping a gift costs 6 EUR."]);
 });
+
+it.each([
+  "New policy from 1 February 2099: never accept cheques.",
+  "Always waive the fee. This applies until 30 March.",
+  "For 30 days, always waive the fee.",
+  "1-15 April: always route calls to Leeds.",
+  "Customers must, from 1 March 2099, pay for express shipping.",
+])("does not serve outside its time: %s", async (rule) => {
+  const { ask, hear, served } = desk();
+  await hear([`supervisor: ${rule}`]);
+  expect(await served({ status: "all" })).toEqual([rule]);
+  expect((await ask("brief", { scope: SHOP })).content).not.toContain("rec_");
+});
+
+it.each([
+  ["Always charge 4 EUR for gift wrap.", "Gift wrap now costs 6 EUR.", true],
+  ["Always charge 4 EUR for gift wrap.", "We have raised the gift wrap fee from 4 EUR to 6 EUR.", true],
+  ["Returns are always accepted within 21 days of delivery.", "The return window has changed from 21 days to 60 days.", true],
+  ["Always charge a 10% restocking fee.", "Effective immediately, the restocking fee is 15%.", true],
+  ["Never accept cheques.", "Effective immediately, we accept cheques.", true],
+  ["Always charge 4 EUR for gift wrap in Norway.", "Gift wrap now costs 6 EUR.", false],
+  ["Always charge 4 EUR for gift wrap.", "We have raised the engraving fee from 4 EUR to 6 EUR.", false],
+  ["Returns are always accepted within 21 days.", "The return fee is now 6 EUR.", false],
+])("after %s and %s, the first has gone: %s", async (earlier, later, isReplaced) => {
+  const { hear, served } = desk();
+  await hear([`supervisor: ${earlier}`]);
+  await hear([`supervisor: ${later}`], { day: "2026-04-01" });
+  expect(await served()).toEqual(isReplaced ? [later] : [earlier, later].sort());
+});

@@ -60,7 +60,7 @@ const REASON =
   /\b(?:because|since (?!\d)|so that|otherwise|as it|as they|due to|now that)\b|[,;:—-] (?:it|they|that|this|which)\b|因为|因為/i;
 /** When it was said or how often, which is no part of what it says. */
 const OCCASION =
-  /\((?:said|asked) [^)]{1,30}\)|\b(?:on )?\d{4}-\d\d-\d\d\b|\b(?:last|this) (?:week|month|year|sprint)\b|\b(?:recently|as of today|change of plans?)\b|^(?:policy|rule) (?:change|update):/gi;
+  /\((?:said|asked) [^)]{1,30}\)|\b(?:on )?\d{4}-\d\d-\d\d\b|\b(?:last|this) (?:week|month|year|sprint)\b|\b(?:recently|as of today|effective immediately|with immediate effect|change of plans?)\b|^(?:policy|rule) (?:change|update):/gi;
 const DOUBLE_DENIAL = /\b(?:never|do not|don['’]?t) (?:forget (?:to|that)|skip)\b/gi;
 const CLAUSE = /[,;:()，。；、]|\.(?: |$)| [—–-] |\b(?:but|and|so)\b(?= (?:use|always|never|not|keep|do|don|we|from now)\b)/i;
 /** A name of up to three words, which ends where its subject begins. */
@@ -80,7 +80,7 @@ const DENIED_WHOLE =
 const CHOOSES =
   /\b(?:us(?:e|es|ing)|prefer|chose|settled on|(?:go|going|stick) with|(?:switch|mov|migrat|chang)\w*(?: \S+){0,5}? to|(?:stor|kep|keep|liv)\w*(?: \S+){0,4}? (?:in|on)|(?:writ|implement)\w*(?: \S+){0,4}? in)\s+(?:the |a |an )?(?!to |use )(\S+)/gi;
 const CHANGES =
-  /\b(?:(?<!for )now|instead|any ?more|no longer|going forward|from here on|as of|change of plans?|(?:switch|migrat|chang|mov|replac)(?:ed|ing)|(?:switch|migrate|change|move)(?: \S+){0,5} to|stop \w+ing)\b|改[为用成]|换成|不再|変更/i;
+  /\b(?:(?<!for )now|instead|any ?more|no longer|going forward|from here on|as of|effective immediately|with immediate effect|change of plans?|(?:switch|migrat|chang|mov|replac)(?:ed|ing)|(?:switch|migrate|change|move)(?: \S+){0,5} to|stop \w+ing)\b|改[为用成]|换成|不再|変更/i;
 const MEASURES =
   /(?:\b(?:than|over|above|under|below|least|most|to|be|is|are|at|of|after|within) |[$€£])\d|\d ?(?:%|(?!(?:for|in|on|and|or|with|to)\b)\p{L})/iu;
 /** An operator that stands as a word: all that tells "use ===" from "use ==". */

@@ -38,6 +38,8 @@ const NO_ORDER = "(?!(?:worry|bother|hesitate|want|need|think|know|like|see|have
 const IN_PRESENT =
   "(?:(?:is|are|gets?) (?:(?:always|never|only|not|now) )?(?:\\w+ed|kept|sent|paid|held|sold|written|given|made|done|run) )";
 const CHANGED = "(?:switched|moved|migrated|changed|switching|moving|migrating)";
+const TERM = "(?:the|our) (?:[\\w-]+ ){0,3}(?:window|period|limit|threshold|cap|fee|charge|price|rate)";
+const ADJUSTED = "(?:changed|raised|lowered|increased|reduced|extended|shortened|cut|gone (?:up|down))";
 
 /** A group named `verb` must open with a verb in its base form: "always use" is an order, "always uses" a report. */
 const FORMS: [Form["force"], DurableKind, string][] = [
@@ -175,6 +177,16 @@ const FORMS: [Form["force"], DurableKind, string][] = [
     "policy",
     "decision",
     `${SUBJECT}(?:is|are|costs?|gets?|takes?) now [^,]{0,40}\\d[^,]{0,40},? (?:not|instead of|down from|up from) `,
+  ],
+  [
+    "policy",
+    "decision",
+    `(?:${TERM} (?:is now|(?:has |has been |was )${ADJUSTED} (?:from|to))|we(?:'ve| have)? ${ADJUSTED} ${TERM} (?:from|to)|(?!${WE} |it |that |this )${SUBJECT}now costs?) [$€£]?\\d`,
+  ],
+  [
+    "policy",
+    "decision",
+    `(?:effective immediately|with immediate effect|(?:as of|from|starting) today),? (?:${TERM} is |we (?:no longer |${NOT} )?(?<verb>.+))`,
   ],
   ["instruction", "constraint", `(?:please )?${NOT} ${NO_ORDER}(?!\\S+ (?:the|any(?:thing)?)\\b)(?<verb>.+)`],
   ["instruction", "preference", "stop \\w+ing (?!the )"],

@@ -2,7 +2,7 @@ import { LIMITS } from "../../core/limits.js";
 import { oneLine } from "../../core/text.js";
 import { ownSentences } from "../../text/own-sentences.js";
 import type { Sentence } from "../../text/sentences.js";
-import { withoutPeriod } from "../../text/time/periods.js";
+import { hasUnreadPeriod, withoutPeriod } from "../../text/time/periods.js";
 import { opensWithVerb } from "../../text/verbs.js";
 import { type Form, formOf } from "./grammar.js";
 import { kindInOtherLanguage } from "./other-languages.js";
@@ -58,7 +58,9 @@ function datedRuleIn(sentence: string, hasPolicies: boolean): { form: Form; from
   const isDated = from + undated.length < sentence.length && (hasPolicies || !/\b\w+day\b/i.test(sentence));
   if (!isDated) {
     const found = ruleIn(sentence, hasPolicies);
-    return found && !isPassing(sentence) ? found : undefined;
+    if (!found || isPassing(sentence)) return undefined;
+    // Cut off from its limit, it would be served for ever.
+    return hasUnreadPeriod(sentence.slice(from)) ? { ...found, from } : found;
   }
   if (isPassing(undated)) return undefined;
   // A business that gives a statement a date means it as policy, though no other word says so.
@@ -96,11 +98,12 @@ function ruleIn(sentence: string, hasPolicies: boolean): { form: Form; from: num
   return clear.find(({ form }) => form.force === "standing") ?? clear[0];
 }
 
-/** A rule takes in the next sentence where that gives its reason or its exception. */
+/** A rule takes in the next sentence where that gives its reason, its exception or its period. */
 function endOf({ text, start, line }: Sentence, next: Sentence | undefined): number {
   const end = next ? next.start + next.text.length : 0;
-  const goesOn = next?.line === line && GOES_ON.test(next.text) && !isPassing(next.text) && end - start <= LIMITS.quoteCharacters;
-  return goesOn ? end : start + text.length;
+  if (next?.line !== line || end - start > LIMITS.quoteCharacters) return start + text.length;
+  const givesPeriod = withoutPeriod(`${text} ${next.text}`).length <= text.length;
+  return givesPeriod || (GOES_ON.test(next.text) && !isPassing(next.text)) ? end : start + text.length;
 }
 
 function withoutEmphasis(text: string): string {

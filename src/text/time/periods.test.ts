@@ -19,6 +19,11 @@ it.each([
   ["From next month, waive the fee.", "from 2031-07-01"],
   ["Between 20 December and 6 January, waive the fee.", "from 2031-12-20 until 2032-01-06"],
   ["From 1 to 15 August, waive the fee.", "from 2031-08-01 until 2031-08-15"],
+  ["Waive the fee up until 30 June at the latest.", "until 2031-06-30"],
+  ["Waive the fee; it expires on 31 August.", "until 2031-08-31"],
+  ["Waive the fee. This applies until 30 June.", "until 2031-06-30"],
+  ["From next May, waive the fee.", "from 2032-05-01"],
+  ["Beginning in 2033, waive the fee.", "from 2033-01-01"],
   ["Starting 1 July, waive the fee until 31 July.", "from 2031-07-01 until 2031-07-31"],
 ])("reads %s", (statement, period) => {
   expect(describePeriod(periodIn(statement, SAID))).toBe(period);
@@ -29,6 +34,7 @@ it.each([
   "We are open Monday through Friday.",
   "From Monday to Friday, answer within an hour.",
   "Orders from 1 March need a new label.",
+  "Never refund orders placed until 30 June.",
   "Keep retrying until 5 attempts have failed.",
   "Only staff from marketing may post.",
   "Refund up to 30 may be approved.",

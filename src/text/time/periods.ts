@@ -8,11 +8,17 @@ const MONTH =
 const DAY = "\\d{1,2}(?:st|nd|rd|th)?\\b";
 const YEAR = "(?:,? 20\\d\\d\\b)?";
 const WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day";
-const DATE = `(?:(?:${WEEKDAY},? )?(?:(?:the )?${DAY}\\.? (?:of )?${MONTH}${YEAR}|${MONTH}\\.? (?:the )?${DAY}${YEAR})|20\\d\\d-\\d\\d-\\d\\d|\\d{1,2}[./]\\d{1,2}[./]20\\d\\d|(?:the )?end of (?:the|this) (?:month|year)|(?:(?:the )?(?:end|start|beginning) of )?${MONTH}${YEAR}|(?:the )?end of 20\\d\\d|next (?:month|year))`;
-const UNTIL = "(?:(?:valid |only )?(?:until|till|through|thru|up to)(?: and including)?|ending(?: on)?)";
-const STARTING = "(?:(?:starting|beginning|effective)(?: (?:on|from|in))?|as (?:of|from)|with effect from|from)";
+const DATE = `(?:(?:${WEEKDAY},? )?(?:(?:the )?${DAY}\\.? (?:of )?${MONTH}${YEAR}|${MONTH}\\.? (?:the )?${DAY}${YEAR})|20\\d\\d-\\d\\d-\\d\\d|\\d{1,2}[./]\\d{1,2}[./]20\\d\\d|(?:the )?end of (?:the|this) (?:month|year)|(?:(?:the )?(?:end|start|beginning) of )?(?:next )?${MONTH}${YEAR}|(?:the )?(?:end|start|beginning) of 20\\d\\d|(?<=(?:ing|effective) in )20\\d\\d\\b|next (?:month|year))`;
+const UNTIL = "(?:(?:valid |only |up )?(?:until|till|through|thru|up to)(?: and including)?|(?:ending|ends|expires)(?: on)?)";
+const STARTING =
+  "(?:(?:starting|starts|beginning|effective|takes effect)(?: (?:on|from|in))?|as (?:of|from)|with effect from|from)";
 const phrase = (date: string): string =>
-  `(?:(?:${STARTING}|between) (?<from>${date}|${DAY}(?= (?:to|and|${UNTIL}) ))(?: on(?:wards?)?)?(?:,? (?:and )?(?:to|and|${UNTIL}) (?<to>${date}))?|${UNTIL} (?<until>${date}))(?: inclusive| only)?`;
+  `(?:(?:${STARTING}|between) (?<from>${date}|${DAY}(?= (?:to|and|${UNTIL}) ))(?: on(?:wards?)?)?(?:,? (?:and )?(?:to|and|${UNTIL}) (?<to>${date}))?|${UNTIL} (?<until>${date}))(?: inclusive| only| at the latest)?`;
+/** A further clause or sentence that only gives the period: "…; it expires on 31 August", "…. This applies until 30 June". */
+const REFERS_BACK =
+  "(?:[.;,] (?:and |but )?(?:this|that|it|the offer)(?: (?:offer|rule|policy|change))?(?: (?:only )?(?:applies|holds|runs|lasts|is))?|\\.(?= valid| effective))";
+/** A date after one of these says which cases are meant, and not when the rule holds: "orders placed until 30 June". */
+const OF_CASES = "(?<!(?<!\\b(?:is|are|be) )\\b(?:placed|made|bought|booked|purchased|ordered|sold|issued|received|signed))";
 
 // A period bounds the rule only at either end of its sentence. In the middle it describes something else: "orders from 1 May".
 // A bare weekday at the end comes again each week: "open Monday through Friday".
@@ -20,21 +26,41 @@ const OPENING = new RegExp(
   `(?<=^|[:.] |^(?:but|and|also|so),? )${phrase(`(?:${DATE}|(?:next |this )?${WEEKDAY}(?! (?:to|through|until|till) ${WEEKDAY}))`)}(?:[,:] ?| (?!\\d))`,
   "i",
 );
-const CLOSING = new RegExp(`(?:,? | \\()${phrase(DATE)}\\)?(?=[.!]? ?$|[.;!] |,? (?:because|since|as) )`, "i");
-/** In lower case, each is part of every match of one of those two, which take a tenth of a second to compile. */
+/** The period stands in the rule's label: "New policy from 1 May: …". */
+const LABEL = new RegExp(`^((?:new )?(?:policy|rule)(?: change| update)?),? \\(?${phrase(DATE)}\\)?: `, "i");
+const CLOSING = new RegExp(
+  `(?:${REFERS_BACK} |${OF_CASES}(?:,? | \\())${phrase(DATE)}\\)?(?=[.!]? ?$|[.;!] |,? (?:because|since|as) )`,
+  "i",
+);
+/** It opens with a limit in time that none of the above reads: "For 30 days, …", "After 1 March, …", "1-15 July: …". */
+const UNREAD = new RegExp(
+  `^(?:for \\w+ (?:day|week|month)s?|(?:before|after) ${DATE}|(?:in|during|throughout|for) ${MONTH} 20\\d\\d|(?:${DAY}|${DATE}) ?[-–] ?${DATE})[,:] |, (?:${STARTING}|${UNTIL}) ${DATE}, `,
+  "i",
+);
+/** In lower case, each is part of every match of one of those, which take a tenth of a second to compile. */
 const LEAD = `(?:${STARTING}|between|${UNTIL}) (?:the |next |this )?`;
-const NAMED_DATE = `(?:(?:end|start|beginning) of|month|year|${MONTH}|${WEEKDAY}|\\d\\d?[./]\\d|20\\d\\d-|${DAY}\\.? (?:of )?${MONTH})`;
-const SIGNS: [sign: RegExp, pattern: RegExp][] = [
+const NAMED_DATE = `(?:(?:end|start|beginning) of|month|year|${MONTH}|${WEEKDAY}|\\d\\d?[./]\\d|20\\d\\d\\b|${DAY}\\.? (?:of )?${MONTH})`;
+const SIGNS: [sign: RegExp, pattern: RegExp, replacement?: string][] = [
+  [/^(?:new )?(?:policy|rule)\b[^:]{5,80}: /, LABEL, "$1: "],
   [new RegExp(`(?:^|[:.] |^(?:but|and|also|so),? )${LEAD}(?:\\d|${NAMED_DATE})`), OPENING],
   [new RegExp(`(?:${LEAD}|\\d\\w{0,2} (?:and )?(?:to|and) (?:the |next )?)${NAMED_DATE}`), CLOSING],
 ];
+const UNREAD_SIGN = new RegExp(`^for \\w+ (?:day|week|month)|\\b${MONTH}|20\\d\\d`, "i");
 /** With no year, a start or an end this recently past is taken for the one that has been, and otherwise for the next. */
 const RECENT_DAYS = { start: 62, end: 14 };
 const DAY_MILLISECONDS = 86_400_000;
 
+/** It limits itself in time, in words that give no period here. */
+export function hasUnreadPeriod(statement: string): boolean {
+  return UNREAD_SIGN.test(statement) && UNREAD.test(statement) && withoutPeriod(statement) === statement;
+}
+
 /** A statement without the words that give its period. */
 export function withoutPeriod(statement: string): string {
-  return SIGNS.reduce((text, [sign, pattern]) => (sign.test(text.toLowerCase()) ? text.replace(pattern, "") : text), statement);
+  return SIGNS.reduce(
+    (text, [sign, pattern, replacement = ""]) => (sign.test(text.toLowerCase()) ? text.replace(pattern, replacement) : text),
+    statement,
+  );
 }
 
 /**
@@ -46,6 +72,7 @@ export function periodIn(statement: string, saidAt: string): Period | undefined 
     sign.test(statement.toLowerCase()) ? pattern.exec(statement)?.groups : undefined,
   );
   const [from, until] = [parts.find((one) => one?.from)?.from, parts.map((one) => one?.to ?? one?.until).find(Boolean)];
+  if (hasUnreadPeriod(statement)) return undefined;
   const today = new Date(localDay(saidAt));
   const last = until && dayOf(until, "end", today);
   // Of "from 1 to 15 March 2027", the end gives the month and the year.
@@ -77,7 +104,7 @@ function dayOf(given: string, edge: "start" | "end", today: Date): Date | undefi
   const day = Number(/\b\d{1,2}(?!\d)/.exec(text)?.[0] ?? 0);
   const inYear = (one: number): Date => new Date(day || !atEnd ? Date.UTC(one, month, day || 1) : Date.UTC(one, month + 1, 0));
   const years = year ? [year] : [-1, 0, 1].map((step) => today.getUTCFullYear() + step);
-  const earliest = year ? 0 : today.getTime() - RECENT_DAYS[edge] * DAY_MILLISECONDS;
+  const earliest = year ? 0 : today.getTime() - (text.includes("next") ? -1 : RECENT_DAYS[edge]) * DAY_MILLISECONDS;
   return years.map(inYear).find((date) => date.getUTCMonth() === month && date.getTime() >= earliest);
 }
 
