@@ -1,12 +1,12 @@
 import type { Config } from "../core/config/config.js";
 import { profileOrDefault } from "../core/config/find-profile.js";
 import type { Profile } from "../core/config/profile.js";
-import { ANONYMOUS, facesCustomers, withCustomer } from "../core/customer.js";
+import { ANONYMOUS, facesCustomers, isCustomerTurn, withCustomer } from "../core/customer.js";
 import { asObject, tryJson } from "../core/json.js";
 import { DURABLE_KINDS } from "../core/record.js";
 import type { Scope } from "../core/scope.js";
 import type { StoredSession } from "../core/session.js";
-import { assignRecord, assignSession } from "../store/customers.js";
+import { assignRecord, assignSession, markAsStaffs } from "../store/customers.js";
 import { applyChanges } from "../store/records/record-changes.js";
 import { listRecords } from "../store/records/records.js";
 import { findScope, keepProfile } from "../store/scopes.js";
@@ -14,6 +14,7 @@ import { EVERY_ROW, findSessionHeader } from "../store/sessions/sessions.js";
 import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
 import { takeSessionBacklog } from "../store/upgrade.js";
+import { periodIn } from "../text/time/periods.js";
 import { caseDetailsOf } from "./customers/case-details.js";
 import { curateAmongOwn, customerStatements } from "./customers/place.js";
 import { sourceOf } from "./customers/policy-source.js";
@@ -37,6 +38,7 @@ async function findCustomer(store: Store, key: number, config: Config): Promise<
   const metadata = asObject(tryJson(header.metadata ?? ""));
   const { userId } = withCustomer({ id: header.session_id, cwd: null, startedAt: null, metadata, turns }, profile);
   if (facesCustomers(profile)) await keepProfile(store, header.scope_id, profile.id);
+  await datePolicy(store, key, facesCustomers(profile) || userId !== undefined ? profile : undefined);
   if (userId === undefined || !scope) return;
   await assignSession(store, key, userId);
   const session = { ...header, user_id: userId, turns };
@@ -44,6 +46,30 @@ async function findCustomer(store: Store, key: number, config: Config): Promise<
   for (const statement of customerStatements(session, scope, profile, await needsApproval(store, scope.scope_id, config))) {
     const citing = await listRecords(store, { citing: key, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW);
     if (!citing.some(({ body }) => body === statement.body)) await applyChanges(store, await curateAmongOwn(store, statement));
+  }
+}
+
+/** Gives a session's rules the periods that their words set. `served` is its profile if it is with a customer: they are then staff's. */
+async function datePolicy(store: Store, key: number, served: Profile | undefined): Promise<void> {
+  for (const record of await listRecords(store, { citing: key, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW)) {
+    const {
+      record_id: id,
+      evidence: [first],
+    } = record;
+    if (served && first && record.whose === "person" && !isCustomerTurn(first, served)) await markAsStaffs(store, id);
+    const set = record.starts_at || record.ends_at ? undefined : periodIn(record.body, record.valid_from);
+    if (!set?.starts_at && !set?.ends_at) continue;
+    // What it replaced for good, it now replaces only for its period.
+    const replaced = await listRecords(store, { supersededBy: id, status: "all" }, EVERY_ROW);
+    const ids = replaced.flatMap(({ record_id, status }) => (status === "active" ? record_id : []));
+    const revived = {
+      set: { valid_until: null, superseded_by_record_id: null },
+      reason: `It holds outside the period of ${id}.`,
+    };
+    await applyChanges(store, [
+      { type: "update", id, set: { ...set, overrides: ids.join(" ") || null }, reason: "Its words give it a period." },
+      ...ids.map((other) => ({ type: "update" as const, id: other, ...revived })),
+    ]);
   }
 }
 

@@ -50,10 +50,16 @@ export async function assignSession(store: Store, key: number, user_id: string):
 export async function assignRecord(store: Store, id: string, user_id: string): Promise<void> {
   const { db } = store;
   await db.deleteFrom("feed_entries").where("record_id", "=", id).execute();
+  // A customer's record is never compared with shared ones, whose briefs would name it.
+  for (const side of ["record_id", "other_id"] as const) await db.deleteFrom("conflicts").where(side, "=", id).execute();
   await reindexRecords(
     store,
     await db.updateTable("records").set({ user_id }).where("record_id", "=", id).returningAll().execute(),
   );
+}
+
+export async function markAsStaffs({ db }: Store, id: string): Promise<void> {
+  await db.updateTable("records").set({ whose: "staff" }).where("record_id", "=", id).execute();
 }
 
 /** Points some quotes of a session at a new one that holds nothing else. */
