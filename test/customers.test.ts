@@ -71,6 +71,31 @@ describe("a customer's own memory", () => {
     await expect(ask("traceImport", { path: file, scope: SHOP, user_id: "ada" })).rejects.toThrow("2 customers");
   });
 
+  const said = { ada: "I am allergic to okapi wool.", bo: "I am vegan." };
+  const each = (row: (id: string, text: string) => unknown) =>
+    Object.entries(said).map(([id, text]) => row(`${id}@example.org`, text));
+  it.each([
+    ["wrappers", jsonLines(each((user_id, text) => ({ session_id: "1", user_id, messages: messages([`customer: ${text}`]) })))],
+    ["lines", jsonLines(each((user_id, content) => ({ session_id: "1", user_id, role: "user", content })))],
+    ["lines with no session", jsonLines(each((user_id, content) => ({ user_id, role: "customer", content })))],
+    ["rows", ["ticket_id,customer_id,role,body", ...each((id, text) => `1,${id},customer,${text}`)].join("\n")],
+    ["rows by author", ["ticket_id,author_id,role,body", ...each((id, text) => `1,${id},customer,${text}`)].join("\n")],
+    ["rows with no ticket", ["customer_id,role,body", ...each((id, text) => `${id},customer,${text}`)].join("\n")],
+  ])("is kept apart from another's under the same ticket in one file of %s", async (_shape, trace_text) => {
+    const { ask, served, lerim } = desk();
+    await ask("traceSubmit", { trace_text, scope: SHOP, source_profile: "support" });
+    expect(await served({ user_id: "ada@example.org" })).toEqual([said.ada]);
+    await ask("forget", { user_id: "ada@example.org", yes: true });
+    expect(await served({ user_id: "bo@example.org" })).toEqual([said.bo]);
+    expect(lerim.storedBytes()).not.toContain("okapi");
+  });
+
+  it("is learnt from a conversation that is sent again with its customer's id", async () => {
+    const { hear, served } = desk();
+    for (const user_id of [undefined, "ada"]) await hear(ADA, { user_id, session_id: "t" });
+    expect(await served({ user_id: "ada" })).toEqual(["I am allergic to latex.", RULE]);
+  });
+
   it("follows a conversation whose customer signs in half-way", async () => {
     const { ask, hear, served } = desk();
     await hear(["user: I am vegan."], { session_id: "chat" });
@@ -221,6 +246,19 @@ describe("erasure", () => {
     ]);
   });
 
+  it("finds a trace that was cut short by the id in it, and leaves a namesake's conversation as one", async () => {
+    const { ask, hear, lerim } = desk();
+    const whole = JSON.stringify({ user_id: "ada", messages: messages(ADA) });
+    expect((await ask("traceSubmit", { trace_text: whole.slice(0, -20), scope: SHOP })).status).toBe("failed");
+    await hear(ADA, { user_id: "ada", session_id: "chat" });
+    await hear(BO, { user_id: "bo", session_id: "chat" });
+    await ask("forget", { user_id: "ada", yes: true });
+    expect(lerim.storedBytes()).not.toContain("latex");
+    await hear([...BO, "customer: Thanks."], { user_id: "bo", session_id: "chat" });
+    await hear(["agent: Bye."], { user_id: "bo", session_id: "chat", append: true, day: "2026-03-03" });
+    expect((await ask("sessionList", { user_id: "bo" })).rows).toHaveLength(1);
+  });
+
   it("stays within the scopes of the token that asks", async () => {
     const { ask, token, hear, served } = desk();
     for (const scope of [SHOP, "domain:cafe"]) await hear(["user: I am vegan."], { user_id: "ada", scope });
@@ -266,5 +304,32 @@ describe("erasure", () => {
     expect((await to.hear(["user: Hello."], { source_profile: undefined })).source_profile).toBe("support");
     await to.ask("forget", { user_id: "ada", yes: true });
     expect([await to.served(), to.lerim.storedBytes().includes("KT77120")]).toEqual([[RULE], false]);
+  });
+
+  it("marks staff's rules in such an export, and gives them their periods", async () => {
+    const [from, to] = [desk(), desk()];
+    await from.hear(
+      [
+        ...ADA,
+        "supervisor: Never refund more than 200 EUR.",
+        "supervisor: Until 30 March 2026, always waive the restocking fee.",
+      ],
+      { user_id: "ada" },
+    );
+    await from.hear(["supervisor: Starting 1 March 2099, never refund more than 100 EUR."], {
+      user_id: "ada",
+      day: "2026-04-01",
+    });
+    const lines = from.lerim.run(["export"]).stdout.trim().split("\n");
+    const earlier = lines.map((line) =>
+      JSON.parse(line, (key, value) => (/^(?:user_id|whose|starts_at|ends_at|overrides)$/.test(key) ? undefined : value)),
+    );
+    const [usual, later] = ["200", "100"].map((sum) =>
+      earlier.find((row) => row.kind === "constraint" && row.body.includes(sum)),
+    );
+    Object.assign(usual, { valid_until: later.valid_from, superseded_by_record_id: later.record_id });
+    await to.ask("importData", { path: writeFile(`${to.env.home}/old.jsonl`, jsonLines(earlier)) });
+    const { content } = await to.ask("brief", { scope: SHOP });
+    expect(content.match(/\(staff\) .*?\./g).sort()).toEqual(["(staff) Never refund more than 200 EUR.", `(staff) ${RULE}`]);
   });
 });

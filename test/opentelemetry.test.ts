@@ -112,6 +112,9 @@ it("keeps out what was forgotten or said in a pause, though later spans replay i
   await lerim.sessions();
   await lerim.operate("forget", { user_id: "a", yes: true });
   await lerim.operate("forget", { session: "b", yes: true });
+  // With no root span it would wait in the inbox for minutes.
+  await lerim.send([Object.create(erased[0], { attributes: { value: { ...erased[0].attributes, "user.id": "a" } } })]);
+  expect(lerim.storedBytes()).not.toContain("text message");
   await lerim.send([...erased, ...spansOf(["My parcel is at the wrong depot.", "Sorry.", "Well?", "Soon."], ids("b"))]);
   await lerim.send(spansOf([PREFERENCE, "I will.", "Thanks.", "Goodbye."], ids("a")));
   await lerim.sessions();

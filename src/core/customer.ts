@@ -1,5 +1,6 @@
 import { BARE_USERS } from "./config/bundled-profiles.js";
 import type { Profile } from "./config/profile.js";
+import { digest } from "./hash.js";
 import { asObject } from "./json.js";
 import type { Session, StoredSession, Turn } from "./session.js";
 import { storable } from "./text.js";
@@ -26,6 +27,11 @@ export function ownUserId({ metadata }: Pick<Session, "metadata">): string | und
   const given = metadata?.user_id ?? metadata?.userId ?? asObject(metadata?.metadata).user_id;
   const id = typeof given === "string" || typeof given === "number" ? storable(String(given)).trim().normalize() : "";
   return id && id.length <= LONGEST_USER_ID && !id.includes("[REDACTED") ? id : undefined;
+}
+
+/** The id of a conversation whose own id another customer's has already. */
+export function namesakeId(sessionId: string, userId: string): string {
+  return `${sessionId}-${digest(userId).slice(0, 8)}`;
 }
 
 /**

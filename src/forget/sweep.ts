@@ -16,7 +16,7 @@ import { attempt, findFiles, foldersIn, statOf } from "../sources/files.js";
 import { SOURCES } from "../sources/index.js";
 import { readTraceFile, readTraceText, type Trace } from "../sources/traces/read.js";
 import { isNormalisedFile, normalisedText } from "../sources/traces/shapes/normalised.js";
-import { type Manifest, pathsOf, scopeIdOf, submissionsFolder } from "../sources/traces/submissions/manifest.js";
+import { customersOf, type Manifest, pathsOf, scopeIdOf, submissionsFolder } from "../sources/traces/submissions/manifest.js";
 import { findTombstones, listTombstones } from "../store/forget/tombstones.js";
 import { presentId } from "../store/projects/clues.js";
 import { UNFINISHED_STATUSES } from "../store/queue/submissions.js";
@@ -85,9 +85,13 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
   const kept: Session[] = [];
   for (const session of named ?? []) kept.push(...[(await withoutForgotten(store, session, arrival)) ?? []].flat());
   const hash = session_id && sessionHash({ scope_id, agent, session_id: indexableName(session_id) });
+  // A payload that cannot be read cannot be parted, so it goes with any customer whom it names.
+  const erasedSince = (named ? [manifest.user_id] : customersOf(manifest)).map((id) =>
+    predatesErasure(store, id, [scope_id], [manifest.created_at]),
+  );
   const isGone =
-    (hash && (await findTombstones(store, "session", [hash])).some((stone) => !named || !isWithItsCustomer(stone))) ||
-    (await predatesErasure(store, manifest.user_id, [scope_id], [manifest.created_at]));
+    (await Promise.all(erasedSince)).includes(true) ||
+    (hash && (await findTombstones(store, "session", [hash])).some((stone) => !named || !isWithItsCustomer(stone)));
   const quotes = holdsPhrase(payload, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
   const whole = !named || (named.length > 0 && named.every((session, at) => session === kept[at]));
   if (whole && !quotes && !isGone) return false;

@@ -1,3 +1,4 @@
+import { namesakeId } from "../../core/customer.js";
 import { eraserFor, sessionHash } from "../../core/forgetting/tombstone.js";
 import { digest } from "../../core/hash.js";
 import type { Session, StoredTurn, Turn } from "../../core/session.js";
@@ -43,9 +44,7 @@ export function appendTrace(store: Store, trace: Session, isNamed: boolean, plan
     const startedAt = [header?.started_at ?? [], piece.startedAt ?? []].flat().sort()[0] ?? null;
     const userId = piece.userId || (header?.user_id ?? piece.userId);
     const session = { ...piece, id, startedAt, userId, turns: [...stored, ...newTurns(stored, piece)] };
-    // What was extracted before the customer was known kept nothing for them.
-    const force = plan.force || Boolean(header && userId && !header.user_id);
-    const { isDisplaced: _isDisplaced, ...imported } = await importSession(store, session, { ...plan, force });
+    const { isDisplaced: _isDisplaced, ...imported } = await importSession(store, session, plan);
     return imported;
   });
 }
@@ -62,8 +61,8 @@ function newTurns(stored: Turn[], { turns, startedAt }: Session): Turn[] {
 
 async function placeNamed(store: Store, { id, userId }: Session, plan: ImportPlan): Promise<Place> {
   const place = await placeAt(store, id, plan);
-  const isAnothers = userId && place.header?.user_id && place.header.user_id !== userId;
-  const own = isAnothers ? await placeAt(store, `${id}-${digest(userId).slice(0, 8)}`, plan) : place;
+  const apart = userId && place.header?.user_id !== userId ? await placeAt(store, namesakeId(id, userId), plan) : undefined;
+  const own = apart && (apart.header || place.header?.user_id) ? apart : place;
   // As on import, what nobody vouches for stays out of a session that a person did hold.
   const isVouched = plan.unvouched && own.stored.some(({ metadata }) => !metadata?.unvouched);
   return isVouched ? placeAt(store, `${own.id}-submitted`, plan) : own;

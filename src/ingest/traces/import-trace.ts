@@ -90,7 +90,9 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
       ({ content_hash, extracted_hash, user_id }) =>
         content_hash === hash && extracted_hash === hash && (!session.userId || user_id === session.userId),
     );
-    if (twin && !plan.force) return { ...outcome, normalized_trace_path: twin.source_path ?? path, status: "duplicate_skipped" };
+    // What was extracted before the customer was known kept nothing for them.
+    const force = plan.force || namesakes.some((one) => one.agent === agent && session.userId && !one.user_id);
+    if (twin && !force) return { ...outcome, normalized_trace_path: twin.source_path ?? path, status: "duplicate_skipped" };
 
     const placement = {
       scope_id: scope.scope_id,
@@ -117,7 +119,7 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
     if (!captured) return undefined;
     const { key, extracted } = captured;
     if (key === null) return { ...outcome, status: "duplicate_skipped", forgotten: true };
-    if (extracted && !plan.force) return { ...outcome, status: "duplicate_skipped" };
+    if (extracted && !force) return { ...outcome, status: "duplicate_skipped" };
 
     // Of several processes that extract it at once, only the first to finish writes, and none once the session has changed.
     const isDisplaced = async (reading = store): Promise<boolean> => {
@@ -127,7 +129,7 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
     let [isDue, wasDisplaced] = [true, false];
     const commit = async (writing: Store): Promise<boolean> => {
       const stored = await findSessionHeader(writing, { keys: [key] });
-      isDue = stored?.content_hash === hash && (plan.force || stored.extracted_hash !== hash);
+      isDue = stored?.content_hash === hash && (force || stored.extracted_hash !== hash);
       wasDisplaced = !isDue && (await isDisplaced(writing));
       return isDue;
     };

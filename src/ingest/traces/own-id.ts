@@ -1,5 +1,4 @@
-import { ANONYMOUS } from "../../core/customer.js";
-import { digest } from "../../core/hash.js";
+import { ANONYMOUS, namesakeId } from "../../core/customer.js";
 import { indexableName } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
@@ -14,10 +13,12 @@ import { storedTurns } from "../capture/capture.js";
 export async function withOwnId(store: Store, session: Session, scope: string, agent: string): Promise<Session> {
   const known = await findSessionHeader(store, { scopes: [scope], agent, sessionId: session.id });
   const [theirs, ours] = [known?.user_id || ANONYMOUS, session.userId || ANONYMOUS];
-  if (!known || theirs === ours) return session;
+  const apart = { ...session, id: indexableName(namesakeId(session.id, ours)) };
+  // The other customer's conversation may have been erased since.
+  if (!known) return ours && (await findSessionHeader(store, { scopes: [scope], agent, sessionId: apart.id })) ? apart : session;
+  if (theirs === ours) return session;
   const stored = theirs && ours ? [] : (await outlineTurns(store, known.key)).filter(({ state }) => state !== "missing");
   const opening = storedTurns(session).slice(0, stored.length);
   const isSame = opening.length > 0 && opening.every(({ fingerprint }, at) => fingerprint === stored[at]?.fingerprint);
-  if (isSame) return { ...session, userId: ours || theirs };
-  return { ...session, id: indexableName(`${session.id}-${digest(ours).slice(0, 8)}`) };
+  return isSame ? { ...session, userId: ours || theirs } : apart;
 }

@@ -30,6 +30,7 @@ import { refuseExcluded, registerScope, targetInputs, targetOf } from "./trace-t
 const REPLAY_SECONDS = 7 * 86_400;
 const REFUSALS = ["forbidden", "usage", "not_found", "ambiguous", "wrong_state"];
 const PAUSED = "Spans from while Lerim was paused are not kept.";
+const ERASED = "Spans from before their customer was erased are not kept.";
 const TOO_LARGE = `A trace holds more than ${megabytes(LIMITS.submissionBytes)} of messages, so its further spans are not kept.`;
 const DAMAGED = "Some spans have no ids, or cannot be decoded.";
 const NO_MESSAGES = "These calls to a model hold no messages. Turn on the instrumentation's capture of message content.";
@@ -88,6 +89,10 @@ export const spansSubmit = operation({
       // Other requests are answered between the traces of a large batch.
       await nextTurn();
       const user = ownUserId({ metadata: { user_id: trace.find((call) => call.user)?.user } });
+      if (await predatesErasure(store, user, [registered.scope_id], [trace[0]?.at ?? undefined])) {
+        receipts.push({ rejected: trace.length, message: ERASED });
+        continue;
+      }
       const mayReplay =
         periods.some(({ to = "" }) => to > lately) || (await predatesErasure(store, user, [registered.scope_id], [lately]));
       const text = savedCallsText(

@@ -58,11 +58,11 @@ export const traceSubmit = operation({
     if (asked.trace_text.trim() === "") throw new LerimError("usage", "trace_text_required");
     const target = targetOf(asked, context);
     refuseExcluded(target, context);
-    const { profile, user_ids } = await settleCustomers(
-      { ...target, user_id: asked.user_id, columns: asked.columns },
-      asked.trace_text,
-      context,
-    );
+    const {
+      profile,
+      user_ids,
+      text = asked.trace_text,
+    } = await settleCustomers({ ...target, user_id: asked.user_id, columns: asked.columns }, asked.trace_text, context);
     const request = {
       ...target,
       source_profile: (target.profile_assumed && profile?.id) || target.source_profile,
@@ -75,7 +75,7 @@ export const traceSubmit = operation({
       ...senderOf(target, context),
     };
     const extras = { idempotencyKey: asked.idempotency_key, columns: columnMapOf(profile ?? {}, asked.columns) };
-    const submission = underProfile(profile ?? {}, () => prepareSubmission(asked.trace_text, request, extras));
+    const submission = underProfile(profile ?? {}, () => prepareSubmission(text, request, extras));
     // What is bound to fail does so now, once the payload is safe, so that a sender who does not wait hears of it too.
     const waits = asked.wait || (await isBoundToFail(submission, context));
     const inbox = await openInbox(context);
@@ -192,7 +192,7 @@ async function settleCustomers(
   request: Target & { user_id?: string; columns?: string },
   text: string,
   context: Context,
-): Promise<{ profile?: Profile; user_ids?: (string | null)[] }> {
+): Promise<{ profile?: Profile; user_ids?: (string | null)[]; text?: string }> {
   let profile = attempt("", [], () => findProfile(request.source_profile, context.config));
   try {
     profile = await profileFor(request, request.user_id !== undefined, context);
@@ -203,10 +203,19 @@ async function settleCustomers(
       : undefined;
     profile = read?.profile ?? profile;
     if (facesCustomers(profile)) await rememberProfile(await registerScope(request, context), profile, context);
-    return { profile, user_ids: read?.trace.sessions.map((session) => ownUserId(session) ?? null) };
+    const sessions = read?.trace.sessions;
+    const user_ids = sessions?.map((session) => ownUserId(session) ?? null);
+    if (!sessions || new Set(user_ids).size < 2) return { profile, user_ids };
+    const { keepingApart } = await import("../../sources/traces/submissions/customers.js");
+    const columns = columnMapOf(profile, request.columns);
+    return { profile, user_ids, text: underProfile(profile, () => keepingApart(text, sessions, columns)) };
   } catch (error) {
     if (error instanceof LerimError && error.code === "forbidden") throw error;
-    return { profile };
+    const named =
+      request.user_id || request.scope_type === "project" || text.length > LIMITS.submissionBytes
+        ? []
+        : (await import("../../sources/traces/submissions/customers.js")).customersNamedIn(text);
+    return { profile, user_ids: named };
   }
 }
 

@@ -50,6 +50,22 @@ export function soleCustomer(authors: { turn: Turn; id: string | undefined }[]):
   return ids.size === 1 ? [...ids][0] : undefined;
 }
 
+/** Whether a turn's own id names its customer. Under another profile, users with different ids are colleagues in one chat. */
+export function isByCustomer({ actor }: Turn, reader: Reader): boolean {
+  return CUSTOMERS.includes(actor) || (reader.facesCustomers && BARE_USERS.includes(actor));
+}
+
+/** The items under one ticket id, parted by customer. An item that names none goes with the one before it. */
+export function byCustomer<Item>(items: Item[], customerOf: (item: Item) => string | undefined): Item[][] {
+  const [ids, parts] = [items.map(customerOf), new Map<string | undefined, Item[]>()];
+  let customer = ids.find(Boolean);
+  for (const [at, item] of items.entries()) {
+    customer = ids[at] ?? customer;
+    append(parts, customer, item);
+  }
+  return [...parts.values()];
+}
+
 /** Exports often put the newest first. The order stays as it is unless every item has a time. */
 export function inTimeOrder<Item>(items: Item[], timeOf: (item: Item) => unknown): Item[] {
   const timed = items.map((item) => ({ item, at: parseTime(timeOf(item)) ?? "" }));

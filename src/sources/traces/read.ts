@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Profile } from "../../core/config/profile.js";
+import { facesCustomers, namesakeId, ownUserId } from "../../core/customer.js";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
 import { asObject, isObject } from "../../core/json.js";
@@ -27,6 +28,7 @@ const LISTED_KEYS = 20;
 export interface TraceOptions {
   roleMap?: RoleMap;
   columns?: ColumnMap;
+  facesCustomers?: boolean;
   /** What error messages call the trace. */
   name?: string;
   /** Names the nth session of the trace if it has no id of its own. By default its content does. */
@@ -48,7 +50,8 @@ interface Found {
 
 /** The roles and columns that a profile names, and over them those that were typed. */
 export function optionsOf(profile: Profile, typed: { role_map?: string; columns?: string } = {}): TraceOptions {
-  return { roleMap: roleMapOf(profile, typed.role_map), columns: columnMapOf(profile, typed.columns) };
+  const [roleMap, columns] = [roleMapOf(profile, typed.role_map), columnMapOf(profile, typed.columns)];
+  return { roleMap, columns, facesCustomers: facesCustomers(profile) };
 }
 
 /** The sessions in a file of any known shape. Throws if there are none. */
@@ -78,9 +81,9 @@ export function contentId({ turns }: Pick<Session, "turns">): string {
   return `trace_${digest(content.join("")).slice(0, 12)}`;
 }
 
-function readTrace(bytes: TraceBytes, { roleMap = new Map(), columns, fallbackId }: TraceOptions): Trace {
+function readTrace(bytes: TraceBytes, { roleMap = new Map(), columns, facesCustomers, fallbackId }: TraceOptions): Trace {
   const warnings: Warning[] = [];
-  const reader = createReader(roleMap, warnings);
+  const reader = createReader(roleMap, warnings, facesCustomers);
   const layout = layoutOf(bytes);
   const values = (sink: Warning[]) => (layout.type === "document" ? layout.values : lineValues(bytes, sink));
   const skipped: Warning[] = [];
@@ -149,16 +152,20 @@ function firstValues(values: Iterable<unknown>): unknown[] {
   return first;
 }
 
-/** Conversations with one id are one session, of which a file may hold several snapshots. */
+/** Conversations with one id and one customer are one session, of which a file may hold several snapshots. */
 function sessionsOf(conversations: Conversation[], fallbackId: TraceOptions["fallbackId"]): Session[] {
   const snapshots = new Map<string, Conversation[]>();
+  const firstCustomers = new Map<string, string | undefined>();
   for (const [index, conversation] of conversations.filter(({ turns }) => turns.length > 0).entries()) {
-    append(snapshots, conversation.id || (fallbackId?.(index) ?? contentId(conversation)), conversation);
+    const [id, customer] = [conversation.id || (fallbackId?.(index) ?? contentId(conversation)), ownUserId(conversation)];
+    firstCustomers.set(id, firstCustomers.get(id) ?? customer);
+    append(snapshots, customer && customer !== firstCustomers.get(id) ? namesakeId(id, customer) : id, conversation);
   }
   return [...snapshots].map(([id, copies]) => {
     const history = new History();
     for (const { turns } of copies) history.replay(turns);
-    const { cwd = null, startedAt, metadata = {}, ...rest } = copies[0] ?? {};
+    const { cwd = null, startedAt, metadata: first, ...rest } = copies[0] ?? {};
+    const metadata = (copies.find(ownUserId)?.metadata ?? first) || {};
     const start = startedAt ?? history.turns.find(({ at }) => at)?.at ?? null;
     return { ...rest, id, cwd, startedAt: start, ...(Object.keys(metadata).length > 0 && { metadata }), turns: history.turns };
   });

@@ -25,6 +25,8 @@ export interface Speech {
 /** What every shape shares while one trace is read: its roles, its times and its warnings. */
 export interface Reader {
   roleMap: RoleMap;
+  /** A bare `user` is a customer, so two of them are not in one conversation. */
+  facesCustomers: boolean;
   /** The turn for something said, or none if it has no text. */
   say(speech: Speech): Turn[];
   /** The time in UTC. One that cannot be read is null, and earns a warning. */
@@ -33,7 +35,7 @@ export interface Reader {
   warn(code: Warning["code"], message: string): void;
 }
 
-export function createReader(roleMap: RoleMap, warnings: Warning[]): Reader {
+export function createReader(roleMap: RoleMap, warnings: Warning[], facesCustomers = false): Reader {
   const warned = new Map<Warning["code"], Set<string>>();
   const warn = (code: Warning["code"], message: string): void => {
     const messages = warned.get(code) ?? new Set();
@@ -47,6 +49,7 @@ export function createReader(roleMap: RoleMap, warnings: Warning[]): Reader {
 
   return {
     roleMap,
+    facesCustomers,
     warn,
     say({ role, text, at = null, speaker: known, metadata }) {
       if (text.trim() === "") return [];

@@ -1,3 +1,4 @@
+import { namesakeId, ownUserId } from "../../../core/customer.js";
 import { digest } from "../../../core/hash.js";
 import type { JsonObject } from "../../../core/json.js";
 import type { Turn } from "../../../core/session.js";
@@ -32,7 +33,8 @@ export function conversationsOf(calls: Call[]): Conversation[] {
     if (!turns.some(isProse)) continue;
     const id = trace.find((call) => call.conversation)?.conversation;
     const user = trace.find((call) => call.user)?.user;
-    const names = id ? [id] : beginningsOf(turns, user);
+    const holder = id && ownUserId(open.get(id)?.conversation ?? {});
+    const names = id ? [user && holder && holder !== user ? namesakeId(id, user) : id] : beginningsOf(turns, user);
     const continued = names.findLast((name) => open.has(name)) ?? "";
     const history = open.get(continued)?.history ?? new History();
     const metadata = trace.find((call) => call.metadata)?.metadata;

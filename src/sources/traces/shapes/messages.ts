@@ -1,7 +1,7 @@
 import { asArray, asObject, asText, isObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { parseTime } from "../../../core/time.js";
 import { CUSTOMER_KEYS, firstOf, idIn, otherFields } from "../fields.js";
-import { forCustomer, soleCustomer } from "../help-desk.js";
+import { byCustomer, forCustomer, isByCustomer, soleCustomer } from "../help-desk.js";
 import { isProse } from "../messages/calls.js";
 import { turnsOf } from "../messages/message.js";
 import { hasContent, hasKnownRole, isMessage, TIME_KEYS } from "../messages/message-fields.js";
@@ -84,7 +84,7 @@ function* conversationsIn(values: Iterable<unknown>, reader: Reader, depth: numb
       if (depth === 0 ? hasContent(value) || isMessage(value) : isSpeech(value)) spoken.add(current);
     }
   }
-  for (const conversation of spoken) yield withCustomer(conversation);
+  for (const conversation of spoken) yield* withCustomers(conversation, reader);
 }
 
 function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Conversation> {
@@ -99,7 +99,7 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
       items.filter(isSpeech).flatMap((item) => idIn(asObject(item), [...THREAD_KEYS, ...TICKET_KEYS]) ?? []),
     );
     if (!outer.id && threads.size > 1) yield* conversationsIn(items, reader, depth + 1);
-    else yield withCustomer({ ...outer, turns: items.flatMap((item) => turnsOf(item, reader)) });
+    else yield* withCustomers({ ...outer, turns: items.flatMap((item) => turnsOf(item, reader)) }, reader);
   } else if (!isMessage(value)) {
     const found = Object.entries(value).flatMap(([key, field]) =>
       [...wrappedIn(field, reader, depth + 1)].map((inner) => ({ key, inner })),
@@ -117,11 +117,18 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
   }
 }
 
-/** Without a wrapper's word, the customer is the one whom the customer's own messages name. */
-function withCustomer(conversation: Conversation): Conversation {
-  const authors = conversation.turns.map((turn) => ({ turn, id: idIn(turn.metadata ?? {}, CUSTOMER_KEYS) }));
-  const { metadata = {} } = conversation;
-  return { ...conversation, metadata: forCustomer(idIn(metadata, ["user_id"]) ?? soleCustomer(authors), metadata) };
+/** Without a wrapper's word, the customer is the one whom the customer's own messages name. Several get a conversation each. */
+function withCustomers(conversation: Conversation, reader: Reader): Conversation[] {
+  const { metadata = {}, turns } = conversation;
+  const named = idIn(metadata, ["user_id"]);
+  if (named) return [{ ...conversation, metadata: forCustomer(named, metadata) }];
+  const authors = turns.map((turn) => ({ turn, id: idIn(turn.metadata ?? {}, CUSTOMER_KEYS) }));
+  const customers = new Set(authors.flatMap(({ turn, id }) => (isByCustomer(turn, reader) ? id : [])));
+  return byCustomer(authors, ({ id }) => (customers.has(id) ? id : undefined)).map((part) => ({
+    ...conversation,
+    turns: part.map(({ turn }) => turn),
+    metadata: forCustomer(soleCustomer(part), metadata),
+  }));
 }
 
 function listKeyOf(wrapper: JsonObject): string | undefined {

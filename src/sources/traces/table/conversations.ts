@@ -2,7 +2,7 @@ import { LerimError } from "../../../core/errors.js";
 import type { Turn } from "../../../core/session.js";
 import { append } from "../../files.js";
 import { otherFields } from "../fields.js";
-import { deskTurns, forCustomer, inTimeOrder, soleCustomer } from "../help-desk.js";
+import { byCustomer, deskTurns, forCustomer, inTimeOrder, isByCustomer, soleCustomer } from "../help-desk.js";
 import { htmlText } from "../html.js";
 import type { Reader } from "../reader.js";
 import { roleName, speakerOf } from "../roles.js";
@@ -36,12 +36,15 @@ export function tableConversations(table: Table, reader: Reader): Conversation[]
   const extras = ({ cells }: Entry) =>
     otherFields(Object.fromEntries(others.map(({ key, index }) => [key, cells[index]])), new Set());
   if (columns.text === undefined) {
-    return [...grouped(entries, (entry) => entry.session ?? entry.id ?? entry)].map((rows) => ({
-      ...headerOf(rows),
-      id: rows[0]?.session ?? rows[0]?.id,
-      metadata: forCustomer(rows[0]?.customer ?? rows[0]?.author_id, rows[0] && extras(rows[0])),
-      turns: rows.flatMap((row) => ticketTurns(row, columns, reader)),
-    }));
+    const tickets = grouped(entries, (entry) => entry.session ?? entry.id ?? entry);
+    return tickets
+      .flatMap((rows) => byCustomer(rows, (row) => row.customer ?? row.author_id))
+      .map((rows) => ({
+        ...headerOf(rows),
+        id: rows[0]?.session ?? rows[0]?.id,
+        metadata: forCustomer(rows[0]?.customer ?? rows[0]?.author_id, rows[0] && extras(rows[0])),
+        turns: rows.flatMap((row) => ticketTurns(row, columns, reader)),
+      }));
   }
 
   // Where cells were merged, only a ticket's first row has its number.
@@ -50,7 +53,14 @@ export function tableConversations(table: Table, reader: Reader): Conversation[]
     session = entry.session ?? session;
     return session ?? entry.customer;
   };
-  return [...grouped(entries, ticketOf)].map((rows) => {
+  const writer = (row: Entry): string | undefined =>
+    row.author_id && row.role && messageTurns(row, {}, reader).some((turn) => isByCustomer(turn, reader))
+      ? row.author_id
+      : undefined;
+  const tickets = grouped(entries, ticketOf).flatMap((rows) =>
+    byCustomer(rows, rows.some((row) => row.customer) ? (row) => row.customer : writer),
+  );
+  return tickets.map((rows) => {
     const [ticket, ordered] = [ticketFields(rows), inTimeOrder(rows, ({ at }) => at)];
     const said = ordered.map((row) => ({ row, turns: messageTurns(row, ticket, reader) }));
     const authors = said.flatMap(({ row, turns }) => turns.map((turn) => ({ turn, id: row.author_id })));
@@ -118,10 +128,10 @@ function idOf(cell: string, line: number): string {
   throw new LerimError("input_invalid", `Line ${line} has the id ${cell}, which a spreadsheet has rounded. ${remedy}`);
 }
 
-function grouped(entries: Entry[], keyOf: (entry: Entry) => unknown): Iterable<Entry[]> {
+function grouped(entries: Entry[], keyOf: (entry: Entry) => unknown): Entry[][] {
   const groups = new Map<unknown, Entry[]>();
   for (const entry of entries) append(groups, keyOf(entry), entry);
-  return groups.values();
+  return [...groups.values()];
 }
 
 /** What any of a ticket's rows says of the ticket itself. */

@@ -1,0 +1,29 @@
+import { ownUserId } from "../../../core/customer.js";
+import { tryJson } from "../../../core/json.js";
+import type { Session } from "../../../core/session.js";
+import { attempt } from "../../files.js";
+import { CUSTOMER_KEYS } from "../fields.js";
+import { readTraceText } from "../read.js";
+import { normalisedText } from "../shapes/normalised.js";
+import type { ColumnMap } from "../table/columns.js";
+import { redactPayload } from "./redact-payload.js";
+
+const CUSTOMER_FIELD = new RegExp(`"(?:${CUSTOMER_KEYS.join("|")})"\\s{0,9}:\\s{0,9}("[^"\\n]{1,200}"|\\d{1,15}\\b)`, "g");
+
+/**
+ * The text to save for a trace of several customers. Where only their ids tell the sessions apart, masking can make those ids
+ * the same, so the sessions are then saved as they were read.
+ */
+export function keepingApart(text: string, sessions: Session[], columns: ColumnMap): string {
+  const saved = attempt("", [], () => readTraceText(redactPayload(text, columns).text));
+  return saved?.sessions.length === sessions.length ? text : sessions.map(normalisedText).join("");
+}
+
+/** The customers' ids in JSON that cannot be read, such as a trace that was cut short. An erasure finds it by them. */
+export function customersNamedIn(text: string): string[] {
+  if (attempt("", [], () => readTraceText(text))) return [];
+  const ids = [...text.matchAll(CUSTOMER_FIELD)].flatMap(
+    ([, id = ""]) => ownUserId({ metadata: { user_id: tryJson(id) } }) ?? [],
+  );
+  return [...new Set(ids)];
+}
