@@ -216,7 +216,7 @@ describe("erasure", () => {
     const ticket = (user_id, lines) => ({ session_id: `of-${user_id}`, user_id, messages: messages(lines) });
     const both = jsonLines([ticket("ada-1", ADA), ticket("bo", [...BO, "agent: It is in the depot."])]);
     await ask("traceSubmit", { trace_text: both, scope: SHOP });
-    await hear(["user: I am vegan."], { user_id: "ada-1", scope: "domain:cafe" });
+    await hear(["user: I am vegan."], { user_id: "ada-1", scope: "domain:cafe", session_id: "ada-1-chat" });
     await hear(["user: I am deaf."], { scope: "user:ada-1" });
     await ask("traceSubmit", { trace_text: "{ broken latex", scope: SHOP, user_id: "ada-1" });
     const THEIRS = /latex|KT77120|vegan|deaf|ada-1/;

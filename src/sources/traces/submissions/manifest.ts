@@ -86,7 +86,9 @@ export function prepareSubmission(
   const given = cleanExceptCustomers(request);
   const payload = redactPayload(traceText, columns);
   const at = now();
-  const name = [at.slice(11, 19).replaceAll(":", ""), given.source_name, given.filename_hint || given.session_id || "session"];
+  // A name outlives an erasure, in the queue's finished jobs and on a payload that other customers share.
+  const hint = customersOf(given).length > 0 ? "" : given.filename_hint || given.session_id;
+  const name = [at.slice(11, 19).replaceAll(":", ""), given.source_name, hint || "session"];
   const untried = { status: "submitted", attempt_count: 0, last_attempt_at: null, last_error: null, last_result: null } as const;
   const idempotency = idempotencyKey && {
     key: digest(
@@ -111,7 +113,7 @@ export function parseManifest(fields: JsonObject, path: string): Manifest | unde
 }
 
 /** The named customers whose conversations it holds, as far as its manifest tells. */
-export function customersOf({ user_id, user_ids = [] }: Manifest): string[] {
+export function customersOf({ user_id, user_ids = [] }: Pick<Manifest, "user_id" | "user_ids">): string[] {
   return user_id ? [user_id] : user_ids.filter((id) => id !== null);
 }
 
