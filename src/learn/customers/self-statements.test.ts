@@ -14,6 +14,8 @@ it.each([
   "I use a screen reader.",
   "I live in the Netherlands.",
   "We use Okta.",
+  "I can't eat gluten.",
+  "Always send my invoices to the head office.",
   "I always pay by card.",
   "I prefer gluten-free bread.",
 ])("keeps %s", (text) => expect(kept(text)).toEqual([text]));
@@ -26,6 +28,8 @@ it.each([
   "I usually pay within 90 days.",
   "I prefer to speak to a manager.",
   "I prefer Tuesday.",
+  "Always ship my orders first.",
+  "I always want the lowest price.",
   "Please call me urgently.",
   "We moved to cancel the contract.",
   "We run a test and it fails.",
@@ -37,5 +41,6 @@ it.each([
 
 it("keeps what lasts, without the rest of its sentence", () => {
   expect(kept("My order is late and I'm allergic to latex.")).toEqual(["I'm allergic to latex."]);
+  expect(kept("I am allergic to shellfish and I need a refund.")).toEqual(["I am allergic to shellfish"]);
   expect(kept("I live in Ghent and my parcel has not come.")).toEqual(["I live in Ghent"]);
 });

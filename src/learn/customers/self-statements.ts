@@ -36,7 +36,7 @@ const FORMS: [kind: DurableKind, source: string, slot?: string][] = [
   ],
   [
     "preference",
-    `${ASKING}(?:(?:always|never|only|do not ever|don't ever) |${HENCEFORTH})(?:(?:${CONTACT}|send) (?:me|us)|(?:send|leave|deliver|ship|address) ${MY})\\b`,
+    `${ASKING}(?:(?:always|never|only|do not ever|don't ever) |${HENCEFORTH})(?:(?:${CONTACT}|send) (?:me|us)|(?:send|leave|deliver|ship|address) ${MY} (?:\\S+ ){1,3}(?:to|by|via|with|at|as|in|on|through|before|after|outside))\\b`,
   ],
   [
     "preference",
@@ -84,12 +84,12 @@ const PATTERNS = FORMS.map(([kind, source, slot]) => ({ kind, slot, pattern: new
 const OPENER =
   /^(?:(?:hi|hello|also|and|oh|ok(?:ay)?|btw|by the way|fyi|actually|just so you know|one more thing|for (?:future reference|the record|your records)|as i (?:said|mentioned)(?: before| earlier)?|(?:please )?(?:note|remember|keep in mind|bear in mind)(?: that)?)\b[\s,:;.!—–-]+)+/i;
 /** Where another statement begins within a sentence. */
-const NEXT_CLAUSE = /(?:,? (?:and|but|so) |; )(?=(?:i|we|my|our|it|that|this)\b)/i;
+const NEXT_CLAUSE = /(?:,? (?:and|but|so) |; )(?=(?:i|we|my|our|you|your|it|that|this|the \w+ (?:is|was|has))\b)/i;
 /** After one of these, a later clause does not hold alone. */
 const GOVERNS = /\b(?:if|when|unless|suppose|said|says|told|think|thinks|not true)\b/i;
 /** Words about what the business owes, allows or must do. From a customer they are a demand or a claim, however they are put. */
 const CLAIMS_TERMS =
-  /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<![-\w]|(?:gluten|lactose|dairy|nut|sugar) )free|(?:no|without) charg\w+|compensat\w+|credits|store credit|(?:money|cash) back|(?:never|not|n['’]t) pay|half (?:price|off)|\d ?% off|your (?:own )?(?:expense|cost)|owes?|agreed|promised|priority|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;
+  /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<![-\w]|(?:gluten|lactose|dairy|nut|sugar) )free|(?:no|without) charg\w+|compensat\w+|credits|store credit|(?:money|cash) back|(?:never|not|n['’]t) pay|half (?:price|off)|\d ?% off|your (?:own )?(?:expense|cost)|owes?|prices?|pay(?:ing)? (?:nothing|less)|agreed|promised|priority|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;
 /** It tells of what went wrong this time. */
 const COMPLAINS =
   /\b(?:wrong|incorrect|broken|missing|fail(?:s|ed|ing)|crash\w*|not working|(?<!\b(?:me|us) )again|yesterday)\b/i;
@@ -104,7 +104,11 @@ export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Dra
     .flatMap((sentence) => clausesOf(sentence.text.replace(OPENER, "")))
     .flatMap((quote) => {
       const form = formOf(quote);
-      if (!form || isPassing(quote.replace(/ would prefer/i, " prefer")) || COMPLAINS.test(quote.replace(/\bbecause\b.*/i, "")))
+      if (
+        !form ||
+        isPassing(quote.replace(/ would(?= prefer)| can['’]t/i, "")) ||
+        COMPLAINS.test(quote.replace(/\bbecause\b.*/i, ""))
+      )
         return [];
       if (givesCredential(quote) || quote.includes("[REDACTED")) return [];
       // "I prefer the morning" in reply to a question only picks from what was offered.
@@ -116,13 +120,13 @@ export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Dra
     });
 }
 
-/** The statements in a sentence, so that what lasts is kept without this visit's request. One with a demand in it has none. */
+/** The statements in a sentence, so that what lasts is kept without this visit's request. What leads to a demand goes with it. */
 function clausesOf(sentence: string): string[] {
-  if (sentence.length > LONGEST || CLAIMS_TERMS.test(sentence)) return [];
-  const [first = "", ...later] = sentence.split(NEXT_CLAUSE);
-  if (later.length === 0 || GOVERNS.test(sentence)) return [sentence];
+  if (sentence.length > LONGEST || (CLAIMS_TERMS.test(sentence) && /\bso\b|;/i.test(sentence))) return [];
+  const clauses = GOVERNS.test(sentence) ? [sentence] : sentence.split(NEXT_CLAUSE);
   // "I live in Ghent, but I am moving next week" takes back what it said.
-  return /\bbut\b/i.test(sentence) && isPassing(sentence) ? [] : [first, ...later];
+  if (clauses.length > 1 && /\bbut\b/i.test(sentence) && isPassing(sentence)) return [];
+  return clauses.filter((clause) => !CLAIMS_TERMS.test(clause));
 }
 
 /** Why a customer's sentences cannot give them this record, if they cannot. */
