@@ -82,8 +82,7 @@ export function bind<Result>(
     const result = await run(operation, prepared, (key) =>
       positional.includes(key) ? key.toUpperCase() : (flagsOf(key)[0] ?? key),
     );
-    const { view } = binding;
-    if (!binding.silent?.(result)) print(binding.json?.(result) ?? result, view && (() => view(result)));
+    if (!binding.silent?.(result)) print(result, binding.view, binding.json?.(result));
     process.exitCode = binding.exitCode?.(result) ?? 0;
   });
 }

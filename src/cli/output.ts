@@ -16,8 +16,8 @@ export function wantsJson(): boolean {
 }
 
 /** Prints a result: as JSON, or through its view, which only ever sees text that is safe for a terminal. */
-export function print<Result>(result: Result, view?: (result: Result) => string): void {
-  const text = view && !wantsJson() ? view(harmless(result)) : escapeControls(JSON.stringify(result, null, 2));
+export function print<Result>(result: Result, view?: (result: Result) => string, json: unknown = result): void {
+  const text = view && !wantsJson() ? view(harmless(result)) : escapeControls(JSON.stringify(json, null, 2));
   if (text) process.stdout.write(`${text}\n`);
 }
 
