@@ -65,7 +65,8 @@ export function isByPerson(id: number): boolean {
 
 /** Makes the prose among these turns searchable. Tool output is left out: it is not to be served as memory. */
 export async function indexPassages(store: Store, sessionKey: number, turns: Indexable[]): Promise<void> {
-  const session = store.db.selectFrom("sessions").select(["passage_count", "scope_id", "user_id"]).where("key", "=", sessionKey);
+  // No column is named, since a backup is redacted in its own format, which may have no `user_id`.
+  const session = store.db.selectFrom("sessions").selectAll().where("key", "=", sessionKey);
   const { passage_count: before, ...owner } = await session.executeTakeFirstOrThrow();
   const scope = partitionOf(owner);
   const passages = turns
