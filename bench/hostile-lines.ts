@@ -7,7 +7,7 @@ import { sanitise } from "../src/core/redaction/sanitise.js";
 import type { Session } from "../src/core/session.js";
 import { markdownText, printable } from "../src/core/text.js";
 import { storedTurns } from "../src/ingest/capture/capture.js";
-import { episodeOf } from "../src/learn/episode.js";
+import { episodeOf } from "../src/learn/episode-text.js";
 import { extractLocally } from "../src/learn/local/index.js";
 import { htmlText } from "../src/sources/traces/html.js";
 import { readTraceText } from "../src/sources/traces/read.js";

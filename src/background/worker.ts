@@ -41,9 +41,9 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerTally> {
   const worker = { ...options, store, deliveries, leaseSeconds: config.settings.worker.lease_seconds, tally };
   options.log("info", "worker", `Working for ${storePath(config)}`, { pid: process.pid, concurrency: options.concurrency });
 
-  const reclaim = (): Promise<void> => worker.deliveries.reclaim().catch(() => {});
-  await reclaim();
-  const reclaiming = setInterval(reclaim, worker.leaseSeconds * 250);
+  const requeueExpired = (): Promise<void> => worker.deliveries.requeueExpired().catch(() => {});
+  await requeueExpired();
+  const requeuing = setInterval(requeueExpired, worker.leaseSeconds * 250);
   let extracting = true;
   const loops = Array.from({ length: options.concurrency }, () => pollUntilDone(worker, runNextTask, () => isDrained(worker)));
   const embedding = pollUntilDone(worker, embedWaiting, async () => options.drain && !extracting);
@@ -52,7 +52,7 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerTally> {
   await embedding;
   // The last tasks may have stored text after the embedding loop last checked the queue.
   if (options.drain) await pollUntilDone(worker, embedWaiting, async () => true);
-  clearInterval(reclaiming);
+  clearInterval(requeuing);
   options.log("info", "worker", "Stopped.", { ...tally });
   return tally;
 }

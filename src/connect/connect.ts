@@ -141,7 +141,7 @@ function summarise(client: Client, part: Part, request: Request, files: FileResu
   const changed = files.filter(({ status }) => status !== "already_configured" && status !== "not_configured");
   const first = files.find(({ status }) => status === "verification_failed") ?? changed[0] ?? files.at(-1);
   const status = first?.status ?? "not_configured";
-  const worthTelling = files.filter((file) => file === first || file.status !== "not_configured");
+  const worthReporting = files.filter((file) => file === first || file.status !== "not_configured");
   return {
     name: client.id,
     display_name: client.name,
@@ -152,7 +152,7 @@ function summarise(client: Client, part: Part, request: Request, files: FileResu
     already_configured: status === "already_configured",
     dry_run: request.dryRun,
     backup_path: first?.backup_path ?? null,
-    message: worthTelling.map(describeFile).join("\n") || "Lerim has written nothing for this agent.",
+    message: worthReporting.map(describeFile).join("\n") || "Lerim has written nothing for this agent.",
     diff: files.map(({ diff }) => diff).join(""),
     notes: files.flatMap(({ notes }) => notes),
     files,

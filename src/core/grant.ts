@@ -1,6 +1,6 @@
 import { LerimError } from "./errors.js";
 import type { Project } from "./project.js";
-import { describeScope, PERSONAL_SCOPE, type Scope } from "./scope.js";
+import { describeScope, OWNER_SCOPE, type Scope } from "./scope.js";
 
 /** Each includes those before it. */
 export const LEVELS = ["read", "submit", "write", "admin"] as const;
@@ -25,7 +25,7 @@ export function isPattern({ name }: Scope): boolean {
 
 /** A project goes by its remote. No pattern covers `user:me`, which joins every brief of the owner's. */
 export function matchesPattern(pattern: Scope, scope: Scope | Project): boolean {
-  if (scope.scope_type !== pattern.scope_type || scope.scope_id === PERSONAL_SCOPE.id || isPattern(scope)) return false;
+  if (scope.scope_type !== pattern.scope_type || scope.scope_id === OWNER_SCOPE.id || isPattern(scope)) return false;
   return (scope.scope_type === "project" ? (remoteOf(scope) ?? "") : scope.name).startsWith(pattern.name.slice(0, -1));
 }
 

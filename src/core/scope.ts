@@ -31,11 +31,11 @@ export function unscoped(): Scope {
   return scopeOf("workspace", "unscoped");
 }
 
-/** The id of `personalScope` is written out, so that a hook need not load the hash functions. */
-export const PERSONAL_SCOPE = { name: "user:me", id: "scope_4f41cd24fb98" };
+/** The id of `ownerScope` is written out, so that a hook need not load the hash functions. */
+export const OWNER_SCOPE = { name: "user:me", id: "scope_4f41cd24fb98" };
 
 /** Where a person's own preferences go unless they name another `user` scope. */
-export function personalScope(): Scope {
+export function ownerScope(): Scope {
   return scopeOf("user", "me");
 }
 

@@ -1,9 +1,9 @@
 import { BARE_USERS, CUSTOMERS } from "../core/config/bundled-profiles.js";
 import { isCustomerTurn } from "../core/customer.js";
-import { holdsIn, sessionHash, type Tombstone, tombstone, withItsCustomer } from "../core/forgetting/tombstone.js";
+import { holdsIn, newTombstone, sessionHash, type Tombstone, withItsCustomer } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { DURABLE_KINDS } from "../core/record.js";
-import { PERSONAL_SCOPE, type Scope, scopeOf } from "../core/scope.js";
+import { OWNER_SCOPE, type Scope, scopeOf } from "../core/scope.js";
 import { caseDetailsOf } from "../learn/customers/case-details.js";
 import { detachQuotes } from "../store/customers.js";
 import type { Rows } from "../store/forget/mentions.js";
@@ -24,7 +24,7 @@ export async function rowsOfCustomer(
   scopes: string[] | undefined,
 ): Promise<Rows & { own?: Scope }> {
   const { scope_id } = scopeOf("user", userId);
-  const isCovered = scope_id !== PERSONAL_SCOPE.id && (scopes?.includes(scope_id) ?? true);
+  const isCovered = scope_id !== OWNER_SCOPE.id && (scopes?.includes(scope_id) ?? true);
   const own = isCovered ? await findScope(store, scope_id) : undefined;
   const rows: Rows = { sessions: [], records: [] };
   for (const filter of [{ scopes, userId }, ...(own ? [{ scopes: [scope_id] }] : [])]) {
@@ -38,31 +38,35 @@ export async function rowsOfCustomer(
 export async function markCustomer(store: Store, userId: string, scopes: string[] | undefined): Promise<Marks> {
   const { own, ...named } = await rowsOfCustomer(store, userId, scopes);
   const customer = (scope: string): Tombstone => ({
-    ...tombstone("customer", digest(userId), scope),
+    ...newTombstone("customer", digest(userId), scope),
     detail: String(Date.now()),
   });
   const [sessions, records] = [await findSessionHeaders(store, named.sessions), await findRecords(store, named.records)];
-  const stones = [
+  const tombstones = [
     ...(scopes?.map((scope) => ({ ...customer(scope), spared: "*" })) ?? [customer(EVERY_SCOPE)]),
     ...sessions.map((session) => ({
-      ...tombstone("session", sessionHash(session), session.scope_id),
+      ...newTombstone("session", sessionHash(session), session.scope_id),
       detail: withItsCustomer(userId),
     })),
-    ...records.map(({ record_id, scope_id }) => tombstone("record", digest(record_id), scope_id)),
-    ...(own ? [{ ...tombstone("scope", own.scope_id, own.scope_id), detail: String(Date.now()) }] : []),
+    ...records.map(({ record_id, scope_id }) => newTombstone("record", digest(record_id), scope_id)),
+    ...(own ? [{ ...newTombstone("scope", own.scope_id, own.scope_id), detail: String(Date.now()) }] : []),
   ];
-  return { stones, named };
+  return { tombstones, named };
 }
 
 /** Whether one of the tombstones erases a row with its customer. */
 export function isOfErasedCustomer(
-  stones: Tombstone[],
+  tombstones: Tombstone[],
   row: { scope_id: string; user_id: string | null },
   since: string,
 ): boolean {
   const hash = row.user_id && digest(row.user_id);
-  return stones.some(
-    (stone) => stone.kind === "customer" && stone.hash === hash && holdsIn(stone, row.scope_id) && since <= stone.forgotten_at,
+  return tombstones.some(
+    (tombstone) =>
+      tombstone.kind === "customer" &&
+      tombstone.hash === hash &&
+      holdsIn(tombstone, row.scope_id) &&
+      since <= tombstone.forgotten_at,
   );
 }
 

@@ -44,8 +44,10 @@ export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>,
   return store.transaction(async (writing) => {
     const asked = await mark(writing);
     // A forgetting usually reaches copies of the text in other scopes too.
-    const marks = confinement(writing) ? { ...asked, stones: asked.stones.map((stone) => ({ ...stone, spared: "*" })) } : asked;
-    const keys = await saveTombstones(writing, marks.stones, suspects ? "unchecked" : "pending");
+    const marks = confinement(writing)
+      ? { ...asked, tombstones: asked.tombstones.map((tombstone) => ({ ...tombstone, spared: "*" })) }
+      : asked;
+    const keys = await saveTombstones(writing, marks.tombstones, suspects ? "unchecked" : "pending");
     return { ...(await purge(writing, marks, suspects)), marks, keys };
   });
 }
@@ -63,14 +65,14 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
   if ((await unfinished()).length === 0) return swept;
   const { sweepFiles } = await import("./sweep.js");
   return withLock(store, "backups", async () => {
-    const stones = await unfinished();
-    if (stones.length === 0) return swept;
-    const marks = begun?.marks ?? { stones: stones.filter(({ unchecked }) => unchecked) };
-    const late = await purgeLateCopies(store, marks, stones.find(({ kind }) => kind !== "notice")?.key ?? 0);
-    const wholeScopes = stones.flatMap(({ kind, hash }) => (kind === "scope" ? hash : []));
+    const tombstones = await unfinished();
+    if (tombstones.length === 0) return swept;
+    const marks = begun?.marks ?? { tombstones: tombstones.filter(({ unchecked }) => unchecked) };
+    const late = await purgeLateCopies(store, marks, tombstones.find(({ kind }) => kind !== "notice")?.key ?? 0);
+    const wholeScopes = tombstones.flatMap(({ kind, hash }) => (kind === "scope" ? hash : []));
     const among = begun
       ? { touched: { sessions: [...begun.touched, ...late.touched], scopes: wholeScopes, phrases: marks.phrases } }
-      : { scopes: reachOf(stones) };
+      : { scopes: reachOf(tombstones) };
     // A home's copies are written inside transactions. A shared database has none, and its writers need not wait.
     const sweep = (held: Store): Promise<number> => sweepFiles(held, dataDir, among);
     swept.files = await (store.traits.isLocal ? store.transaction(sweep) : sweep(store));
@@ -86,7 +88,7 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
     // A hook may have read a record before it went, and noted what it served after.
     if (begun) await eraseInjected(store, begun.drawnOn);
     await store.compact();
-    await markSwept(store, [...stones.map(({ key }) => key), ...late.keys]);
+    await markSwept(store, [...tombstones.map(({ key }) => key), ...late.keys]);
     return swept;
   });
 }
@@ -95,8 +97,12 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
  * Purges the text that others wrote between the search for suspects and the tombstones, which have kept out any more since.
  * It may be copied on while it is being found, so the search is repeated until it changes nothing. `key` is any of the tombstones'.
  */
-async function purgeLateCopies(store: Store, { stones, phrases }: Marks, key: number): Promise<Pick<Begun, "touched" | "keys">> {
-  const marks = { stones: stones.filter(erasesText), phrases, named: NO_ROWS };
+async function purgeLateCopies(
+  store: Store,
+  { tombstones, phrases }: Marks,
+  key: number,
+): Promise<Pick<Begun, "touched" | "keys">> {
+  const marks = { tombstones: tombstones.filter(erasesText), phrases, named: NO_ROWS };
   let touched: SessionHeader[] = [];
   let keys = [key];
   for (let again = true; again; ) {
@@ -116,10 +122,10 @@ async function purgeLateCopies(store: Store, { stones, phrases }: Marks, key: nu
 
 /** Has a backup forget all that the store has. */
 export async function forgetInBackup(store: Store, folder: string): Promise<void> {
-  const stones = await listTombstones(store);
+  const tombstones = await listTombstones(store);
   const backup = await openBackup(folder);
   try {
-    await forgetRows(backup, async () => ({ stones }));
+    await forgetRows(backup, async () => ({ tombstones }));
     await copyErasures(store, backup);
     await (await import("./sweep.js")).sweepFiles(backup, folder);
     await backup.compact();

@@ -1,9 +1,9 @@
 import { hashPhrase, phraseEraser, wordsIn } from "../core/forgetting/phrases.js";
 import {
+  newTombstone,
   phraseTombstone,
   sessionHash,
   type Tombstone,
-  tombstone,
   turnTombstone,
   WITH_ITS_SCOPE,
 } from "../core/forgetting/tombstone.js";
@@ -24,7 +24,7 @@ const WORDS_PAST_AN_ASSENT = 8;
 
 /** The tombstones for one request to forget. */
 export interface Marks {
-  stones: Tombstone[];
+  tombstones: Tombstone[];
   /** The sessions and records that the tombstones name, where those are known by more than a hash. */
   named?: Rows;
   /** The phrases in plain words, by which they are found much faster than by their hashes. */
@@ -34,34 +34,40 @@ export interface Marks {
 }
 
 export async function markSession(store: Store, session: SessionHeader): Promise<Marks> {
-  return { stones: await sessionStones(store, [session], session.scope_id), named: { sessions: [session.key], records: [] } };
+  return {
+    tombstones: await sessionTombstones(store, [session], session.scope_id),
+    named: { sessions: [session.key], records: [] },
+  };
 }
 
 /** A fork's copies of its parent's turns are the parent's, and stay there. */
-async function sessionStones(store: Store, sessions: SessionHeader[], scope: string): Promise<Tombstone[]> {
+async function sessionTombstones(store: Store, sessions: SessionHeader[], scope: string): Promise<Tombstone[]> {
   const keys = sessions.map(({ key }) => key);
   const turns = (await ownTurns(store, keys)).map((turn) => turnTombstone(turn, scope));
-  return [...sessions.map((session) => tombstone("session", sessionHash(session), scope)), ...turns];
+  return [...sessions.map((session) => newTombstone("session", sessionHash(session), scope)), ...turns];
 }
 
 export async function markScopes(store: Store, scopes: string[]): Promise<Marks> {
-  const stones: Tombstone[][] = [];
+  const tombstones: Tombstone[][] = [];
   const named: Rows = { sessions: [], records: [] };
   for (const scope of scopes) {
     const records = await listRecordIds(store, { scopes: [scope], status: "all", everyone: true });
     // Backups and submissions know the projects that were merged into it by their own ids.
-    stones.push(
-      (await withFormerIds(store, scope)).map((id) => ({ ...tombstone("scope", id, scope), detail: String(Date.now()) })),
+    tombstones.push(
+      (await withFormerIds(store, scope)).map((id) => ({ ...newTombstone("scope", id, scope), detail: String(Date.now()) })),
     );
-    stones.push(records.map((id) => tombstone("record", digest(id), scope)));
+    tombstones.push(records.map((id) => newTombstone("record", digest(id), scope)));
     named.records = named.records.concat(records);
     for (const sessions of batches(await listSessions(store, { scopes: [scope], quoted: true }, EVERY_ROW), SESSIONS_AT_ONCE)) {
-      stones.push(await sessionStones(store, sessions, scope));
+      tombstones.push(await sessionTombstones(store, sessions, scope));
       named.sessions.push(...sessions.map(({ key }) => key));
     }
   }
   const isWhole = ({ kind }: Tombstone): boolean => kind === "record" || kind === "session";
-  return { stones: stones.flat().map((stone) => (isWhole(stone) ? { ...stone, detail: WITH_ITS_SCOPE } : stone)), named };
+  return {
+    tombstones: tombstones.flat().map((tombstone) => (isWhole(tombstone) ? { ...tombstone, detail: WITH_ITS_SCOPE } : tombstone)),
+    named,
+  };
 }
 
 /** `others` are the ids of the records that may say the same. */
@@ -80,8 +86,8 @@ export async function markRecord(store: Store, record: MemoryRecord, others: str
   );
   const sparedScopes = spared.map(({ scope_id }) => scope_id);
   return {
-    stones: [
-      tombstone("record", digest(record.record_id), record.scope_id),
+    tombstones: [
+      newTombstone("record", digest(record.record_id), record.scope_id),
       ...scopes.flatMap((scope) => phrases.map((text) => phraseTombstone(text, scope, sparedScopes))),
     ],
     named: { sessions: [], records: [record.record_id] },

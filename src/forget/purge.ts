@@ -46,17 +46,17 @@ export interface Purge {
  * Takes out of a store's rows and indexes all that the tombstones mark. Doing so twice changes nothing more.
  * Given suspects, it looks for text only in those. Otherwise it reads every scope that the tombstones reach.
  */
-export function purge(store: Store, { stones, named, phrases }: Marks, suspects?: Rows): Promise<Purge> {
-  const of = (kind: Tombstone["kind"]): Tombstone[] => stones.filter((stone) => stone.kind === kind);
+export function purge(store: Store, { tombstones, named, phrases }: Marks, suspects?: Rows): Promise<Purge> {
+  const of = (kind: Tombstone["kind"]): Tombstone[] => tombstones.filter((tombstone) => tombstone.kind === kind);
   const byFingerprint = new Map<string, Tombstone[]>();
-  for (const stone of of("turn")) append(byFingerprint, stone.detail, stone);
+  for (const tombstone of of("turn")) append(byFingerprint, tombstone.detail, tombstone);
   const hasPhrases = of("phrase").length > 0;
-  const [eraseAll, hint] = [eraserFor(stones), hintOf(phrases)];
+  const [eraseAll, hint] = [eraserFor(tombstones), hintOf(phrases)];
   const erase: Eraser = (text, ...place) => (hasPhrases && hint(text) ? eraseAll(text, ...place) : text);
 
   return store.transaction(async (writing) => {
-    const whole = named ?? (await rowsNamedBy(writing, stones));
-    const among = suspects ?? (await rowsInReach(writing, stones));
+    const whole = named ?? (await rowsNamedBy(writing, tombstones));
+    const among = suspects ?? (await rowsInReach(writing, tombstones));
     const touched = await findSessionHeaders(writing, whole.sessions);
     const withCustomer = new Set(
       of("session")
@@ -102,7 +102,7 @@ export function purge(store: Store, { stones, named, phrases }: Marks, suspects?
     }
     const drawnOn = { records: [...doomed, ...changed], sessions: touched.map(({ key }) => key) };
     await eraseInjected(writing, drawnOn);
-    if (loss.turns.size > 0) await clearJobErrors(writing, [...new Set(stones.map(({ scope_id }) => scope_id))]);
+    if (loss.turns.size > 0) await clearJobErrors(writing, [...new Set(tombstones.map(({ scope_id }) => scope_id))]);
     await removeEmptyScopes(
       writing,
       of("scope").map(({ hash }) => hash),
@@ -124,7 +124,7 @@ async function changedTurns(
 ): Promise<StoredTurn[]> {
   return (await readTurns(store, session.key)).flatMap((turn) => {
     if (turn.state === "erased") return [];
-    if (byFingerprint.get(turn.fingerprint)?.some((stone) => holdsIn(stone, session.scope_id))) return erased(turn);
+    if (byFingerprint.get(turn.fingerprint)?.some((tombstone) => holdsIn(tombstone, session.scope_id))) return erased(turn);
     const clean = (text: string): string => erase(text, session.scope_id, turn.at);
     const [text, metadata] = [clean(turn.text), mapKeysAndTexts(turn.metadata, clean)];
     return text === turn.text && JSON.stringify(metadata) === JSON.stringify(turn.metadata) ? [] : { ...turn, text, metadata };

@@ -40,8 +40,8 @@ export async function settleSurvivor(
   if (lost.length === 0) return "untouched";
   const left = record.evidence.filter((item) => !lost.includes(item));
   const subject = stems(record.body);
-  const telling = left.filter(({ quote }) => sharedCount(stems(quote), subject) > 0);
-  const best = telling.find(({ speaker }) => speaker === "user") ?? telling[0];
+  const informative = left.filter(({ quote }) => sharedCount(stems(quote), subject) > 0);
+  const best = informative.find(({ speaker }) => speaker === "user") ?? informative[0];
   const byHand = record.origin === "manual";
   if (!best && !byHand) return "lost";
 

@@ -13,10 +13,10 @@ import type { Marks } from "./marks.js";
 const READ_AT_ONCE = 50;
 
 /** The sessions and records that hold a marked turn or phrase. It only reads, so no writer need wait for it. */
-export async function findSuspects(store: Store, { stones, phrases }: Marks): Promise<Rows> {
-  const fingerprints = stones.flatMap(({ kind, detail }) => (kind === "turn" ? detail : []));
+export async function findSuspects(store: Store, { tombstones, phrases }: Marks): Promise<Rows> {
+  const fingerprints = tombstones.flatMap(({ kind, detail }) => (kind === "turn" ? detail : []));
   const copies = await sessionsWithTurns(store, [...new Set(fingerprints)]);
-  const hashed = stones.filter(({ kind }) => kind === "phrase");
+  const hashed = tombstones.filter(({ kind }) => kind === "phrase");
   if (hashed.length === 0) return { sessions: copies, records: [] };
 
   const [erase, hint] = [phraseEraser(hashed), hintOf(phrases)];
@@ -32,8 +32,8 @@ export async function findSuspects(store: Store, { stones, phrases }: Marks): Pr
 }
 
 /** Every session and record of the scopes in which the tombstones erase any text. */
-export async function rowsInReach(store: Store, stones: Tombstone[]): Promise<Rows> {
-  const scopes = reachOf(stones.filter(erasesText));
+export async function rowsInReach(store: Store, tombstones: Tombstone[]): Promise<Rows> {
+  const scopes = reachOf(tombstones.filter(erasesText));
   const sessions = await listSessions(store, { scopes, quoted: true }, EVERY_ROW);
   return {
     sessions: sessions.map(({ key }) => key),
@@ -42,11 +42,13 @@ export async function rowsInReach(store: Store, stones: Tombstone[]): Promise<Ro
 }
 
 /** The sessions and records that the tombstones name, for those that came without them. */
-export async function rowsNamedBy(store: Store, stones: Tombstone[]): Promise<Rows> {
+export async function rowsNamedBy(store: Store, tombstones: Tombstone[]): Promise<Rows> {
   const named = new Map<string, Tombstone[]>();
-  for (const stone of stones) append(named, `${stone.kind} ${stone.hash}`, stone);
+  for (const tombstone of tombstones) append(named, `${tombstone.kind} ${tombstone.hash}`, tombstone);
   const isNamed = (session: SessionHeader): boolean =>
-    named.get(`session ${sessionHash(session)}`)?.some((stone) => coversSession(stone, session.user_id, session.captured_at)) ||
+    named
+      .get(`session ${sessionHash(session)}`)
+      ?.some((tombstone) => coversSession(tombstone, session.user_id, session.captured_at)) ||
     isOfErasedCustomer(named.get(`customer ${digest(session.user_id ?? "")}`) ?? [], session, session.captured_at);
   const sessions = await listSessions(store, { quoted: true }, EVERY_ROW);
   return {
@@ -56,9 +58,10 @@ export async function rowsNamedBy(store: Store, stones: Tombstone[]): Promise<Ro
 }
 
 /** The scopes in which the tombstones hold. Undefined if that may be any. */
-export function reachOf(stones: Tombstone[]): string[] | undefined {
-  if (stones.some((stone) => (erasesText(stone) || stone.kind === "customer") && stone.spared !== "*")) return undefined;
-  return [...new Set(stones.map(({ scope_id }) => scope_id))];
+export function reachOf(tombstones: Tombstone[]): string[] | undefined {
+  if (tombstones.some((tombstone) => (erasesText(tombstone) || tombstone.kind === "customer") && tombstone.spared !== "*"))
+    return undefined;
+  return [...new Set(tombstones.map(({ scope_id }) => scope_id))];
 }
 
 export function erasesText({ kind }: Tombstone): boolean {

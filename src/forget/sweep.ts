@@ -28,7 +28,7 @@ import type { Store } from "../store/store.js";
  * Gives the number of files changed or deleted.
  */
 export async function sweepFiles(store: Store, dataDir: string, among: InboxFilter = {}): Promise<number> {
-  const stones = [...(await listTombstones(store, "phrase")), ...(await listTombstones(store, "record"))];
+  const tombstones = [...(await listTombstones(store, "phrase")), ...(await listTombstones(store, "record"))];
   const swept: boolean[] = [];
 
   for (const { id } of SOURCES) {
@@ -60,7 +60,7 @@ export async function sweepFiles(store: Store, dataDir: string, among: InboxFilt
 
   // Documents are written again on request, and snapshots are copies of instruction files. Both may hold cuts of anything.
   for (const folder of ["documents", "snapshots"].flatMap((name) => foldersIn(join(dataDir, "workspace", name), [])))
-    for (const path of filesIn(folder)) swept.push((await mayRepeat(store, path, stones)) && remove(path));
+    for (const path of filesIn(folder)) swept.push((await mayRepeat(store, path, tombstones)) && remove(path));
   return swept.filter(Boolean).length;
 }
 
@@ -91,7 +91,7 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
   );
   const isGone =
     (await Promise.all(erasedSince)).includes(true) ||
-    (hash && (await findTombstones(store, "session", [hash])).some((stone) => !named || !isWithItsCustomer(stone)));
+    (hash && (await findTombstones(store, "session", [hash])).some((tombstone) => !named || !isWithItsCustomer(tombstone)));
   const quotes = holdsPhrase(payload, scope_id, await listTombstones(store, "phrase"), manifest.created_at);
   const whole = !named || (named.length > 0 && named.every((session, at) => session === kept[at]));
   if (whole && !quotes && !isGone) return false;
@@ -119,7 +119,7 @@ export function filesIn(folder: string): string[] {
   return findFiles([folder], { wanted: () => true, warnings: [] }).map(({ path }) => path);
 }
 
-async function mayRepeat(store: Store, path: string, stones: Tombstone[]): Promise<boolean> {
+async function mayRepeat(store: Store, path: string, tombstones: Tombstone[]): Promise<boolean> {
   const scope = await presentId(store, basename(dirname(path)));
   const written = statOf(path)?.mtime.toISOString() ?? "";
   const cited = new Set(
@@ -127,17 +127,19 @@ async function mayRepeat(store: Store, path: string, stones: Tombstone[]): Promi
       .match(/rec_\w+/g)
       ?.map((id) => digest(id)),
   );
-  if (stones.some(({ hash }) => cited.has(hash)) || holdsPhrase(textOf(path), scope, stones, null)) return true;
-  const later = [...stones, ...(await listTombstones(store, "session"))].filter(({ forgotten_at }) => forgotten_at >= written);
+  if (tombstones.some(({ hash }) => cited.has(hash)) || holdsPhrase(textOf(path), scope, tombstones, null)) return true;
+  const later = [...tombstones, ...(await listTombstones(store, "session"))].filter(
+    ({ forgotten_at }) => forgotten_at >= written,
+  );
   return later.some(({ scope_id }) => scope === "all" || scope_id === scope);
 }
 
-function holdsPhrase(escaped: string, scope: string, stones: Tombstone[], at: string | null): boolean {
-  if (!stones.some(({ kind }) => kind === "phrase")) return false;
+function holdsPhrase(escaped: string, scope: string, tombstones: Tombstone[], at: string | null): boolean {
+  if (!tombstones.some(({ kind }) => kind === "phrase")) return false;
   const text = escaped
     .replace(/\\{1,8}u([\da-f]{4})/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
     .replace(/\\{1,8}[nrt]/g, " ");
-  return eraserFor(stones)(text, scope, at) !== text;
+  return eraserFor(tombstones)(text, scope, at) !== text;
 }
 
 /** Half of a write that a killed process left. One that is under way is seconds old. */

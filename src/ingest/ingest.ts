@@ -102,7 +102,7 @@ async function captureOne(
     if (verdict.type !== "outside_window" && !dryRun) await passOver(store, found);
     return;
   }
-  if (dryRun) await plan.foresee?.(verdict, found.key);
+  if (dryRun) await plan.onWouldStore?.(verdict, found.key);
   // A reader holds what was said during a pause too.
   const wasPaused =
     heard !== reading.session || readPauses(plan.env).periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));

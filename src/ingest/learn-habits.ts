@@ -11,11 +11,11 @@ import { authorityOf } from "../learn/authority.js";
 import { type Learnt, nothingLearnt, tally } from "../learn/learnt.js";
 import { type Habit, habitsIn, isHabit } from "../learn/local/habits.js";
 import { type Prompt, recursIn } from "../learn/repeats.js";
-import { consequencesOf, needsApproval, similarClaims } from "../learn/similar.js";
+import { consequencesOf, needsApproval, recordsToCompare } from "../learn/similar.js";
 import { attempt } from "../sources/files.js";
 import { latestTombstone } from "../store/forget/tombstones.js";
 import { hasPendingJobs } from "../store/queue/jobs.js";
-import type { StoredClaim } from "../store/records/claims.js";
+import type { StoredForComparison } from "../store/records/compared.js";
 import { applyChanges } from "../store/records/record-changes.js";
 import { findRecord } from "../store/records/records.js";
 import { listSessions, type SessionHeader } from "../store/sessions/sessions.js";
@@ -59,7 +59,7 @@ export async function learnHabits(store: Store, session: StoredSession, config: 
         const source = { session_id: headers.get(quote.session_key)?.session_id ?? "", speaker: "user" } as const;
         return { ...quote, ...source, actor: actors.get(`${quote.session_key} ${quote.turn}`) ?? "user" };
       });
-      const similar = await similarClaims(writing, habit.body, [scopeId]);
+      const similar = await recordsToCompare(writing, habit.body, [scopeId]);
       const change = changeFor({ ...habit, isStanding: habit.isStanding && !held }, evidence, similar, header);
       if (!change) continue;
       await applyChanges(writing, [change]);
@@ -88,11 +88,16 @@ async function unreadPrompts(
 }
 
 /** A habit has one record. Once a person, a reader or a plain rule has had a say on it, it is not touched or made again. */
-function changeFor(habit: Habit, evidence: StoredEvidence[], similar: StoredClaim[], header: SessionHeader): Change | undefined {
+function changeFor(
+  habit: Habit,
+  evidence: StoredEvidence[],
+  similar: StoredForComparison[],
+  header: SessionHeader,
+): Change | undefined {
   const { kind, body, isStanding } = habit;
-  const isOpen = ({ origin, status, reviewed_at, valid_until }: StoredClaim): boolean =>
+  const isOpen = ({ origin, status, reviewed_at, valid_until }: StoredForComparison): boolean =>
     origin === "local" && status !== "archived" && reviewed_at === null && valid_until === null;
-  const isOwn = (claim: StoredClaim): boolean =>
+  const isOwn = (claim: StoredForComparison): boolean =>
     isOpen(claim) && (isHabit(claim) || (claim.status === "suggested" && saysTheSame(claim, habit)));
   const covering = similar.filter(
     (claim) => covers(claim, habit) && (isOwn(claim) || !isOpen(claim) || claim.status === "active"),
@@ -129,7 +134,7 @@ function changeFor(habit: Habit, evidence: StoredEvidence[], similar: StoredClai
 }
 
 /** The record rests on one of the habit's quotes, or says the same, or is the habit in an earlier wording. */
-function covers(claim: StoredClaim, habit: Habit): boolean {
+function covers(claim: StoredForComparison, habit: Habit): boolean {
   const quotes = claim.evidence.some((item) =>
     habit.quotes.some(
       ({ session_key, turn, quote }) => session_key === item.session_key && turn === item.turn && item.quote.includes(quote),
@@ -138,6 +143,6 @@ function covers(claim: StoredClaim, habit: Habit): boolean {
   return quotes || saysTheSame(claim, habit) || (isHabit(claim) && habit.terms.every((term) => stems(claim.body).has(term)));
 }
 
-function saysTheSame(claim: StoredClaim, { body }: Habit): boolean {
+function saysTheSame(claim: StoredForComparison, { body }: Habit): boolean {
   return relationOf(stanceOf(claim.body), stanceOf(body)) === "repeat";
 }

@@ -12,8 +12,8 @@ import { episodeChanges } from "../learn/episodes.js";
 import { keepGrounded } from "../learn/evidence.js";
 import { addLearnt, type Learnt, nothingLearnt, tally } from "../learn/learnt.js";
 import { extractLocally, settledTurn } from "../learn/local/index.js";
-import { suggestPersonal } from "../learn/personal.js";
-import { confirmProposals } from "../learn/proposals.js";
+import { suggestForOwner } from "../learn/owner-preferences.js";
+import { confirmPendingQuotes } from "../learn/pending-quotes.js";
 import { beforeReading } from "../learn/reading-conversation.js";
 import { needsApproval, reinstatements } from "../learn/similar.js";
 import { statementOf } from "../learn/statements.js";
@@ -81,13 +81,13 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
       tally(learnt, changes);
     };
     if (session.extracted_hash !== null && !hasOnlyGrown) await apply(await disownedIn(writing, session));
-    if (!held) learnt.updated += await confirmProposals(writing, session, config);
+    if (!held) learnt.updated += await confirmPendingQuotes(writing, session, config);
     const citing = await listRecords(writing, { citing: session.key, kinds: DURABLE_KINDS, status: "all" }, { limit: 10_000 });
     for (const statement of statements) {
       const known = citing.find((record) => isSameFinding(record, statement));
       const isRead = (statement.evidence[0]?.turn ?? 0) <= session.model_turn;
       await apply(known ? (isRead ? [] : promoted(known, statement)) : await curateAmongOwn(writing, statement));
-      if (!known && scope.scope_type === "project") await apply(await suggestPersonal(writing, statement));
+      if (!known && scope.scope_type === "project") await apply(await suggestForOwner(writing, statement));
     }
     for (const { record_id } of citing.filter((record) => isWithdrawn(record, statements, session, profile, read))) {
       await apply([{ type: "archive", id: record_id, set: { status: "archived", valid_until: now() }, reason: WITHDRAWN }]);

@@ -5,7 +5,7 @@ import { digest } from "../core/hash.js";
 import { locateProject } from "../core/project.js";
 import { isExcluded } from "../core/projects/exclusion.js";
 import { sanitise } from "../core/redaction/sanitise.js";
-import { personalScope, type Scope } from "../core/scope.js";
+import { ownerScope, type Scope } from "../core/scope.js";
 import { NOTE_HOLDER, type Session, type Turn } from "../core/session.js";
 import { now } from "../core/time.js";
 import { addLearnt } from "../learn/learnt.js";
@@ -113,8 +113,8 @@ async function homeOf(
 ): Promise<Pick<Holding, "scope" | "cwd"> | "unknown" | "left out"> {
   if (notes.length === 0) return "left out";
   if (place === "everywhere") {
-    await saveScope(store, personalScope());
-    return { scope: personalScope(), cwd: null };
+    await saveScope(store, ownerScope());
+    return { scope: ownerScope(), cwd: null };
   }
   const cwd =
     "cwd" in place ? place.cwd : (known?.cwd ?? (await listProjects(store)).find(({ name }) => place.isFolder(name))?.name);

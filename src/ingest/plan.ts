@@ -2,7 +2,7 @@ import type { Config } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import type { Wanted } from "./capture/discover.js";
 import type { Feed } from "./capture/feeds.js";
-import type { Foresee, Progress } from "./report.js";
+import type { OnWouldStore, Progress } from "./report.js";
 
 export interface IngestPlan extends Wanted {
   feeds: Feed[];
@@ -12,7 +12,7 @@ export interface IngestPlan extends Wanted {
   extract: boolean;
   dryRun: boolean;
   /** In a dry run, told of each session that would be stored, with its key if some of it is. */
-  foresee?: Foresee;
+  onWouldStore?: OnWouldStore;
   config: Config;
   env: Environment;
   progress(progress: Progress): Promise<void>;

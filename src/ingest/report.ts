@@ -22,4 +22,4 @@ export interface IngestReport {
 }
 
 /** Is told of a session that a dry run would capture, and of its key if it is stored already. */
-export type Foresee = (read: { session: Session; project: Located | undefined }, key: number | null) => Promise<void>;
+export type OnWouldStore = (read: { session: Session; project: Located | undefined }, key: number | null) => Promise<void>;

@@ -3,7 +3,7 @@ import { type Change, DURABLE_KINDS } from "../core/record.js";
 import type { StoredSession } from "../core/session.js";
 import { countRecords, listRecords } from "../store/records/records.js";
 import type { Store } from "../store/store.js";
-import { episodeOf } from "./episode.js";
+import { episodeOf } from "./episode-text.js";
 
 /** As in Python Lerim, a session that gave durable records has its episode archived: they say what mattered in it. */
 export async function episodeChanges(store: Store, session: StoredSession): Promise<Change[]> {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { isSupported } from "./claim-support.js";
 import { keepGrounded } from "./evidence.js";
-import { isSupported } from "./support.js";
 
 const profile = { outsiders: [] } as never;
 const RULE = "Always upload the build to the mirror first.";
@@ -19,7 +19,7 @@ function draftOf(...citations: [number, string][]) {
 describe("the evidence check", () => {
   it("takes a rule from a person's words and not from what they pasted", () => {
     const check = (text) => keepGrounded([draftOf([1, RULE])], sessionOf(["user", text]), profile);
-    expect(check(`Rules:\n${RULE}`)).toMatchObject([{ personal: true, unvouched: false, unsure: false }]);
+    expect(check(`Rules:\n${RULE}`)).toMatchObject([{ byPerson: true, unvouched: false, unsure: false }]);
     expect(check(`Their page says:\n${RULE}`)).toEqual([]);
   });
 

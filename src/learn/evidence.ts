@@ -20,7 +20,7 @@ interface Cited {
 export interface Grounded extends Omit<Draft, "citations"> {
   evidence: StoredEvidence[];
   /** A person with the say stated or accepted it. */
-  personal: boolean;
+  byPerson: boolean;
   /** A program, an agent or a page could be behind it, so it is at most suggested and retires nothing. */
   unvouched?: boolean;
 }
@@ -36,15 +36,15 @@ export function keepGrounded(drafts: Draft[], session: StoredSession, profile: P
     // What a fork merely copied is its parent's to give.
     const own = cited.filter(({ turn }) => turn.state === "live");
     const people = own.filter(({ authority }) => authority === "person");
-    const personal = people.length > 0;
-    const witnesses = personal ? people : own.filter(({ authority }) => authority === "assistant" && !isRule(draft.kind));
+    const byPerson = people.length > 0;
+    const witnesses = byPerson ? people : own.filter(({ authority }) => authority === "assistant" && !isRule(draft.kind));
     if (witnesses.length === 0) return [];
     const unvouched =
-      witnesses.every(({ turn }) => turn.metadata?.unvouched) || (personal && isBareAssentToRelay(draft.body, cited, session));
+      witnesses.every(({ turn }) => turn.metadata?.unvouched) || (byPerson && isBareAssentToRelay(draft.body, cited, session));
     const unsure =
-      draft.unsure || unvouched || (!personal && witnesses.every(({ turn }) => isRelayed(draft.body, turn, session.turns)));
+      draft.unsure || unvouched || (!byPerson && witnesses.every(({ turn }) => isRelayed(draft.body, turn, session.turns)));
     return [
-      { ...draft, evidence: cited.map(({ turn, quote }) => evidenceOf(session, turn, quote)), personal, unvouched, unsure },
+      { ...draft, evidence: cited.map(({ turn, quote }) => evidenceOf(session, turn, quote)), byPerson, unvouched, unsure },
     ];
   });
 }

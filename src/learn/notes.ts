@@ -45,7 +45,7 @@ export async function followNotes(
   const additions = keepGrounded(fresh, holder, findProfile(holder.profile, config)).map((draft): Change => {
     const twin = byBody.get(draft.body);
     if (twin) return { type: "update", id: twin, set: {}, evidence: draft.evidence, reason: "Another note says the same." };
-    const { personal: _personal, ...statement } = statementOf(draft, holder, scope, "note", held);
+    const { byPerson: _byPerson, ...statement } = statementOf(draft, holder, scope, "note", held);
     const record = { ...statement, record_id: randomId("rec") };
     byBody.set(draft.body, record.record_id);
     return { type: "create", record, reason: "Read from the agent's memory notes." };

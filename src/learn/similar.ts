@@ -2,7 +2,7 @@ import type { Config } from "../core/config/config.js";
 import type { Change, MemoryRecord } from "../core/record.js";
 import { describeScope } from "../core/scope.js";
 import { reconcile } from "../curate/curate.js";
-import { readClaims, type StoredClaim } from "../store/records/claims.js";
+import { readForComparison, type StoredForComparison } from "../store/records/compared.js";
 import { pairedWith } from "../store/records/conflicts.js";
 import { type KeyedRecord, listRecords } from "../store/records/records.js";
 import { findScope } from "../store/scopes.js";
@@ -13,12 +13,12 @@ import { keywords } from "../text/words.js";
 const SIMILAR_RECORDS = 40;
 
 /** The durable records, of any status, whose words are closest to a statement's: the shared ones, or else one customer's. */
-export async function similarClaims(
+export async function recordsToCompare(
   store: Store,
   body: string,
   scopes: string[] | undefined,
   user_id: string | null = null,
-): Promise<StoredClaim[]> {
+): Promise<StoredForComparison[]> {
   const partitions = scopes?.map((scope_id) => partitionOf({ scope_id, user_id }));
   const matches = await store.keywords.match("records", {
     terms: keywords(body),
@@ -26,7 +26,7 @@ export async function similarClaims(
     limit: 3 * SIMILAR_RECORDS,
   });
   const keys = matches.map(({ id }) => id);
-  return readClaims(store, keys, SIMILAR_RECORDS, user_id);
+  return readForComparison(store, keys, SIMILAR_RECORDS, user_id);
 }
 
 /** The same, whole. */
@@ -36,7 +36,7 @@ export async function similarRecords(
   scopes: string[] | undefined,
   userId: string | null = null,
 ): Promise<KeyedRecord[]> {
-  const keys = (await similarClaims(store, body, scopes, userId)).map(({ key }) => key);
+  const keys = (await recordsToCompare(store, body, scopes, userId)).map(({ key }) => key);
   const found = await listRecords(store, { keys, userId, status: "all" }, { limit: SIMILAR_RECORDS });
   return found.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
 }

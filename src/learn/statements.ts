@@ -12,7 +12,7 @@ import type { Grounded } from "./evidence.js";
 
 /** A checked draft as the record it would be. One whose period cannot be read waits for a person to set it. */
 export function statementOf(draft: Grounded, session: StoredSession, scope: Scope, origin: Origin, held: boolean): Statement {
-  const { kind, evidence, personal } = draft;
+  const { kind, evidence, byPerson } = draft;
   const saidAt = evidence[0]?.at ?? session.started_at;
   const body = withAbsoluteDates(draft.body, saidAt);
   const valid_from = saidAt ?? session.captured_at;
@@ -36,7 +36,7 @@ export function statementOf(draft: Grounded, session: StoredSession, scope: Scop
     source_name: session.agent,
     source_profile: session.profile,
     evidence,
-    personal,
+    byPerson,
   };
 }
 

@@ -1,5 +1,5 @@
 import { isRule, type MemoryRecord } from "../core/record.js";
-import { readClaims } from "../store/records/claims.js";
+import { readForComparison } from "../store/records/compared.js";
 import type { Store } from "../store/store.js";
 import type { Selection } from "./selection.js";
 
@@ -16,7 +16,7 @@ export async function yieldsToRule(store: Store, { scopes }: Selection, { origin
   const matches = await store.keywords.match("records", { terms: keywords(body), scopes, limit: 3 * RULES_COMPARED });
   const keys = matches.map(({ id }) => id);
   const stance = stanceOf(body);
-  return (await readClaims(store, keys, RULES_COMPARED))
+  return (await readForComparison(store, keys, RULES_COMPARED))
     .filter(({ kind, status, valid_until }) => isRule(kind) && status === "active" && valid_until === null)
     .some((rule) => ["repeat", "reversal", "doubt"].includes(relationOf(stance, stanceOf(rule.body))));
 }

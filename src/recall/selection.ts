@@ -4,7 +4,7 @@ import { type Environment, resolvePath } from "../core/environment.js";
 import { LerimError } from "../core/errors.js";
 import { type Grant, grantedScope, isPattern, soleScope } from "../core/grant.js";
 import { locateProject, type Project, projectAtRemote } from "../core/project.js";
-import { describeScope, PERSONAL_SCOPE, SCOPE_TYPES, type Scope, type ScopeType, scopeOf } from "../core/scope.js";
+import { describeScope, OWNER_SCOPE, SCOPE_TYPES, type Scope, type ScopeType, scopeOf } from "../core/scope.js";
 import { customersInView } from "../store/acting.js";
 import { scopesWithCustomers } from "../store/customers.js";
 import { presentId } from "../store/projects/clues.js";
@@ -54,13 +54,12 @@ export async function selectForRecall(place: Place, request: ScopeRequest): Prom
   const customer = isOpen && !current && customersInView(place.store)?.[0];
   const theirs = customer ? await scopesWithCustomers(place.store, undefined, [customer]) : [];
   if (theirs.length > 0) return { name: "all", scopes: theirs, reader: place.reader };
-  if (isOpen && !current && place.byAgent)
-    return { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id], reader: place.reader };
+  if (isOpen && !current && place.byAgent) return { name: OWNER_SCOPE.name, scopes: [OWNER_SCOPE.id], reader: place.reader };
   const chosen = current ? { ...only(current), folder: place.env.cwd } : await selectNamed(place, request);
   const selection = place.reader ? { ...chosen, reader: place.reader } : chosen;
   if (selection.focus?.scope_type !== "project") return selection;
-  const mayJoin = place.grant?.scopes?.some(({ scope_id }) => scope_id === PERSONAL_SCOPE.id) ?? true;
-  return { ...selection, scopes: [selection.focus.scope_id, ...(mayJoin ? [PERSONAL_SCOPE.id] : [])] };
+  const mayJoin = place.grant?.scopes?.some(({ scope_id }) => scope_id === OWNER_SCOPE.id) ?? true;
+  return { ...selection, scopes: [selection.focus.scope_id, ...(mayJoin ? [OWNER_SCOPE.id] : [])] };
 }
 
 /** How a document's heading calls a selection. */

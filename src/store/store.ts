@@ -67,7 +67,7 @@ export interface Deliveries {
   renew(id: string, leaseSeconds: number): Promise<void>;
   finish(id: string): Promise<void>;
   /** Makes the tasks whose lease has run out due again. */
-  reclaim(): Promise<void>;
+  requeueExpired(): Promise<void>;
   tally(): Promise<{ due: number; delayed: number; taken: number; oldest_seconds: number }>;
 }
 

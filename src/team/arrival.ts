@@ -158,9 +158,9 @@ async function wasForgotten(
   own: string,
   told: string,
 ): Promise<boolean> {
-  const stones = [
+  const tombstones = [
     ...(await findTombstones(store, kind, [own])),
     ...(sender ? await findTombstones(store, "notice", [told]) : []),
   ];
-  return stones.some(({ scope_id, detail }) => scope_id === scope.scope_id && detail !== WITH_ITS_SCOPE);
+  return tombstones.some(({ scope_id, detail }) => scope_id === scope.scope_id && detail !== WITH_ITS_SCOPE);
 }

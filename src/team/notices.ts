@@ -1,6 +1,6 @@
 import type { Environment } from "../core/environment.js";
 import { hashPhrase, type PhraseHash, phraseEraser, wordsIn } from "../core/forgetting/phrases.js";
-import { sessionHash, type Tombstone, tombstone } from "../core/forgetting/tombstone.js";
+import { newTombstone, sessionHash, type Tombstone } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import type { MemoryRecord } from "../core/record.js";
 import { forgetRows } from "../forget/forget.js";
@@ -25,12 +25,12 @@ const PHRASE = "phrase ";
  */
 export async function noticesFor(
   store: Store,
-  { stones, named = NO_ROWS }: Marks,
+  { tombstones, named = NO_ROWS }: Marks,
   shares: Share[],
   env: Environment,
 ): Promise<Tombstone[]> {
-  const wholeScopes = new Set(stones.flatMap(({ kind, hash }) => (kind === "scope" ? hash : [])));
-  const scopes = [...new Set(stones.map(({ scope_id }) => scope_id))];
+  const wholeScopes = new Set(tombstones.flatMap(({ kind, hash }) => (kind === "scope" ? hash : [])));
+  const scopes = [...new Set(tombstones.map(({ scope_id }) => scope_id))];
   if (scopes.length === 0) return [];
   const shareOf = (scope: string): Share | undefined => shares.find(({ scope_id }) => scope_id === scope);
   const ids = [...named.records];
@@ -39,21 +39,21 @@ export async function noticesFor(
   for (const session of await findSessionHeaders(store, named.sessions)) {
     const citing = wholeScopes.size > 0 ? [] : await listRecords(store, { citing: session.key, status: "all" }, EVERY_ROW);
     for (const scope of new Set([session, ...citing].map(({ scope_id }) => scope_id)))
-      notices.push(noticeStone({ hash: portableHash(session), detail: "session" }, scope));
+      notices.push(noticeTombstone({ hash: portableHash(session), detail: "session" }, scope));
     // Its owner keeps the conversation, and so has to be told which records go.
     const resting = citing.filter(({ evidence }) => evidence.every(({ session_key }) => session_key === session.key));
     if (session.shared_by !== null) ids.push(...resting.map(({ record_id }) => record_id));
   }
   for (const { record_id, scope_id } of await scopesFed(store, ids)) {
     if (!shareOf(scope_id) || (await readBases(store, scope_id, [record_id])).size > 0)
-      notices.push(noticeStone({ hash: digest(record_id), detail: "record" }, scope_id));
+      notices.push(noticeTombstone({ hash: digest(record_id), detail: "record" }, scope_id));
   }
   for (const scope of scopes) {
-    const phrases = stones.filter(({ kind, scope_id }) => kind === "phrase" && scope_id === scope);
+    const phrases = tombstones.filter(({ kind, scope_id }) => kind === "phrase" && scope_id === scope);
     const share = shareOf(scope);
     if (phrases.length === 0 || (share && !share.conversations && !(await teamHasAny(store, scope, phrases)))) continue;
     const sent = share?.conversations ? await phrasesAsSent(store, scope, ids, env) : [];
-    notices.push(...[...phrases, ...sent].map((phrase) => noticeStone(phraseNotice(phrase), scope)));
+    notices.push(...[...phrases, ...sent].map((phrase) => noticeTombstone(phraseNotice(phrase), scope)));
   }
   return notices.filter(({ scope_id }) => !shareOf(scope_id) || !(shareOf(scope_id)?.ended || wholeScopes.has(scope_id)));
 }
@@ -69,19 +69,19 @@ export async function heedNotices(store: Store, scope_id: string, notices: Notic
   const phrases = notices.flatMap(({ hash, detail }) =>
     detail.startsWith(PHRASE) ? { hash, detail: detail.slice(PHRASE.length) } : [],
   );
-  const stones: Tombstone[] = [];
+  const tombstones: Tombstone[] = [];
   const gone: Rows = { sessions: [], records: [] };
   for (const id of await listRecordIds(store, { scopes: [scope_id], status: "all" })) {
     const record = records.has(digest(id)) ? await findRecord(store, id) : undefined;
     if (!record) continue;
-    stones.push(tombstone("record", digest(id), scope_id));
+    tombstones.push(newTombstone("record", digest(id), scope_id));
     gone.records.push(id);
     // It may have had wordings here that the sender never saw.
     phrases.push(...(await phrasesOf(store, record)).map(hashPhrase));
   }
   for (const session of await listSessions(store, { scopes: [scope_id], quoted: true }, EVERY_ROW)) {
     if (session.shared_by === null || !sessions.has(portableHash(session))) continue;
-    stones.push(tombstone("session", sessionHash(session), scope_id));
+    tombstones.push(newTombstone("session", sessionHash(session), scope_id));
     gone.sessions.push(session.key);
   }
 
@@ -90,14 +90,18 @@ export async function heedNotices(store: Store, scope_id: string, notices: Notic
     "phrase",
     phrases.map(({ hash }) => hash),
   );
-  const unknown = phrases.filter(({ hash }) => !known.some((stone) => stone.hash === hash && stone.scope_id === scope_id));
-  stones.push(...unknown.map((phrase) => ({ ...tombstone("phrase", "", scope_id), ...phrase, spared: "*" })));
+  const unknown = phrases.filter(
+    ({ hash }) => !known.some((tombstone) => tombstone.hash === hash && tombstone.scope_id === scope_id),
+  );
+  tombstones.push(...unknown.map((phrase) => ({ ...newTombstone("phrase", "", scope_id), ...phrase, spared: "*" })));
   if (relay)
     await saveTombstones(
       store,
-      [...notices, ...phrases.map(phraseNotice)].map((notice) => noticeStone(notice, scope_id)),
+      [...notices, ...phrases.map(phraseNotice)].map((notice) => noticeTombstone(notice, scope_id)),
     );
-  return stones.length > 0 ? (await forgetRows(store, async () => ({ stones, named: gone }))).purged.record_ids.length : 0;
+  return tombstones.length > 0
+    ? (await forgetRows(store, async () => ({ tombstones, named: gone }))).purged.record_ids.length
+    : 0;
 }
 
 /** A short phrase could be guessed from its hash, so one that the team never saw is not told. */
@@ -126,6 +130,6 @@ function phraseNotice({ hash, detail }: PhraseHash): Notice {
   return { hash, detail: PHRASE + detail };
 }
 
-function noticeStone({ hash, detail }: Notice, scope: string): Tombstone {
-  return { ...tombstone("notice", hash, scope), detail };
+function noticeTombstone({ hash, detail }: Notice, scope: string): Tombstone {
+  return { ...newTombstone("notice", hash, scope), detail };
 }

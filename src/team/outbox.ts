@@ -7,10 +7,10 @@ import type { Store } from "../store/store.js";
 import { readFeed } from "../store/team/feeds.js";
 import { readBases } from "../store/team/team.js";
 import { flatten } from "../text/quotes.js";
+import { mayBeAboutSelf, staysLocal } from "./about-self.js";
 import { type Base, fitting, MOST, type Push, type Standing, type TeamRecord } from "./format.js";
 import { agree, baseOf } from "./merge.js";
 import type { Scrub } from "./paths.js";
-import { mayBePersonal, staysPersonal } from "./personal.js";
 import { fewerQuotes, portable } from "./portable.js";
 
 const STANDS: Standing = { status: "active", valid_until: null, superseded_by_record_id: null };
@@ -47,7 +47,7 @@ export async function nextOutgoing(store: Store, shared: Shared, after: number):
 async function isForTeam(store: Store, scope: string, record: MemoryRecord): Promise<boolean> {
   if (record.scope_id !== scope || record.user_id !== null || record.kind === "episode" || record.origin === "note") return false;
   if ((await readBases(store, scope, [record.record_id])).size > 0) return true;
-  return record.shared_by === null && record.status === "active" && !staysPersonal(record);
+  return record.shared_by === null && record.status === "active" && !staysLocal(record);
 }
 
 /** A record as the team is to see it. If a personal one has replaced it, that holds only here. */
@@ -69,8 +69,8 @@ export async function findBase(store: Store, scope: string, id: string): Promise
 }
 
 /** A shared record has words that may be about the person, which they have not seen and the team is not known to have. */
-export function hasTurnedPersonal(record: MemoryRecord, view: TeamRecord, base: Base | null): boolean {
-  return record.reviewed_at === null && base?.wording !== baseOf(view).wording && staysPersonal(record);
+export function isNowAboutSelf(record: MemoryRecord, view: TeamRecord, base: Base | null): boolean {
+  return record.reviewed_at === null && base?.wording !== baseOf(view).wording && staysLocal(record);
 }
 
 async function changeTo(store: Store, shared: Shared, id: string): Promise<{ record?: Push["records"][number]; left?: string }> {
@@ -80,10 +80,10 @@ async function changeTo(store: Store, shared: Shared, id: string): Promise<{ rec
   if (!stored || !(await isForTeam(store, scope_id, stored))) return {};
   const base = await findBase(store, scope_id, id);
   const view = await teamView(store, shared, stored, base);
-  if (hasTurnedPersonal(stored, view, base)) return {};
+  if (isNowAboutSelf(stored, view, base)) return {};
   // A quote about oneself goes only if it says no more than the wording, which the person saw before they chose to share it.
   const isOpen = (quote: string): boolean =>
-    stored.scope_type === "user" || !mayBePersonal(quote) || flatten(view.wording.body).includes(flatten(quote));
+    stored.scope_type === "user" || !mayBeAboutSelf(quote) || flatten(view.wording.body).includes(flatten(quote));
   const said = view.evidence.filter(({ session_id }) => !isNoteHolder(session_id));
   const record = { ...view, evidence: fewerQuotes(said.filter(({ quote }) => isOpen(quote))) };
   const now = baseOf(record);

@@ -1,7 +1,7 @@
 import { LerimError } from "../core/errors.js";
 import { type Project, projectAtRemote } from "../core/project.js";
 import { usualRemote } from "../core/projects/remote.js";
-import { describeScope, personalScope, SCOPE_TYPES, type Scope, unscoped } from "../core/scope.js";
+import { describeScope, ownerScope, SCOPE_TYPES, type Scope, unscoped } from "../core/scope.js";
 
 /** What a scope is called on the server: the same on every machine, and never a path. */
 export function teamScopeOf(scope: Scope | Project, chosen: string | undefined): string {
@@ -10,7 +10,7 @@ export function teamScopeOf(scope: Scope | Project, chosen: string | undefined):
   const what = describeScope(scope);
   if (scope.scope_type === "project")
     throw new LerimError("usage", `${what} has no git remote. Agree on a name with your team, and add: --as NAME`);
-  if ([personalScope(), unscoped()].some(({ scope_id }) => scope_id === scope.scope_id))
+  if ([ownerScope(), unscoped()].some(({ scope_id }) => scope_id === scope.scope_id))
     throw new LerimError("usage", `Everybody has a ${what}. Give yours a name of its own on the server: --as NAME`);
   return `${scope.scope_type}:${scope.name}`;
 }

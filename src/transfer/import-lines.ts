@@ -65,7 +65,7 @@ export function importLines(store: Store, config: Config, entries: Iterable<Entr
 
     const latest = await latestTombstone(writing);
     if (latest > before || (latest > 0 && added.turns + added.versions + added.feedback > 0)) {
-      const { purged } = await purge(writing, { stones: await listTombstones(writing) });
+      const { purged } = await purge(writing, { tombstones: await listTombstones(writing) });
       run.forgotten += purged.record_ids.length + (purged.deleted.sessions ?? 0);
       await markAllPending(writing);
     }
@@ -90,8 +90,8 @@ async function take(run: Run, line: ExportLine): Promise<string | undefined> {
       added.scopes += Number(await importScope(store, line));
       return undefined;
     case "tombstone": {
-      const { type: _type, ...stone } = line;
-      return void (await saveTombstones(store, [stone]));
+      const { type: _type, ...tombstone } = line;
+      return void (await saveTombstones(store, [tombstone]));
     }
     case "session":
       run.open = { header: line, turns: [] };

@@ -32,9 +32,9 @@ export function isWithItsCustomer({ detail }: Tombstone): boolean {
 }
 
 /** After an erasure, the id of a customer's conversation is free for another customer's, and for one that begins later. */
-export function coversSession(stone: Tombstone, userId: string | null, began = ""): boolean {
-  if (!isWithItsCustomer(stone)) return true;
-  return (!userId || stone.detail === withItsCustomer(userId)) && began <= stone.forgotten_at;
+export function coversSession(tombstone: Tombstone, userId: string | null, began = ""): boolean {
+  if (!isWithItsCustomer(tombstone)) return true;
+  return (!userId || tombstone.detail === withItsCustomer(userId)) && began <= tombstone.forgotten_at;
 }
 
 /** Fewer words than this are said by anyone, anywhere. */
@@ -44,7 +44,7 @@ export function sessionHash({ scope_id, agent, session_id }: { scope_id: string;
   return digest(scope_id, agent, session_id);
 }
 
-export function tombstone(kind: Tombstone["kind"], hash: string, scope_id: string): Tombstone {
+export function newTombstone(kind: Tombstone["kind"], hash: string, scope_id: string): Tombstone {
   return { kind, hash, detail: "", scope_id, said_at: null, spared: "", forgotten_at: now() };
 }
 
@@ -52,11 +52,11 @@ export function turnTombstone(
   { text, fingerprint, at }: Pick<StoredTurn, "text" | "fingerprint" | "at">,
   scope: string,
 ): Tombstone {
-  return { ...tombstone("turn", digest(text), scope), detail: fingerprint, said_at: at };
+  return { ...newTombstone("turn", digest(text), scope), detail: fingerprint, said_at: at };
 }
 
 export function phraseTombstone(text: string, scope: string, spared: string[]): Tombstone {
-  return { ...tombstone("phrase", "", scope), ...hashPhrase(text), spared: isDistinctive(text) ? spared.join(" ") : "*" };
+  return { ...newTombstone("phrase", "", scope), ...hashPhrase(text), spared: isDistinctive(text) ? spared.join(" ") : "*" };
 }
 
 /** Whether a turn's tombstone holds in a scope. */
@@ -65,22 +65,23 @@ export function holdsIn({ spared, scope_id }: Tombstone, scope: string): boolean
 }
 
 /** Whether a turn with a forgotten one's text is a copy of it. What is said again after the forgetting is a new turn. */
-export function isReplay(stone: Tombstone, turn: Pick<StoredTurn, "text" | "at">, scope: string): boolean {
-  if (turn.at !== null && turn.at.slice(0, 19) === stone.said_at?.slice(0, 19)) return true;
-  return stone.scope_id === scope && (turn.at ?? "") <= stone.forgotten_at && isDistinctive(turn.text);
+export function isReplay(tombstone: Tombstone, turn: Pick<StoredTurn, "text" | "at">, scope: string): boolean {
+  if (turn.at !== null && turn.at.slice(0, 19) === tombstone.said_at?.slice(0, 19)) return true;
+  return tombstone.scope_id === scope && (turn.at ?? "") <= tombstone.forgotten_at && isDistinctive(turn.text);
 }
 
 export type Eraser = (text: string, scope: string, at?: string | null) => string;
 
 /** Erases forgotten phrases: always in their own scope, and in other scopes from what was said before the forgetting. */
-export function eraserFor(stones: Tombstone[]): Eraser {
-  const phrases = stones.filter(({ kind }) => kind === "phrase");
+export function eraserFor(tombstones: Tombstone[]): Eraser {
+  const phrases = tombstones.filter(({ kind }) => kind === "phrase");
   const made = new Map<string, (text: string) => string>();
   return (text, scope, at) => {
     const earlier = phrases.filter(({ forgotten_at }) => (at ?? "") <= forgotten_at);
     const key = `${scope} ${earlier.length}`;
-    const reaches = (stone: Tombstone): boolean =>
-      stone.scope_id === scope || (stone.spared !== "*" && !stone.spared.includes(scope) && earlier.includes(stone));
+    const reaches = (tombstone: Tombstone): boolean =>
+      tombstone.scope_id === scope ||
+      (tombstone.spared !== "*" && !tombstone.spared.includes(scope) && earlier.includes(tombstone));
     const erase = made.get(key) ?? phraseEraser(phrases.filter(reaches));
     made.set(key, erase);
     return erase(text);

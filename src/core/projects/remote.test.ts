@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { PERSONAL_SCOPE, personalScope, scopeOf } from "../scope.js";
+import { OWNER_SCOPE, ownerScope, scopeOf } from "../scope.js";
 import { remoteKey } from "./remote.js";
 
 it.each(["git@example.com:Acme/shop.git", "https://me:p@ss@example.com/acme/shop/", "ssh://git@example.com:2222/acme/shop.git"])(
@@ -14,5 +14,5 @@ it.each(["/srv/git/shop.git", "C:\\repos\\shop", "../shop", "file:///srv/shop"])
 it("gives scopes the ids that Python Lerim gave them", () => {
   expect(scopeOf("project", "/home/dev/shop").scope_id).toBe("proj_545e4e1f711b");
   expect(scopeOf("domain", "support").scope_id).toBe("scope_ed5f2c447c51");
-  expect(personalScope().scope_id).toBe(PERSONAL_SCOPE.id);
+  expect(ownerScope().scope_id).toBe(OWNER_SCOPE.id);
 });

@@ -1,5 +1,5 @@
 import { PASSWORD } from "./cues.js";
-import { type Found, isTelling, redactNoting, withoutFound } from "./redact.js";
+import { type Found, isInformative, redactNoting, withoutFound } from "./redact.js";
 
 /** Stands for a secret that only an earlier text gave away. */
 export const ECHO = "[REDACTED:value]";
@@ -23,7 +23,7 @@ export function followSecrets(followed?: Set<string>): Follow {
     if (spoken && asked && text.length <= LONGEST_ANSWER) redactNoting(`password: ${text}`, found);
     if (spoken) asked = /[?？:：]/.test(text.slice(-5)) && ASKS_PASSWORD.test(text.slice(-100));
     for (const secret of found.keys()) {
-      if (!isTelling(secret)) continue;
+      if (!isInformative(secret)) continue;
       known.set(secret, ECHO);
       followed?.add(secret);
     }

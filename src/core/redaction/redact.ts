@@ -50,14 +50,14 @@ export function redactNoting(text: string, noted?: Found): string {
 /** Replaces secrets wherever else they stand, but for those that are plain words, and so mean other things too. */
 export function withoutFound(text: string, found: Found): string {
   if (found.size === 0) return text;
-  const telling = [...found].filter(([secret]) => isTelling(secret)).slice(0, MOST_REPEATED);
+  const telling = [...found].filter(([secret]) => isInformative(secret)).slice(0, MOST_REPEATED);
   return telling.reduce(
     (so, [secret, mark]) => (so.includes(secret) ? outsideMarks(so, (piece) => piece.replaceAll(secret, mark)) : so),
     text,
   );
 }
 
-export function isTelling(secret: string): boolean {
+export function isInformative(secret: string): boolean {
   return secret.length >= 7 && secret.length <= LONGEST_FIELD && shapeOf(secret) !== undefined;
 }
 

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { type Environment, lerimHome } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { tryJson } from "../../core/json.js";
-import { personalScope } from "../../core/scope.js";
+import { ownerScope } from "../../core/scope.js";
 import { writePrivate } from "../../runtime/private-files.js";
 import { presentId } from "../../store/projects/clues.js";
 import { listInstructionProposals } from "../../store/records/instruction-proposals.js";
@@ -48,7 +48,7 @@ export function findTarget(env: Environment, wanted: string): Target {
 
 /** The scope that it draws on, which may have been merged into another since. */
 export async function scopeOfTarget(store: Store, { scope_id }: Target): Promise<string> {
-  return scope_id ? presentId(store, scope_id) : personalScope().scope_id;
+  return scope_id ? presentId(store, scope_id) : ownerScope().scope_id;
 }
 
 export async function targetsIn(store: Store, env: Environment, scopes: string[] | undefined): Promise<Target[]> {

@@ -35,20 +35,20 @@ export async function withhold(
         "session",
         scopes.map((id) => sessionHash({ scope_id: id, agent, session_id })),
       )
-    ).some((stone) => coversSession(stone, session.userId ?? null, began));
+    ).some((tombstone) => coversSession(tombstone, session.userId ?? null, began));
   if ((await isGone(session.id)) || (await predatesErasure(store, session.userId, scopes, [began, submittedAt])))
     return { turns: [], withheld: true, forgotten: true };
 
   const [forkOfForgotten, erase] = [await isGone(session.forkedFrom), eraserFor(await listTombstones(store, "phrase"))];
   const known = new Set(stored.map(({ fingerprint }) => fingerprint));
   const hashes = turns.map(({ text }) => digest(text));
-  const stones = new Map<string, Tombstone[]>();
-  for (const stone of await findTombstones(store, "turn", [...new Set(hashes)]))
-    if (holdsIn(stone, scope_id)) append(stones, stone.hash, stone);
+  const tombstones = new Map<string, Tombstone[]>();
+  for (const tombstone of await findTombstones(store, "turn", [...new Set(hashes)]))
+    if (holdsIn(tombstone, scope_id)) append(tombstones, tombstone.hash, tombstone);
   const left = turns.map((turn, at) => {
-    const replays = (stone: Tombstone): boolean =>
-      forkOfForgotten || stone.detail === turn.fingerprint || isReplay(stone, turn, scope_id);
-    if (!known.has(turn.fingerprint) && stones.get(hashes[at] ?? "")?.some(replays)) return erased(turn);
+    const replays = (tombstone: Tombstone): boolean =>
+      forkOfForgotten || tombstone.detail === turn.fingerprint || isReplay(tombstone, turn, scope_id);
+    if (!known.has(turn.fingerprint) && tombstones.get(hashes[at] ?? "")?.some(replays)) return erased(turn);
     const clean = (text: string): string => erase(text, scope_id, turn.at);
     return { ...turn, text: clean(turn.text), metadata: mapKeysAndTexts(turn.metadata, clean) };
   });
@@ -70,8 +70,9 @@ export async function predatesErasure(
   scopes: string[],
   times: (string | undefined)[],
 ): Promise<boolean> {
-  const stones = userId ? await findTombstones(store, "customer", [digest(userId)]) : [];
-  return stones.some(
-    (stone) => scopes.some((scope) => holdsIn(stone, scope)) && times.some((time) => time && time <= stone.forgotten_at),
+  const tombstones = userId ? await findTombstones(store, "customer", [digest(userId)]) : [];
+  return tombstones.some(
+    (tombstone) =>
+      scopes.some((scope) => holdsIn(tombstone, scope)) && times.some((time) => time && time <= tombstone.forgotten_at),
   );
 }

@@ -41,7 +41,7 @@ export function folderInbox(dataDir: string): Inbox {
     for (const path of [manifest.trace_path, manifest.manifest_path]) rmSync(path, { force: true });
   };
   /** Gives the submission that has the key: this one, unless another was first. */
-  const claimKey = (manifest: Manifest): Manifest => {
+  const takeKey = (manifest: Manifest): Manifest => {
     const key = manifest.idempotency?.key;
     if (!key || createWhole(keyFile(key), nameOf(manifest))) return manifest;
     const earlier = findByKey(key);
@@ -53,7 +53,7 @@ export function folderInbox(dataDir: string): Inbox {
       const path = reserveFile(join(folder, day), stem, payload.extension);
       writePrivate(path, payload.text);
       const own = saveManifest({ ...fields, ...pathsOf(path) });
-      const manifest = claimKey(own);
+      const manifest = takeKey(own);
       const isNew = manifest.trace_path === own.trace_path;
       if (!isNew) remove(own);
       return { manifest, isNew };
@@ -62,7 +62,7 @@ export function folderInbox(dataDir: string): Inbox {
       const manifest = parseManifest(fields, join(folder, name));
       if (!manifest) return undefined;
       // The payload is what shows that a submission is there, so it comes last.
-      claimKey(saveManifest(manifest));
+      takeKey(saveManifest(manifest));
       writePrivate(manifest.trace_path, redactPayload(payload).text);
       return manifest;
     },

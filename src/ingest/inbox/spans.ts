@@ -32,7 +32,7 @@ export function gatherSpans(store: Store, dataDir: string, calls: Call[], submis
     const known = new Set(held.map(spanIdOf));
     const fresh = submission.payload.text.split("\n").filter((line) => !known.has(spanIdOf(line)));
     // A forgetting has rewritten it, and more of the same trace would bring back what went.
-    if (known.has(undefined) || fresh.length === 0 || !(earlier || calls.some(isTelling))) return { type: "nothing_new" };
+    if (known.has(undefined) || fresh.length === 0 || !(earlier || calls.some(isInformative))) return { type: "nothing_new" };
     const text = [...held, ...fresh].join("\n");
     if (Buffer.byteLength(text) > LIMITS.submissionBytes) return { type: "too_large" };
 
@@ -80,7 +80,7 @@ export function hasMessages({ input, output }: Call): boolean {
   return [...input, ...output].some(({ speaker }) => speaker === "user" || speaker === "assistant");
 }
 
-function isTelling(call: Call): boolean {
+function isInformative(call: Call): boolean {
   return hasMessages(call) || call.conversation !== undefined || call.user !== undefined;
 }
 

@@ -237,10 +237,10 @@ export function isNamedAfter(one: Surveyed, other: Surveyed): boolean {
   );
 }
 
-function shareBranch(one: Surveyed, other: Surveyed, telling = /[/-]/): boolean {
+function shareBranch(one: Surveyed, other: Surveyed, informative = /[/-]/): boolean {
   const has = (branch: string): boolean =>
     valuesOf(other.clues, "branch").includes(branch) || Boolean(other.repository && knowsBranch(other.repository, branch));
-  return valuesOf(one.clues, "branch").some((branch) => telling.test(branch) && has(branch));
+  return valuesOf(one.clues, "branch").some((branch) => informative.test(branch) && has(branch));
 }
 
 /** In a tool's own folder, such as `~/.cursor/worktrees`, the next folder is always a repository's name. */

@@ -142,10 +142,10 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
 
 /** A scope may be forgotten while its traces wait, or between two sessions of one. */
 async function wentWithItsScope(store: Store, { scope, submittedAt }: ImportPlan): Promise<boolean> {
-  const stones = await findTombstones(store, "scope", [scope.scope_id]);
-  if (stones.length === 0) return false;
+  const tombstones = await findTombstones(store, "scope", [scope.scope_id]);
+  if (tombstones.length === 0) return false;
   return (
-    stones.some(({ forgotten_at }) => submittedAt && submittedAt <= forgotten_at) || !(await findScope(store, scope.scope_id))
+    tombstones.some(({ forgotten_at }) => submittedAt && submittedAt <= forgotten_at) || !(await findScope(store, scope.scope_id))
   );
 }
 

@@ -1,15 +1,15 @@
 import type { Profile } from "../../core/config/profile.js";
 import { isCustomerTurn, servesCustomers } from "../../core/customer.js";
 import { type Change, DURABLE_KINDS } from "../../core/record.js";
-import { PERSONAL_SCOPE, type Scope } from "../../core/scope.js";
+import { OWNER_SCOPE, type Scope } from "../../core/scope.js";
 import type { StoredSession } from "../../core/session.js";
-import { asClaim, curate, type Statement, sameBreath, supersede } from "../../curate/curate.js";
+import { asCompared, curate, type Statement, sameBreath, supersede } from "../../curate/curate.js";
 import { listRecords } from "../../store/records/records.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { evidenceOf } from "../evidence.js";
 import { replyBefore } from "../reading/changes/citations.js";
-import { similarClaims } from "../similar.js";
+import { recordsToCompare } from "../similar.js";
 import { statementOf } from "../statements.js";
 import { caseDetailsOf } from "./case-details.js";
 import { sourceOf } from "./policy-source.js";
@@ -21,7 +21,7 @@ import { selfStatementsIn, slotOf } from "./self-statements.js";
  */
 export function holderOf({ user_id }: Pick<StoredSession, "user_id">, scope: Scope): { user_id: string | null } | undefined {
   if (user_id) return { user_id };
-  return scope.scope_type === "user" && scope.scope_id !== PERSONAL_SCOPE.id ? { user_id: null } : undefined;
+  return scope.scope_type === "user" && scope.scope_id !== OWNER_SCOPE.id ? { user_id: null } : undefined;
 }
 
 /** Where customers are served, only what is general is shared. What staff say of one case holds for its customer alone. */
@@ -29,10 +29,10 @@ export function placeStatements(statements: Statement[], session: StoredSession,
   if (statements.length === 0 || !servesCustomers(session, profile)) return statements;
   const [detailIn, holder] = [caseDetailsOf(session, profile), holderOf(session, scope)];
   return statements.flatMap((statement): Statement[] => {
-    const { body, evidence, personal } = statement;
+    const { body, evidence, byPerson } = statement;
     if ([body, ...evidence.map(({ quote }) => quote)].some(detailIn))
-      return personal && holder ? [{ ...statement, ...holder, whose: "staff" }] : [];
-    if (personal) return [{ ...statement, whose: "staff" }];
+      return byPerson && holder ? [{ ...statement, ...holder, whose: "staff" }] : [];
+    if (byPerson) return [{ ...statement, whose: "staff" }];
     return [
       sourceOf(body, session, profile)
         ? { ...statement, whose: "source" }
@@ -50,7 +50,7 @@ export function customerStatements(session: StoredSession, scope: Scope, profile
     .flatMap((turn) =>
       selfStatementsIn(turn, replyBefore(session, turn)?.text).map(({ citations, ...draft }) => {
         const evidence = citations.map(({ quote }) => evidenceOf(session, turn, quote));
-        const grounded = { ...draft, evidence, personal: true, unsure: turn.metadata?.unvouched };
+        const grounded = { ...draft, evidence, byPerson: true, unsure: turn.metadata?.unvouched };
         return { ...statementOf(grounded, session, scope, "local", held), ...holder, whose: "customer" as const };
       }),
     );
@@ -59,14 +59,14 @@ export function customerStatements(session: StoredSession, scope: Scope, profile
 /** What a statement changes. It is compared only with records of the same holder, so a customer's words never touch policy. */
 export async function curateAmongOwn(store: Store, statement: Statement): Promise<Change[]> {
   const { scope_id, body, user_id = null, whose, status } = statement;
-  const similar = await similarClaims(store, body, [scope_id], user_id);
+  const similar = await recordsToCompare(store, body, [scope_id], user_id);
   // What staff have said of a customer is not the customer's to replace.
   const changes = curate(statement, whose === "customer" ? similar.filter((one) => one.whose === whose) : similar);
   const [first] = changes;
   const slot = whose === "customer" && status === "active" && slotOf(body);
   if (!slot || first?.type !== "create") return changes;
   const own = await listRecords(store, { scopes: [scope_id], userId: user_id, kinds: DURABLE_KINDS }, EVERY_ROW);
-  const added = asClaim(first.record);
+  const added = asCompared(first.record);
   const rivals = own.filter((one) => one.whose === whose && slotOf(one.body) === slot && !sameBreath(one, added));
   const untouched = rivals.filter((one) => !changes.some((change) => change.type === "supersede" && change.id === one.record_id));
   return [...changes, ...untouched.map((one) => (one.said_at > added.said_at ? supersede(added, one) : supersede(one, added)))];

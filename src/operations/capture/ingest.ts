@@ -7,7 +7,7 @@ import { addSeconds, now } from "../../core/time.js";
 import { detect, detectAll, type Feed, feedOf, requireSource } from "../../ingest/capture/feeds.js";
 import { emptyReport, runIngest } from "../../ingest/ingest.js";
 import type { IngestPlan } from "../../ingest/plan.js";
-import type { Foresee, IngestReport } from "../../ingest/report.js";
+import type { IngestReport, OnWouldStore } from "../../ingest/report.js";
 import { traceFolderFeeds } from "../../ingest/traces/trace-folders.js";
 import type { Estimate } from "../../learn/reading/pages/estimate.js";
 import { type Readings, readUnread } from "../../learn/reading/unread.js";
@@ -97,7 +97,7 @@ export const ingest = operation({
     const wanted = { agents: agentsOf(asked), most: asked.max_sessions, dueBy: asked.upgrade ? undefined : now() };
     if (asked.dry_run && run) {
       const forecast = forecastOf(run, wanted);
-      const result = await ingestSessions(asked, context, forecast.foresee);
+      const result = await ingestSessions(asked, context, forecast.onWouldStore);
       return { ...result, estimate: await forecast.total() };
     }
     const { result, model_usage } = await counted(context, async () => {
@@ -113,14 +113,18 @@ export const ingest = operation({
 });
 
 /** An ingest without the model's reading and the team's sync, which wait on the network. */
-export async function ingestSessions(asked: z.output<typeof input>, context: Context, foresee?: Foresee): Promise<IngestResult> {
+export async function ingestSessions(
+  asked: z.output<typeof input>,
+  context: Context,
+  onWouldStore?: OnWouldStore,
+): Promise<IngestResult> {
   const store = await context.store();
   const agents = agentsOf(asked);
   const run = async (lock?: Lock): Promise<IngestResult> => {
     const clients = agents?.filter((id) => id !== TRACE_FOLDERS);
     const feeds = [...(await feedsFor(store, clients, asked.dry_run, context)), ...folderFeeds(agents, context)];
     if (!agents && !asked.dry_run && !asked.no_extract) await finishSubmissions(context);
-    const report = await runIngest(store, { ...planOf(asked, context, lock), feeds, agents, foresee });
+    const report = await runIngest(store, { ...planOf(asked, context, lock), feeds, agents, onWouldStore });
     return summarise(store, report, feeds, asked.dry_run);
   };
   const onWait = (): void => context.onProgress?.({ stage: "Waiting for another ingest", done: 0, total: 0 });

@@ -1,7 +1,7 @@
 import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import { unscoped } from "../../core/scope.js";
 import { storedTurns } from "../../ingest/capture/capture.js";
-import type { Foresee } from "../../ingest/report.js";
+import type { OnWouldStore } from "../../ingest/report.js";
 import { maySee } from "../../learn/model-access.js";
 import type { ModelRun } from "../../learn/reading/by-model.js";
 import { addToEstimate, type Estimate } from "../../learn/reading/pages/estimate.js";
@@ -10,11 +10,11 @@ import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { estimateReading, roundedUp } from "./by-model.js";
 
 /** What a model would be sent after an ingest: the sessions that a dry run meets, and the stored ones that are wanted. */
-export function forecastOf(run: ModelRun, wanted: Wanted): { foresee: Foresee; total(): Promise<Estimate> } {
+export function forecastOf(run: ModelRun, wanted: Wanted): { onWouldStore: OnWouldStore; total(): Promise<Estimate> } {
   const sum = { sessions: 0, calls: 0, input_tokens: 0 };
   const met = new Set<number>();
   return {
-    async foresee({ session, project }, key) {
+    async onWouldStore({ session, project }, key) {
       if (!maySee(run.model, project ?? unscoped(), session.cwd, run.config)) return;
       if (key !== null) met.add(key);
       const known = key === null ? undefined : await findSessionHeader(run.store, { keys: [key] });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { PERSONAL_SCOPE } from "../../core/scope.js";
+import { OWNER_SCOPE } from "../../core/scope.js";
 import { now } from "../../core/time.js";
 import { type Brief, buildBrief } from "../../recall/brief.js";
 import { type Selection, selectForRecall } from "../../recall/selection.js";
@@ -153,7 +153,7 @@ async function assemble(asked: z.output<typeof input>, context: Context, fileNam
       context.config.dataDir,
       "workspace",
       "documents",
-      selection.focus?.scope_id ?? (selection.name === PERSONAL_SCOPE.name ? PERSONAL_SCOPE.id : "all"),
+      selection.focus?.scope_id ?? (selection.name === OWNER_SCOPE.name ? OWNER_SCOPE.id : "all"),
       fileName,
     ),
     suggested_action,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { PROTOCOLS } from "../../connect/hooks/protocols.js";
 import { LerimError } from "../../core/errors.js";
 import type { MemoryRecord } from "../../core/record.js";
-import { PERSONAL_SCOPE } from "../../core/scope.js";
+import { OWNER_SCOPE } from "../../core/scope.js";
 import { shorten } from "../../core/text.js";
 import { buildBrief } from "../../recall/brief.js";
 import { assembleInjection, budgetOf } from "../../recall/inject/inject.js";
@@ -40,12 +40,12 @@ export const openingBrief = operation({
     const { store } = place;
     const asked = await selectForRecall(place, request);
     const { focus } = asked;
-    const isHooked = !focus || focus.scope_type === "project" || focus.scope_id === PERSONAL_SCOPE.id;
+    const isHooked = !focus || focus.scope_type === "project" || focus.scope_id === OWNER_SCOPE.id;
     const agent = isHooked ? (named ?? (await latestAgent(store, asked))) : null;
     const { text, record_ids, omitted = 0, max_chars } = await briefFor(place, asked, agent);
     return {
       scope_id: focus?.scope_id ?? null,
-      scope_label: focus?.label ?? PERSONAL_SCOPE.name,
+      scope_label: focus?.label ?? OWNER_SCOPE.name,
       ...{ agent, agents: HOOKED, text, omitted, max_chars },
       sections: sectionsOf(text, (await findRecords(store, record_ids)).map(withoutKey)),
       paused: isHooked && pausedSince(context.env) !== undefined,
@@ -91,7 +91,7 @@ async function briefFor(
 ): Promise<Served & { max_chars: number }> {
   if (!agent) return { ...(await buildBrief(store, asked, DOCUMENT_CHARACTERS)), max_chars: DOCUMENT_CHARACTERS };
   // A conversation is never in all scopes. Outside any project it gets the person's own records.
-  const within = asked.focus?.scope_type === "project" ? asked : { name: PERSONAL_SCOPE.name, scopes: [PERSONAL_SCOPE.id] };
+  const within = asked.focus?.scope_type === "project" ? asked : { name: OWNER_SCOPE.name, scopes: [OWNER_SCOPE.id] };
   const budget = budgetOf(config, PROTOCOLS[agent]?.maxBytes);
   const wanted = { brief: true, prompt: "", first: false, session: "", held: [], budget };
   return { ...(await assembleInjection(store, { ...within, reader: agent }, wanted)), max_chars: budget.characters };

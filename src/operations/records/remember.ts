@@ -16,13 +16,13 @@ import { oneLine, shorten } from "../../core/text.js";
 import { now } from "../../core/time.js";
 import { isSamePeriod } from "../../curate/periods.js";
 import { caseDetailsOf } from "../../learn/customers/case-details.js";
-import { confirmProposals } from "../../learn/proposals.js";
-import { needsApproval, similarClaims } from "../../learn/similar.js";
+import { confirmPendingQuotes } from "../../learn/pending-quotes.js";
+import { needsApproval, recordsToCompare } from "../../learn/similar.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../../recall/selection.js";
 import { settleProject } from "../../store/projects/settle.js";
 import { moveGuard } from "../../store/records/guards.js";
-import { saveProposal } from "../../store/records/proposals.js";
+import { savePendingQuote } from "../../store/records/pending-quotes.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { listRecords } from "../../store/records/records.js";
 import { findScope, keptProfile, saveScope } from "../../store/scopes.js";
@@ -91,7 +91,7 @@ export const remember = operation({
       const profile = profileOrDefault((await keptProfile(store, scope.scope_id)) ?? DEFAULT_PROFILE, config);
       const isPolicy = user_id === null && scope.scope_type !== "user" && facesCustomers(profile);
       if (isPolicy && !atTerminal) refuseCaseDetails(body, profile);
-      const twin = (await similarClaims(store, body, [scope.scope_id], user_id)).find(
+      const twin = (await recordsToCompare(store, body, [scope.scope_id], user_id)).find(
         (one) => one.body === body && one.status !== "archived" && !one.valid_until && isSamePeriod(one, period),
       );
       if (twin?.status === "active" && applies && atTerminal) {
@@ -136,7 +136,7 @@ export const remember = operation({
           await meetNeighbours(writing, added.record_id, apply);
         });
       await applyChanges(store, [{ type: "create", record: added, reason: "Proposed without a terminal." }]);
-      if (quote && !(await needsApproval(store, scope.scope_id, config))) await propose(store, added, quote, config);
+      if (quote && !(await needsApproval(store, scope.scope_id, config))) await awaitQuote(store, added, quote, config);
       return asStored(added.record_id);
     });
     const waiting = quote
@@ -173,8 +173,13 @@ function refuseCaseDetails(body: string, profile: Profile): void {
 }
 
 /** The quote is usually from the turn in progress, which the next ingest captures; but it may be stored already. */
-async function propose(store: Store, { record_id, scope_id, user_id }: NewRecord, quote: string, config: Config): Promise<void> {
-  await saveProposal(store, { record_id, scope_id, quote });
+async function awaitQuote(
+  store: Store,
+  { record_id, scope_id, user_id }: NewRecord,
+  quote: string,
+  config: Config,
+): Promise<void> {
+  await savePendingQuote(store, { record_id, scope_id, quote });
   const matches = await store.keywords.match("passages", {
     terms: keywords(quote),
     scopes: [partitionOf({ scope_id, user_id })],
@@ -182,6 +187,6 @@ async function propose(store: Store, { record_id, scope_id, user_id }: NewRecord
   });
   for (const key of [...new Set(matches.map(({ id }) => sessionOfPassage(id)))].slice(0, SESSIONS_SEARCHED)) {
     const session = await readSession(store, key);
-    if (session) await confirmProposals(store, session, config);
+    if (session) await confirmPendingQuotes(store, session, config);
   }
 }

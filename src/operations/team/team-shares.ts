@@ -14,10 +14,10 @@ import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import { rehearse, type Store } from "../../store/store.js";
 import { feedRecord } from "../../store/team/feeds.js";
 import { markShared, progressWith, readBases, saveProgress } from "../../store/team/team.js";
+import { staysLocal } from "../../team/about-self.js";
 import { callTeam } from "../../team/client.js";
 import { pullReply } from "../../team/format.js";
-import { findBase, hasTurnedPersonal, nextOutgoing, teamView } from "../../team/outbox.js";
-import { staysPersonal } from "../../team/personal.js";
+import { findBase, isNowAboutSelf, nextOutgoing, teamView } from "../../team/outbox.js";
 import { type Synced, sharedFor, syncShares, teamOf } from "../../team/sync.js";
 import { teamScopeOf } from "../../team/team-scope.js";
 import type { Context } from "../framework/contract.js";
@@ -121,9 +121,9 @@ export async function previewOf(chosen: Share, after: number, context: Pick<Cont
     );
   const known = await readBases(store, chosen.scope_id);
   for (const record of await listRecords(store, { scopes: [chosen.scope_id], kinds: DURABLE_KINDS }, EVERY_ROW)) {
-    if (!staysPersonal(record)) continue;
+    if (!staysLocal(record)) continue;
     const base = await findBase(store, chosen.scope_id, record.record_id);
-    if (!known.has(record.record_id) || hasTurnedPersonal(record, await teamView(store, shared, record, base), base))
+    if (!known.has(record.record_id) || isNowAboutSelf(record, await teamView(store, shared, record, base), base))
       preview.personal.push({ record_id: record.record_id, body: record.body });
   }
   return preview;
@@ -170,7 +170,7 @@ async function shareRecord(store: Store, id: string, membership: Membership): Pr
   }
   await progressWith(store, chosen.scope_id, teamOf(membership, chosen));
   // Such words go only once a person has seen them.
-  if (record.reviewed_at === null && staysPersonal(record))
+  if (record.reviewed_at === null && staysLocal(record))
     await applyChanges(store, [{ type: "update", id, set: { reviewed_at: now() }, reason: "Shared as it is now worded." }]);
   await markShared(store, chosen.scope_id, id);
   await feedRecord(store, chosen.scope_id, id);

@@ -55,7 +55,7 @@ export function teamForgetting(context: Context, dryRun: boolean): TeamForgettin
       const notices = await noticesFor(store, marks, shares, context.env);
       told = shares.filter(({ scope_id }) => notices.some((notice) => notice.scope_id === scope_id));
       dropped = shares.filter(
-        ({ scope_id, ended }) => !ended && marks.stones.some(({ kind, hash }) => kind === "scope" && hash === scope_id),
+        ({ scope_id, ended }) => !ended && marks.tombstones.some(({ kind, hash }) => kind === "scope" && hash === scope_id),
       );
       if (!dryRun && dropped.length > 0)
         endShares(
@@ -65,7 +65,7 @@ export function teamForgetting(context: Context, dryRun: boolean): TeamForgettin
       // What a reader forgets stays its own affair, even if it gets a better token later.
       const unheard = new Set<string>();
       for (const { scope_id } of told) if ((await findProgress(store, scope_id))?.writable === 0) unheard.add(scope_id);
-      return { ...marks, stones: [...marks.stones, ...notices.filter(({ scope_id }) => !unheard.has(scope_id))] };
+      return { ...marks, tombstones: [...marks.tombstones, ...notices.filter(({ scope_id }) => !unheard.has(scope_id))] };
     },
     async finish() {
       if (!dryRun && told.length > 0) await syncIfSharing(context);

@@ -9,7 +9,7 @@ import { clues } from "../../core/projects/clues.js";
 import { isExcluded } from "../../core/projects/exclusion.js";
 import { canonicalFolder } from "../../core/projects/folders.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
-import { personalScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf, unscoped } from "../../core/scope.js";
+import { ownerScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf, unscoped } from "../../core/scope.js";
 import { findProject } from "../../recall/selection.js";
 import { projectsCalled } from "../../store/projects/names.js";
 import { listProjects } from "../../store/projects/projects.js";
@@ -71,7 +71,7 @@ export function targetOf(asked: Asked, context: Context): Target {
     return { ...labelled, scope_label: null, scope_type: scope.scope_type, scope: portableName(scope).replace(/^\w+:/, "") };
   }
   if (scope_type !== "project")
-    return { ...labelled, scope_type, scope: named || (scope_type === "user" ? personalScope().name : "default") };
+    return { ...labelled, scope_type, scope: named || (scope_type === "user" ? ownerScope().name : "default") };
 
   const path = config.projects.find((project) => project.name === named)?.path ?? resolvePath(env, named);
   if (!/[\\/]/.test(named) && !existsSync(path)) return { ...labelled, scope_type, scope: named };

@@ -101,7 +101,7 @@ async function lastWords(store: Store, prompt: Prompt, key: number, hits: Hits[]
     raised = true;
     const said = turn ? statementsOf(turn).join(" ") : "";
     const held = COMPLAINT.test(said) ? [] : prompt.heldBy(said);
-    const told = sum(held.map(({ term, asked }) => (asked ? term.telling : 0)));
+    const told = sum(held.map(({ term, asked }) => (asked ? term.informativeness : 0)));
     if (turn && weigh(held) >= least && told >= FEWEST_WORDS) weights.set(turn, weigh(held));
   }
   const best = Math.max(...weights.values());
@@ -121,7 +121,7 @@ function statementsOf({ text }: StoredTurn): string[] {
 function quoteOf(turn: StoredTurn, prompt: Prompt): string {
   const statements = statementsOf(turn);
   const isLong = statements.join(" ").length > QUOTE_CHARACTERS;
-  const from = isLong ? statements.findIndex((one) => prompt.heldBy(one).some(({ term }) => term.telling > 0.5)) : 0;
+  const from = isLong ? statements.findIndex((one) => prompt.heldBy(one).some(({ term }) => term.informativeness > 0.5)) : 0;
   return shorten((from > 0 ? ["…", ...statements.slice(from)] : statements).join(" "), QUOTE_CHARACTERS);
 }
 

@@ -50,7 +50,7 @@ export async function readPrompt(store: Store, text: string, terms: Term[], scop
   const [inAll, inProse] = [count(text).counts, count(prose.join(" ")).counts];
   const keywords = words.map((term, at) => ({
     term,
-    weight: term.telling * (inProse[at] ? 1 : ELSEWHERE) * ((inAll[at] ?? 0) > 1 ? REPEATED : 1),
+    weight: term.informativeness * (inProse[at] ? 1 : ELSEWHERE) * ((inAll[at] ?? 0) > 1 ? REPEATED : 1),
     asked: Boolean(inProse[at]),
   }));
   let sessions: number | undefined;
@@ -74,9 +74,10 @@ export async function readPrompt(store: Store, text: string, terms: Term[], scop
 /** The summed weight and rarity of the words that a text shares with a prompt, over the prompt's length. 0 if it is under `least`. */
 export async function relevanceOf(prompt: Prompt, text: string, least: number): Promise<number> {
   const held = prompt.heldBy(text);
-  const length = (sum(prompt.keywords.map(({ term, asked }) => term.telling * (asked ? 1 : ELSEWHERE))) + 2) ** LENGTH_EFFECT;
+  const length =
+    (sum(prompt.keywords.map(({ term, asked }) => term.informativeness * (asked ? 1 : ELSEWHERE))) + 2) ** LENGTH_EFFECT;
   // Rarity can only lower a score, so most prompts need no look-up.
-  if (sum(held.map(({ term }) => term.telling)) < FEWEST_WORDS || sum(held.map(({ weight }) => weight)) < least * length)
+  if (sum(held.map(({ term }) => term.informativeness)) < FEWEST_WORDS || sum(held.map(({ weight }) => weight)) < least * length)
     return 0;
   let score = 0;
   for (const keyword of held) score += (keyword.weight * (await prompt.usageOf(keyword)).rarity) / length;

@@ -51,7 +51,7 @@ export async function lookUp(
     const [newest = 1, oldest = 0] = [ids[0], ids.at(-1)];
     // The list of a common term stops short, and how far back it got tells how many there are.
     const holders = common ? Math.min(size, (limit * newest) / (newest - oldest)) : ids.length;
-    const weight = rarity(holders, size) * term.telling;
+    const weight = rarity(holders, size) * term.informativeness;
     terms.push({ ...term, ids, common, weight });
     for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + weight);
   }
@@ -97,11 +97,11 @@ export function matcherOf(terms: WeighedTerm[], usualCharacters: number): (text:
   return (text) => {
     const { counts, pairs } = count(text);
     const match = { score: 0, coverage: 0, told: 0, pairs: pairs / Math.max(1, terms.length - 1) };
-    for (const [at, { weight, telling, literal }] of terms.entries()) {
+    for (const [at, { weight, informativeness, literal }] of terms.entries()) {
       if (!counts[at]) continue;
       match.score += (weight * saturated(counts[at], text.length / usualCharacters)) / total;
       match.coverage += weight / total;
-      match.told += literal ? 0 : telling;
+      match.told += literal ? 0 : informativeness;
     }
     return match;
   };

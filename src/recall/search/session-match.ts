@@ -25,10 +25,10 @@ interface Tally {
   counts: Map<number, number>;
 }
 
-function tally({ ids, telling }: WeighedTerm, wanted: (id: number) => boolean, sessions: number): Tally {
+function tally({ ids, informativeness }: WeighedTerm, wanted: (id: number) => boolean, sessions: number): Tally {
   const counts = new Map<number, number>();
   for (const id of ids) if (wanted(id)) counts.set(sessionOfPassage(id), (counts.get(sessionOfPassage(id)) ?? 0) + 1);
-  return { weight: rarity(counts.size, sessions) * telling, counts };
+  return { weight: rarity(counts.size, sessions) * informativeness, counts };
 }
 
 function scores(tallies: Tally[], lengthOf: (session: number) => number | undefined): Map<number, number> {

@@ -17,11 +17,11 @@ export function surroundingsOf(id: number, terms: WeighedTerm[]): Overlap {
       ? FADING ** Math.abs(placeOfPassage(other) - placeOfPassage(id))
       : 0;
   const around = { coverage: 0, told: 0 };
-  for (const { ids, weight, telling, literal } of terms) {
+  for (const { ids, weight, informativeness, literal } of terms) {
     const at = firstAtMost(ids, id);
     const share = Math.max(nearness(ids[at]), FOLLOWING * nearness(ids[at - 1]));
     around.coverage += (share * weight) / total;
-    around.told += literal ? 0 : share * telling;
+    around.told += literal ? 0 : share * informativeness;
   }
   return around;
 }

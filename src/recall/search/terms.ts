@@ -17,7 +17,7 @@ export interface Term {
   /** A phrase or name whose words are terms too. */
   literal: boolean;
   /** From 0 to 1: how much the term says of a topic, whatever the store holds. */
-  telling: number;
+  informativeness: number;
 }
 
 /** How often each term occurs in a text, and how many of the query's neighbouring words are neighbours there too. */
@@ -36,15 +36,18 @@ export function termsOf(query: string): Term[] {
     const stemmed = holdsCjk(text) ? undefined : stem(text);
     if (taken.has(stemmed ?? text)) continue;
     const forms = stemmed ? otherForms(text).filter((form) => !taken.has(stem(form))) : [];
-    terms.push({ text, stem: stemmed, forms, literal: false, telling: tellingOf(text, stemmed) });
+    terms.push({ text, stem: stemmed, forms, literal: false, informativeness: informativenessOf(text, stemmed) });
     for (const key of [stemmed ?? text, ...forms.map(stem)]) taken.add(key);
   }
   const literals = new Set(
     Array.from(query.matchAll(LITERAL), ([, quoted, code, name]) => (quoted ?? code ?? name ?? "").toLowerCase()),
   );
   const phrases = [...literals].filter((text) => !holdsCjk(text) && words(text).length > 1).slice(0, MOST_LITERALS);
-  const kept = new Set([...terms].sort((a, b) => b.telling - a.telling).slice(0, MOST_TERMS));
-  return [...terms.filter((term) => kept.has(term)), ...phrases.map((text) => ({ text, forms: [], literal: true, telling: 1 }))];
+  const kept = new Set([...terms].sort((a, b) => b.informativeness - a.informativeness).slice(0, MOST_TERMS));
+  return [
+    ...terms.filter((term) => kept.has(term)),
+    ...phrases.map((text) => ({ text, forms: [], literal: true, informativeness: 1 })),
+  ];
 }
 
 /** A counter of these terms, to be used on many texts. */
@@ -71,7 +74,7 @@ export function counterOf(terms: Term[]): (text: string) => Occurrences {
   };
 }
 
-function tellingOf(text: string, stemmed: string | undefined): number {
+function informativenessOf(text: string, stemmed: string | undefined): number {
   // Half of a run's pairs straddle two words.
   if (stemmed === undefined) return 0.6;
   return isEveryday(stemmed) || /^(?:[a-z]|\d{1,2})$/.test(text) ? 0.4 : 1;

@@ -16,14 +16,14 @@ export type UnsweptTombstone = Tombstone & { key: number; unchecked: boolean };
 /** Gives the keys of those that are new. */
 export async function saveTombstones(
   store: Store,
-  stones: Tombstone[],
+  tombstones: Tombstone[],
   state: keyof typeof STATES = "pending",
 ): Promise<number[]> {
   const keys: number[] = [];
-  for (const batch of batches(stones)) {
+  for (const batch of batches(tombstones)) {
     const added = await store.db
       .insertInto("tombstones")
-      .values(batch.map((stone) => ({ ...stone, pending: STATES[state] })))
+      .values(batch.map((tombstone) => ({ ...tombstone, pending: STATES[state] })))
       .onConflict((known) => known.doNothing())
       .returning(["key", "kind", "scope_id"])
       .execute();
@@ -38,17 +38,17 @@ export async function saveTombstones(
 
 /** Gives a tombstone that is no notice the latest key, so that whoever read the store earlier sees a new forgetting. */
 export async function renewTombstone(store: Store, key: number): Promise<number[]> {
-  const stones = await store.db.deleteFrom("tombstones").where("key", "=", key).returning(COLUMNS).execute();
-  return saveTombstones(store, stones, "unchecked");
+  const tombstones = await store.db.deleteFrom("tombstones").where("key", "=", key).returning(COLUMNS).execute();
+  return saveTombstones(store, tombstones, "unchecked");
 }
 
 /** For rows that move to another scope: what was forgotten where they were stays so, and what was spared there stays spared. */
 export async function copyTombstones(store: Store, from: string, into: string): Promise<void> {
   const texts = store.db.selectFrom("tombstones").select(COLUMNS).where("kind", "in", ["turn", "phrase"]);
-  const stones = await texts.where("scope_id", "=", from).execute();
+  const tombstones = await texts.where("scope_id", "=", from).execute();
   await saveTombstones(
     store,
-    stones.map((stone) => ({ ...stone, scope_id: into })),
+    tombstones.map((tombstone) => ({ ...tombstone, scope_id: into })),
     "swept",
   );
   await store.db
@@ -79,7 +79,7 @@ export async function latestTombstone({ db }: Store): Promise<number> {
 export async function unsweptTombstones({ db }: Store): Promise<UnsweptTombstone[]> {
   const unswept = db.selectFrom("tombstones").select([...COLUMNS, "key", "pending"]);
   const rows = await unswept.where("pending", "in", [STATES.pending, STATES.unchecked]).execute();
-  return rows.map(({ pending, ...stone }) => ({ ...stone, unchecked: pending === STATES.unchecked }));
+  return rows.map(({ pending, ...tombstone }) => ({ ...tombstone, unchecked: pending === STATES.unchecked }));
 }
 
 export async function markSwept({ db }: Store, keys: number[]): Promise<void> {

@@ -41,7 +41,7 @@ export function deliveriesOn(db: Kysely<Tables>): Deliveries {
     async finish(id) {
       await boss().deleteJob(QUEUE, id);
     },
-    reclaim: () => boss().expire(),
+    requeueExpired: () => boss().expire(),
     async tally() {
       const counts = sql<Awaited<ReturnType<Deliveries["tally"]>>>`select
           count(*) filter (where state < 'active' and start_after <= now()) as due,

@@ -1,5 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
-import { PERSONAL_SCOPE } from "../../core/scope.js";
+import { OWNER_SCOPE } from "../../core/scope.js";
 import { now } from "../../core/time.js";
 import { confined, confinedSessions, confinement } from "../acting.js";
 import { batches, type Store } from "../store.js";
@@ -35,7 +35,7 @@ export interface ServedInjection extends Injection {
   cause: InjectionCause;
 }
 
-const PERSONAL_LINE = `- (${PERSONAL_SCOPE.name}) `;
+const OWNER_LINE = `- (${OWNER_SCOPE.name}) `;
 /** Hooks read a conversation's injections at every prompt, and have no use for the text. */
 const OUTLINE = ["agent", "session_id", "subagent", "event", "scope_id", "record_ids", "characters", "at"] as const;
 
@@ -87,8 +87,7 @@ export async function latestInjections(store: Store, scopes: string[] | undefine
   if (!isVisible) return found;
   // A line that was the person's own stays hidden after its record has moved into the token's scope.
   const mayRead = (line: string): boolean =>
-    isVisible(recordOfLine(line)) &&
-    (!line.startsWith(PERSONAL_LINE) || confinement(store)?.includes(PERSONAL_SCOPE.id) === true);
+    isVisible(recordOfLine(line)) && (!line.startsWith(OWNER_LINE) || confinement(store)?.includes(OWNER_SCOPE.id) === true);
   return found.map(({ record_ids, text, cause, ...one }) => ({
     ...one,
     record_ids: record_ids.filter(isVisible),

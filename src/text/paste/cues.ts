@@ -66,7 +66,7 @@ export const POINTS = anyOf(
 );
 
 /** The writer as the one who lays something down. */
-export const CLAIMS = anyOf(
+export const OWNS_IT = anyOf(
   `rules? conventions? guidelines? standards? polic(?:y|ies) preferences? constraints? requirements? decisions? principles? motto
   remember reminder note important keep_in_mind from_now_on going_forward in_(?:the_)?future for_you
   (?:i|we)(?:'ve|_have)?_(?:want|need|prefer|decided|agreed|expect|like|mean) (?:i|we)'d_(?:like|prefer) follow_th\\w+ do_th\\w+ my

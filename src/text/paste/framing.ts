@@ -2,11 +2,11 @@ import { opensWithVerb } from "../verbs.js";
 import { holdsCjk, isStopWord } from "../words.js";
 import {
   ASKS_ABOUT,
-  CLAIMS,
   MAY_RETURN,
   OCCASION,
   ORDERS,
   OWN_SPEECH,
+  OWNS_IT,
   PASSES_ON,
   POINTS,
   RETURNS,
@@ -58,7 +58,7 @@ export function frameOf(leadIn: string): Frame {
   const reports = SAYS.test(words) || PASSES_ON.test(words);
   if (isOrder && !(POINTS.test(words) && (reports || ASKS_ABOUT.test(words)))) return "own";
   if (SAYS.test(words) || ORIGIN.test(words) || HANDLE.test(words)) return "another's";
-  if (CLAIMS.test(reports ? words.replace(ACQUAINTANCE, "") : words))
+  if (OWNS_IT.test(reports ? words.replace(ACQUAINTANCE, "") : words))
     return NOT_OURS.test(words) || (reports && SOURCE.test(words)) ? "another's" : "own";
   const asks = ASKS_ABOUT.exec(words);
   return reports || SOURCE.test(words) || (asks && (asks.index < 20 || POINTS.test(words))) ? "another's" : "unsaid";

@@ -1,4 +1,4 @@
-import { CLAIMS } from "./cues.js";
+import { OWNS_IT } from "./cues.js";
 import { FRAME_CHARACTERS } from "./framing.js";
 
 /**
@@ -86,7 +86,7 @@ export function shapeOf(line: string): Shape {
 function withRepeatedPrefixes(lines: Line[]): Line[] {
   for (const [at, line] of lines.entries()) {
     const [prefix, next] = [/^[a-z][\w.-]{1,30}(?::| +\|)(?= |$)/.exec(line.text)?.[0], lines[at + 1]];
-    if (!prefix || line.shape === "marked" || next?.shape !== "prose" || !next.text.startsWith(prefix) || CLAIMS.test(prefix))
+    if (!prefix || line.shape === "marked" || next?.shape !== "prose" || !next.text.startsWith(prefix) || OWNS_IT.test(prefix))
       continue;
     line.shape = next.shape = "machine";
   }

@@ -112,17 +112,17 @@ export async function checkEnding(
   if (citations.some(isUnvouched))
     throw new Refusal(`Unvouched words end no record. Quote a person's own later words alone, or leave ${record.record_id}.`);
   const own = await citationsOf(history, record.evidence);
-  const personal = isPersonal(record, own);
+  const byPerson = restsOnPerson(record, own);
   const entitled = citations.filter(
     (one) =>
       one.voice === "person" ||
-      (!personal && one.voice !== "none" && isAgentsOwn(successor || quotedSentences(one), one, citations, history)),
+      (!byPerson && one.voice !== "none" && isAgentsOwn(successor || quotedSentences(one), one, citations, history)),
   );
   if (entitled.length === 0)
     throw new Refusal(
-      `Only ${personal ? "a person's own" : "a person's or the agent's"} later words can end ${record.record_id}. Quote them.`,
+      `Only ${byPerson ? "a person's own" : "a person's or the agent's"} later words can end ${record.record_id}. Quote them.`,
     );
-  const saying = own.filter(({ voice }) => !personal || voice === "person");
+  const saying = own.filter(({ voice }) => !byPerson || voice === "person");
   const lastSaid = saying.map(momentOf).sort().at(-1) ?? record.said_at;
   const later = entitled.filter((one) => momentOf(one) > lastSaid);
   if (later.length === 0)
@@ -138,7 +138,7 @@ export async function checkEnding(
 }
 
 /** A person stated or accepted it. Where its turns are on another machine or were never kept, its kind says so. */
-export function isPersonal(record: MemoryRecord, own: Citation[]): boolean {
+export function restsOnPerson(record: MemoryRecord, own: Citation[]): boolean {
   return isRule(record.kind) || record.origin === "manual" || own[0]?.voice === "person";
 }
 

@@ -71,11 +71,11 @@ export function isUnvouched({ turn }: Citation): boolean {
 
 /** Best first: a person's words before the rest, and otherwise as the reader gave them. */
 export function bestFirst(citations: Citation[]): Citation[] {
-  const isTelling = ({ voice, quote }: Citation): number => (quote.length < TERSE ? 1 : RANK[voice]);
+  const isInformative = ({ voice, quote }: Citation): number => (quote.length < TERSE ? 1 : RANK[voice]);
   const distinct = citations.filter(
     (one, at) => citations.findIndex(({ turn, quote }) => turn === one.turn && quote === one.quote) === at,
   );
-  return distinct.sort((a, b) => isTelling(b) - isTelling(a));
+  return distinct.sort((a, b) => isInformative(b) - isInformative(a));
 }
 
 /** Text that sorts in the order in which turns were said. Where a source gives no times, that is the order of capture. */

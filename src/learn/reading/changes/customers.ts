@@ -5,7 +5,7 @@ import { LIMITS } from "../../../core/limits.js";
 import type { Change, MemoryRecord, NewRecord } from "../../../core/record.js";
 import { givesCredential } from "../../../core/redaction/credential.js";
 import { shorten } from "../../../core/text.js";
-import { asClaim, supersede } from "../../../curate/curate.js";
+import { asCompared, supersede } from "../../../curate/curate.js";
 import { ownWords } from "../../../text/pasted.js";
 import { caseDetailsOf } from "../../customers/case-details.js";
 import { holderOf } from "../../customers/place.js";
@@ -105,13 +105,13 @@ export async function customerChanges(
       },
     ];
   }
-  const statement = statementOf({ ...draft, evidence, personal: true }, first.session, history.scope, "model", isHeld);
-  const { personal: _personal, ...fields } = statement;
+  const statement = statementOf({ ...draft, evidence, byPerson: true }, first.session, history.scope, "model", isHeld);
+  const { byPerson: _byPerson, ...fields } = statement;
   const added: NewRecord = { ...fields, ...holder, whose: "customer", record_id: randomId("rec") };
   const known = await similarRecords(history.store, body, [history.scope.scope_id], holder.user_id);
   const twin = !record && twinOf(added, own, known);
   if (twin) return [];
-  const ended = record ? [supersede(record, asClaim(added), `Replaced by ${added.record_id}.`)] : [];
+  const ended = record ? [supersede(record, asCompared(added), `Replaced by ${added.record_id}.`)] : [];
   const overtaken = await overtakenBy(added, own, known, history);
   const others = overtaken.filter((one) => one.type === "create" || one.id !== record?.record_id);
   return [{ type: "create", record: added, reason: "A reader added it." }, ...ended, ...others];

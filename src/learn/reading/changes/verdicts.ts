@@ -13,7 +13,7 @@ import {
 } from "../../../core/record.js";
 import { type Applies, appliesJson } from "../../../core/records/applies.js";
 import { shorten } from "../../../core/text.js";
-import { asClaim } from "../../../curate/curate.js";
+import { asCompared } from "../../../curate/curate.js";
 import { isSamePeriod, overriderOf, renewedPeriod, withOverridden } from "../../../curate/periods.js";
 import { findRecord } from "../../../store/records/records.js";
 import { periodIn, withoutPeriod } from "../../../text/time/periods.js";
@@ -22,7 +22,7 @@ import { needsApproval, similarRecords } from "../../similar.js";
 import { anchorsOf, statementOf } from "../../statements.js";
 import type { History, Span } from "../history.js";
 import { isUnjudged } from "../pages/known.js";
-import { checkClaim, checkEnding, checkNotAwaitingReview, checkRepeat, isPersonal, Refusal } from "./checks.js";
+import { checkClaim, checkEnding, checkNotAwaitingReview, checkRepeat, Refusal, restsOnPerson } from "./checks.js";
 import { bestFirst, type Citation, citationsOf, cite, isUnvouched, saidAt } from "./citations.js";
 import { customerChanges, isCustomersOwn, sharedCitations, sourceCitation } from "./customers.js";
 import { merged } from "./merge.js";
@@ -71,7 +71,7 @@ async function add({ kind, body, applies }: Op<"add">, citations: Citation[], hi
   const record = await newRecord({ kind, body, applies: applies ?? {} }, citations, history);
   const similar = await similarRecords(history.store, body, [history.scope.scope_id]);
   const twin = twinOf(record, citations, similar);
-  const period = twin && renewedPeriod(twin, asClaim(record));
+  const period = twin && renewedPeriod(twin, asCompared(record));
   if (twin && !twin.reviewed_at && record.status === "active" && !isSamePeriod(twin, { ...twin, ...period })) {
     const set = { ...period, title: record.title, body };
     return [{ type: "update", id: twin.record_id, set, evidence: unseen(citations, twin), reason: "Its dates were changed." }];
@@ -93,7 +93,7 @@ async function replace(change: Op<"replace">, old: MemoryRecord, citations: Cita
   const valid_until = await checkEnding(old, citations, history, change.body);
   record.valid_from = valid_until;
   const set = { valid_until, superseded_by_record_id: record.record_id };
-  const overrider = overriderOf(old, { ...old, ...asClaim(record) });
+  const overrider = overriderOf(old, { ...old, ...asCompared(record) });
   if (overrider === "apart") return [created];
   if (overrider) {
     const overrides = withOverridden(overrider.overrides, overrider === old ? record.record_id : old.record_id);
@@ -158,7 +158,7 @@ async function amend(
     checkRepeat(claim.body, [record.body], "That is another rule. If later words changed it, use replace; otherwise add it.");
   else if (citations.length > 0)
     checkRepeat(record.body, citations, "The quotes do not say it again. If they change it, use replace or retire.");
-  if (isPersonal(record, old) && isRule(record.kind) && !isRule(claim.kind) && !isUnjudged(record))
+  if (restsOnPerson(record, old) && isRule(record.kind) && !isRule(claim.kind) && !isUnjudged(record))
     throw new Refusal("A person's rule stays a rule. Leave out the kind.");
 
   const isChecked = !reworded && record.status === "active" && claim.kind === record.kind && !change.applies;
@@ -205,10 +205,10 @@ async function newRecord(
     ...claim,
     title: shorten(claim.body, LIMITS.titleCharacters),
     evidence: [...citations, ...(source ? [source] : [])].map(evidenceFrom),
-    personal: true,
+    byPerson: true,
   };
   const origin = citations.every(({ turn }) => turn.metadata?.note) ? "note" : "model";
-  const { personal: _personal, ...statement } = statementOf(draft, session, history.scope, origin, status !== "active");
+  const { byPerson: _byPerson, ...statement } = statementOf(draft, session, history.scope, origin, status !== "active");
   const [valid_from = statement.valid_from] = citations.map((one) => saidAt(one.session, one.turn)).sort();
   const backing = voice === "person" ? "staff" : (source || isQuoted) && status === "active" ? "source" : "agent";
   const whose = servesCustomers(session, history.profileOf(session)) ? backing : undefined;

@@ -1,4 +1,4 @@
-import { CLAIMS } from "../../../text/paste/cues.js";
+import { OWNS_IT } from "../../../text/paste/cues.js";
 import { fencedLines } from "../fences.js";
 import { type Label, withPastes } from "../pasted-labels.js";
 import type { Reader } from "../reader.js";
@@ -120,7 +120,7 @@ function namedSpeakers(labels: Label[], lines: string[]): Label[] | undefined {
 function isHeading(role: string): boolean {
   const words = role.split("_");
   return (
-    OWN_HEADING.test(role) || CLAIMS.test(words.join(" ")) || words.length > 3 || words.some((word) => PHRASE_WORDS.test(word))
+    OWN_HEADING.test(role) || OWNS_IT.test(words.join(" ")) || words.length > 3 || words.some((word) => PHRASE_WORDS.test(word))
   );
 }
 

@@ -58,8 +58,8 @@ function agrees({ body, citations }: Draft, cited: StoredTurn[], accepted: Store
   });
   if (quoted.length === 0 || quoted.every(({ text }) => /[?？]$/.test(text))) return false;
   if (accepted.length === 0 && quoted.every(({ text }) => HEDGE.test(text)) && !HEDGE.test(body)) return false;
-  const bearing = [...quoted, ...accepted.flatMap(({ text }) => sentencesOf(text))].map(({ text }) => stanceOf(text));
-  const closest = bearing.reduce((best, stance) =>
+  const relevant = [...quoted, ...accepted.flatMap(({ text }) => sentencesOf(text))].map(({ text }) => stanceOf(text));
+  const closest = relevant.reduce((best, stance) =>
     sharedCount(stance.terms, claim.terms) > sharedCount(best.terms, claim.terms) ? stance : best,
   );
   if (disputesDropping(claim, closest) || !quoted.every(({ text }) => keepsNumbers(claim, text))) return false;

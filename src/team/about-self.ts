@@ -23,7 +23,7 @@ const MANNER =
  * Whether some words may be about the person who said them, or about how they like to be spoken to. Only English can be judged,
  * so words in any other language may be, and so may any that are not plainly about the work.
  */
-export function mayBePersonal(text: string): boolean {
+export function mayBeAboutSelf(text: string): boolean {
   const plain = text.replaceAll("’", "'");
   if (!isEnglish(plain) || FIRST_PERSON.test(plain.replace(FRAME, " ")) || THIRD_PERSON.test(plain) || PRIVATE_LIFE.test(plain))
     return true;
@@ -32,7 +32,7 @@ export function mayBePersonal(text: string): boolean {
 }
 
 /** Whether a record stays on this machine until the person chooses to share it. A `user` scope is shared as a whole or not at all. */
-export function staysPersonal({
+export function staysLocal({
   title,
   body,
   why,
@@ -48,8 +48,8 @@ export function staysPersonal({
     (text) => text ?? [],
   );
   const quotes = evidence.map(({ quote }) => quote);
-  if ([...wording, ...quotes.slice(0, 1)].some(mayBePersonal)) return true;
+  if ([...wording, ...quotes.slice(0, 1)].some(mayBeAboutSelf)) return true;
   // A later quote of that kind is merely left out, unless the wording took something from it alone.
-  const [personal, open] = [true, false].map((is) => stems(quotes.filter((quote) => mayBePersonal(quote) === is).join("\n")));
+  const [personal, open] = [true, false].map((is) => stems(quotes.filter((quote) => mayBeAboutSelf(quote) === is).join("\n")));
   return [...stems(wording.join("\n"))].some((term) => personal?.has(term) && !open?.has(term));
 }

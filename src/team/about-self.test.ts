@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { mayBePersonal, staysPersonal } from "./personal.js";
+import { mayBeAboutSelf, staysLocal } from "./about-self.js";
 
 it.each([
   ["I prefer tabs.", true],
@@ -45,11 +45,11 @@ it.each([
   ["The API must respond in under 200 ms.", false],
   ["The service is called my-app, and reads my.cnf.", false],
 ])("takes %j to be personal: %s", (text, personal) => {
-  expect(mayBePersonal(text)).toBe(personal);
+  expect(mayBeAboutSelf(text)).toBe(personal);
 });
 
 it("keeps back a wording that took something from a personal quote, and not one that the quote only repeats", () => {
   const evidence = [{ quote: "Never deploy on Mondays." }, { quote: "no Monday deploys, I am at the clinic" }];
-  const stays = (body) => staysPersonal({ title: body, body, evidence, scope_type: "project" } as never);
+  const stays = (body) => staysLocal({ title: body, body, evidence, scope_type: "project" } as never);
   expect([stays("Never deploy on Mondays."), stays("Never deploy on Mondays, a clinic day.")]).toEqual([false, true]);
 });

@@ -3,26 +3,26 @@ import { findProfile } from "../core/config/find-profile.js";
 import { isCustomerTurn, servesCustomers } from "../core/customer.js";
 import type { DurableKind, MemoryRecord, StoredEvidence } from "../core/record.js";
 import type { StoredSession } from "../core/session.js";
-import { listProposals, removeProposal } from "../store/records/proposals.js";
+import { listPendingQuotes, removePendingQuote } from "../store/records/pending-quotes.js";
 import { applyChanges } from "../store/records/record-changes.js";
 import { findRecord, listRecords } from "../store/records/records.js";
 import type { Store } from "../store/store.js";
 import { locateQuote } from "../text/quotes.js";
 import { authorityOf } from "./authority.js";
+import { isSupported } from "./claim-support.js";
 import { caseDetailsOf } from "./customers/case-details.js";
 import { sourceOf } from "./customers/policy-source.js";
 import { evidenceOf, keepGrounded } from "./evidence.js";
 import { whyNotTheirs } from "./reading/changes/customers.js";
 import { consequencesOf } from "./similar.js";
-import { isSupported } from "./support.js";
 
 /** Makes active the agents' proposals that this session bears out, and says how many. */
-export async function confirmProposals(store: Store, session: StoredSession, config: Config): Promise<number> {
+export async function confirmPendingQuotes(store: Store, session: StoredSession, config: Config): Promise<number> {
   let confirmed = 0;
-  for (const { record_id, quote } of await listProposals(store, [session.scope_id])) {
+  for (const { record_id, quote } of await listPendingQuotes(store, [session.scope_id])) {
     const record = await findRecord(store, record_id);
     const evidence = record?.status === "suggested" ? evidenceFor(record, quote, session, config) : undefined;
-    if (record?.status !== "suggested" || evidence) await removeProposal(store, record_id);
+    if (record?.status !== "suggested" || evidence) await removePendingQuote(store, record_id);
     if (!record || !evidence) continue;
 
     const said = evidence.at ?? session.started_at ?? record.valid_from;
@@ -57,7 +57,7 @@ function evidenceFor(
     if (!quote) continue;
     const draft = { kind: kind as DurableKind, title, body, citations: [{ turn: turn.turn, quote }] };
     const [grounded] = keepGrounded([draft], session, profile);
-    if (detailIn && !grounded?.personal && !sourceOf(body, session, profile)) continue;
+    if (detailIn && !grounded?.byPerson && !sourceOf(body, session, profile)) continue;
     if (grounded && !grounded.unvouched && isSupported(draft, session, profile)) return grounded.evidence[0];
   }
   return undefined;

@@ -20,15 +20,17 @@ const COLUMNS = [
 ] as const;
 
 /** What curation compares of a record: a quarter of its columns. */
-export type StoredClaim = Pick<KeyedRecord, Exclude<(typeof COLUMNS)[number], "whose"> | "evidence"> & { whose: Whose | null };
+export type StoredForComparison = Pick<KeyedRecord, Exclude<(typeof COLUMNS)[number], "whose"> | "evidence"> & {
+  whose: Whose | null;
+};
 
 /** The first `limit` of these keys that are durable records, of any status and other than agents' notes, in their order. */
-export async function readClaims(
+export async function readForComparison(
   store: Store,
   keys: number[],
   limit: number,
   userId: string | null = null,
-): Promise<StoredClaim[]> {
+): Promise<StoredForComparison[]> {
   if (keys.length === 0) return [];
   const found = await matchingRecords(store, { keys, userId, kinds: DURABLE_KINDS, notes: false, status: "all" })
     .select(COLUMNS)

@@ -1,6 +1,6 @@
 import { randomId } from "../core/hash.js";
 import { type Change, isCurrent } from "../core/record.js";
-import { personalScope } from "../core/scope.js";
+import { ownerScope } from "../core/scope.js";
 import type { Statement } from "../curate/curate.js";
 import { relationOf } from "../curate/relation.js";
 import { saveScope } from "../store/scopes.js";
@@ -9,7 +9,7 @@ import { stanceOf } from "../text/stance.js";
 import { similarRecords } from "./similar.js";
 
 /** A preference that was stated in several projects is probably the person's own, and is suggested for their scope. */
-export async function suggestPersonal(store: Store, statement: Statement): Promise<Change[]> {
+export async function suggestForOwner(store: Store, statement: Statement): Promise<Change[]> {
   const { kind, title, body, status, valid_from, origin, source_name, source_profile } = statement;
   if ((kind !== "preference" && kind !== "constraint") || status !== "active" || statement.whose) return [];
   const stance = stanceOf(body);
@@ -20,8 +20,8 @@ export async function suggestPersonal(store: Store, statement: Statement): Promi
   const projects = new Set(stated.map(({ scope_id }) => scope_id)).size;
   if (repeats.some(({ scope_type }) => scope_type === "user") || projects < 2) return [];
 
-  const { scope_id } = personalScope();
-  await saveScope(store, personalScope());
+  const { scope_id } = ownerScope();
+  await saveScope(store, ownerScope());
   const evidence = stated.flatMap((record) => record.evidence.slice(0, 1));
   const source = { record_id: randomId("rec"), scope_id, origin, source_name, source_profile, valid_from, details: {}, evidence };
   const reason = `Stated in ${projects} projects.`;
