@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
-import { requireSource } from "../src/ingest/capture/feeds.js";
+import { requireSource } from "../src/ingest/capture/connected-sources.js";
 import { scratchFolder } from "./scratch.js";
 
 const CASES = [

@@ -4,6 +4,7 @@ import type { Environment } from "../core/environment.js";
 import { repositoryAt } from "../core/projects/git.js";
 import { DURABLE_KINDS } from "../core/record.js";
 import { codeNames } from "../core/records/code-names.js";
+import { unlessItFails } from "../core/unless-it-fails.js";
 import { gitContents } from "../runtime/git-contents.js";
 import { listCodeChecks, listNameStates, saveCodeCheck } from "../store/records/code-names.js";
 import { listRecords } from "../store/records/records.js";
@@ -22,7 +23,7 @@ export async function checkCode(
   { scopes, force }: { scopes?: string[]; force?: boolean } = {},
 ): Promise<void> {
   for (const { scope_id, folder, changed, stamp: checked } of await listCodeChecks(store, scopes)) {
-    const times = ["logs/HEAD", "index"].map((file) => attempt(() => statSync(join(folder, ".git", file)).mtimeMs));
+    const times = ["logs/HEAD", "index"].map((file) => unlessItFails(() => statSync(join(folder, ".git", file)).mtimeMs));
     const stamp = [changed, ...times].join(" ");
     if ((stamp === checked && !force) || !repositoryAt(folder)) continue;
     const all = await listRecords(store, { scopes: [scope_id], kinds: DURABLE_KINDS }, { limit: MOST_RECORDS });
@@ -32,15 +33,7 @@ export async function checkCode(
       records.map(({ record_id }) => record_id),
     );
     // Without git, or where it fails, what was found before stands.
-    const states = records.length > 0 ? attempt(() => nameStates(records, before, gitContents(folder, env))) : [];
+    const states = records.length > 0 ? unlessItFails(() => nameStates(records, before, gitContents(folder, env))) : [];
     await saveCodeCheck(store, scope_id, stamp, states ?? before);
-  }
-}
-
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }

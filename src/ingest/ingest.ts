@@ -29,7 +29,7 @@ export async function runIngest(store: Store, plan: IngestPlan): Promise<IngestR
   if (!plan.dryRun) pruneBookmarks(plan.config.dataDir);
   if (!plan.extract || plan.dryRun) return report;
   await extractQueued(store, plan, report, captures);
-  for (const feed of plan.runId ? [] : plan.feeds) await ingestNotes(store, feed, plan, report);
+  for (const connected of plan.runId ? [] : plan.sources) await ingestNotes(store, connected, plan, report);
   return report;
 }
 
@@ -39,13 +39,13 @@ export function emptyReport(): IngestReport {
 
 async function discoverAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<Found[]> {
   const found: Found[][] = [];
-  for (const feed of plan.feeds) {
-    const discovery = await discover(store, feed, plan);
+  for (const connected of plan.sources) {
+    const discovery = await discover(store, connected, plan);
     found.push(discovery.found);
     report.unchanged += discovery.unchanged;
     report.warnings = report.warnings.concat(discovery.problems);
     if (plan.dryRun) continue;
-    await saveProblems(store, feed.source.id, discovery.problems);
+    await saveProblems(store, connected.source.id, discovery.problems);
     await markSourceGone(store, discovery.gone, now());
     await markSourceGone(store, discovery.returned, null);
   }
@@ -84,8 +84,8 @@ async function captureOne(
   captures: Captures,
 ): Promise<void> {
   const { config, dryRun } = plan;
-  const { feed, ref } = found;
-  const job = { run_id: ref.id, agent: feed.source.id };
+  const { connected, ref } = found;
+  const job = { run_id: ref.id, agent: connected.source.id };
   if (!reading) {
     report.failures.push({ ...job, error });
     if (!dryRun) await recordUnreadable(store, found, error);
@@ -93,7 +93,7 @@ async function captureOne(
   }
   for (const warning of reading.warnings) report.warnings.push(warning);
 
-  if (feed.source.id === TRACE_FOLDERS) return admitTraceFile(store, found, reading, plan, report);
+  if (connected.source.id === TRACE_FOLDERS) return admitTraceFile(store, found, reading, plan, report);
 
   const heard = reading.session && (await withoutUnheard(store, screen, found, reading.session));
   const verdict = judge(heard, found, plan, config, plan.env);

@@ -23,7 +23,7 @@ import { readPrompts } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
 import { stanceOf } from "../text/stance.js";
 import { stems } from "../text/words.js";
-import { findSource } from "./capture/feeds.js";
+import { findSource } from "./capture/connected-sources.js";
 
 /** Habits are counted over this many of a project's latest sessions, which bounds the work. */
 const LATEST_SESSIONS = 300;

@@ -21,7 +21,7 @@ import { EVERY_ROW, listSessions, markExtracted, readSession, type SessionHeader
 import type { Store } from "../store/store.js";
 import { profileFor } from "./capture/admit.js";
 import { capture } from "./capture/capture.js";
-import type { Feed } from "./capture/feeds.js";
+import type { ConnectedSource } from "./capture/connected-sources.js";
 import { maskedFor } from "./capture/masking.js";
 import { scheduleReading } from "./read-due.js";
 import type { IngestReport } from "./report.js";
@@ -46,7 +46,7 @@ interface Holding {
 /** Follows an agent's memory files. One whose size and time are as before is not opened. */
 export async function ingestNotes(
   store: Store,
-  { source, roots }: Feed,
+  { source, roots }: ConnectedSource,
   { config, env }: Pick<Run, "config" | "env">,
   report: Run["report"],
 ): Promise<void> {

@@ -1,11 +1,11 @@
 import type { Config } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
+import type { ConnectedSource } from "./capture/connected-sources.js";
 import type { Wanted } from "./capture/discover.js";
-import type { Feed } from "./capture/feeds.js";
 import type { OnWouldStore, Progress } from "./report.js";
 
 export interface IngestPlan extends Wanted {
-  feeds: Feed[];
+  sources: ConnectedSource[];
   /** Limits extraction to these agents' jobs. */
   agents?: string[];
   maxSessions?: number;

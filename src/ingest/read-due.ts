@@ -5,7 +5,7 @@ import { addSeconds, now } from "../core/time.js";
 import { markDue, markUnread } from "../store/readings.js";
 import type { Store } from "../store/store.js";
 import { predatesSwitch } from "./capture/brought-over.js";
-import { findSource } from "./capture/feeds.js";
+import { findSource } from "./capture/connected-sources.js";
 
 /**
  * Where a model is configured, lets it read a session unasked: a client's once it has been idle, and a trace at once. History

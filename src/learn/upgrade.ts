@@ -21,7 +21,7 @@ import { sourceOf } from "./customers/policy-source.js";
 import { rejudgeBacklog } from "./local/rejudge.js";
 import { needsApproval } from "./similar.js";
 
-/** Judges the rows that a migration or an import has left for code. */
+/** Judges the rows that a migration or an import has left for code. Python Lerim's records keep their status and dates. */
 export function workOffBacklog(given: Store, config: Config): Promise<void> {
   return given.transaction(async (store) => {
     await rejudgeBacklog(store, config);
@@ -57,7 +57,8 @@ async function datePolicy(store: Store, key: number, served: Profile | undefined
       evidence: [first],
     } = record;
     if (served && first && record.whose === "person" && !isCustomerTurn(first, served)) await markAsStaffs(store, id);
-    const set = record.starts_at || record.ends_at ? undefined : periodIn(record.body, record.valid_from);
+    const set =
+      record.starts_at || record.ends_at || record.origin === "import" ? undefined : periodIn(record.body, record.valid_from);
     if (!set?.starts_at && !set?.ends_at) continue;
     // What it replaced for good, it now replaces only for its period.
     const replaced = await listRecords(store, { supersededBy: id, status: "all" }, EVERY_ROW);
@@ -77,11 +78,13 @@ async function datePolicy(store: Store, key: number, served: Profile | undefined
 async function withdrawCaseRecords(store: Store, session: StoredSession, scope: Scope, profile: Profile): Promise<void> {
   const detailIn = caseDetailsOf(session, profile);
   const filter = { citing: session.key, userId: null, kinds: DURABLE_KINDS, status: "all" } as const;
-  for (const { record_id: id, body, evidence, status, whose, reviewed_at } of await listRecords(store, filter, EVERY_ROW)) {
+  for (const record of await listRecords(store, filter, EVERY_ROW)) {
+    const { record_id: id, body, evidence, status, whose, reviewed_at } = record;
     const quotes = evidence.flatMap(({ session_key, quote }) => (session_key === session.key ? quote : []));
     if (scope.scope_type !== "user" && [body, ...quotes].some(detailIn))
       await assignRecord(store, id, session.user_id ?? ANONYMOUS);
-    if (status === "active" && whose === "agent" && reviewed_at === null && !sourceOf(body, session, profile)) {
+    const isUnvouched = whose === "agent" && reviewed_at === null && record.origin !== "import";
+    if (status === "active" && isUnvouched && !sourceOf(body, session, profile)) {
       const reason = "Only the agent said it, to a customer, so it waits for a review.";
       await applyChanges(store, [{ type: "update", id, set: { status: "suggested" }, reason }]);
     }

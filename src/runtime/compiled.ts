@@ -1,11 +1,12 @@
 import type { Script } from "node:vm";
+import { unlessItFails } from "../core/unless-it-fails.js";
 
 // An import of a built-in module loads all that it could export, which takes longer than a hook may.
 const fs = process.getBuiltinModule("node:fs");
 const path = process.getBuiltinModule("node:path");
 
 /** The commands that an agent waits for. */
-const HURRIED = /^(?:hook-[a-z-]+|mcp|search|ingest|catch-up)$/;
+const CACHED_COMMANDS = /^(?:hook-[a-z-]+|mcp|search|ingest|catch-up)$/;
 const SAVE_MILLISECONDS = 3000;
 const LONG_WORK_MICROSECONDS = 5_000_000;
 
@@ -14,7 +15,7 @@ type Pack = Map<string, Buffer>;
 
 /**
  * Runs the bundled program from its first script, which loads the others as it needs them. Compiling them takes longer than most
- * commands do, so V8's compiled code for each hurried command is kept in the home, once there is a store in it. The files may be
+ * commands do, so V8's compiled code for each of CACHED_COMMANDS is kept in the home, once there is a store in it. The files may be
  * deleted at any time.
  */
 export function runCompiled(launcher: string, program: "program" | "hook", words: string[]): void {
@@ -24,8 +25,8 @@ export function runCompiled(launcher: string, program: "program" | "hook", words
   const first = [...sources.keys()].find((name) => name.startsWith("./start-")) as string;
   // V8 itself tells one source from another only by its length. The first script's name changes with any other's content.
   const cache = path.join(home, "cache", "code", `${command}.${process.version}-${process.arch}-${path.basename(first, ".js")}`);
-  const code: Pack = (HURRIED.test(command) && attempt(() => readPack(cache))) || new Map();
-  const keeps = HURRIED.test(command) && !words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word));
+  const code: Pack = (CACHED_COMMANDS.test(command) && unlessItFails(() => readPack(cache))) || new Map();
+  const keeps = CACHED_COMMANDS.test(command) && !words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word));
   loadScripts(launcher, first, sources, code, keeps ? keeper(code, cache, home, command === "mcp") : () => {});
 }
 
@@ -38,7 +39,8 @@ function keeper(code: Pack, cache: string, home: string, isServer: boolean): OnC
     if (unsaved.size === 0 || !fs.existsSync(path.join(home, "lerim.db"))) return;
     // After long work, as in a first ingest, V8 has dropped some code that a short run needs, and holds much that it does not.
     if (!isServer && process.cpuUsage().user > LONG_WORK_MICROSECONDS) return;
-    attempt(() => {
+    // The cache only saves time, so a full disk or a race over it must not fail the command.
+    unlessItFails(() => {
       for (const [name, script] of unsaved) code.set(name, script.createCachedData());
       saveCode(code, cache);
     });
@@ -106,13 +108,4 @@ function saveCode(code: Pack, cache: string): void {
   const index = Buffer.from(`${JSON.stringify([...code].map(([name, { length }]) => [name, length]))}\n`);
   fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([index, ...code.values()]), { mode: 0o600, flush: true });
   fs.renameSync(`${cache}.${process.pid}`, cache);
-}
-
-/** The cache only saves time, so a full disk or a race over it must not fail the command. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -44,7 +44,7 @@ export function followLog<Reader extends LineReader>(
   const reader = restored ?? new kinds[0]();
   const position = { line: from?.line ?? 1 };
   const own = [...(from?.warnings ?? [])];
-  const feed = (chunks: Iterable<Buffer>): void => {
+  const readLines = (chunks: Iterable<Buffer>): void => {
     const options = { path, position, warnings: own, skip: reader.skip?.bind(reader), shrink: reader.shrink };
     for (const value of parseJsonLines(chunks, options)) reader.add(value);
   };
@@ -58,13 +58,13 @@ export function followLog<Reader extends LineReader>(
     }
   }
   const end = bookmarks ? endOfLastLine(path, offset) : 0;
-  if (end > offset) feed(summed(bytesBetween(path, offset, end)));
+  if (end > offset) readLines(summed(bytesBetween(path, offset, end)));
   if (bookmarks && offset === end) {
     const taken = (): Bookmark => ({ ...takeSnapshot(reader, kinds), offset, checksum, ...position, warnings: [...own] });
     const bookmark = from && offset - from.offset <= bookmarks.step ? from : (attempt(path, [], taken) ?? from);
     if (bookmark) bookmarks.later.set(path, bookmark);
   }
-  feed(bytesBetween(path, offset));
+  readLines(bytesBetween(path, offset));
   for (const warning of own) warnings.push(warning);
   return reader;
 }

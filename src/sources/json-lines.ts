@@ -118,14 +118,14 @@ export function* splitLines(
 
 /** Finds each next LF or CR, or else the chunk's length. Each byte is searched once for either. */
 function lineEnds(chunk: Buffer): (from: number) => number {
-  let [feed, carriage] = [-1, -1];
+  let [lineFeed, carriage] = [-1, -1];
   const find = (byte: number, from: number): number => {
     const at = chunk.indexOf(byte, from);
     return at < 0 ? chunk.length : at;
   };
   return (from) => {
-    if (feed < from) feed = find(LINE_FEED, from);
+    if (lineFeed < from) lineFeed = find(LINE_FEED, from);
     if (carriage < from) carriage = find(CARRIAGE_RETURN, from);
-    return Math.min(feed, carriage);
+    return Math.min(lineFeed, carriage);
   };
 }

@@ -5,7 +5,7 @@ import type { Environment } from "../core/environment.js";
 import { LerimError, type Warning } from "../core/errors.js";
 import { asObject, asText } from "../core/json.js";
 import { now, parseTime } from "../core/time.js";
-import { findSource } from "../ingest/capture/feeds.js";
+import { findSource } from "../ingest/capture/connected-sources.js";
 import { folderInbox } from "../ingest/inbox/folder.js";
 import { editConfig, type Setting } from "../runtime/config-edit.js";
 import { fileNameFor, writePrivate } from "../runtime/private-files.js";

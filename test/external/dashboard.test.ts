@@ -78,10 +78,10 @@ it("searches, shows evidence, edits, undoes and forgets", async () => {
   await see(page, "Applies: always");
   await press(page, "Undo last change");
   await page.getByRole("heading", { name: "instead of Redis" }).waitFor();
+  await see(page, /With Mark wrong, .*Redis for the cart cache/);
   await press(page, "Mark wrong");
-  await press(page, "Go ahead");
+  await see(page, /With Restore, .*Redis for the cart cache/);
   await press(page, "Restore");
-  await press(page, "Go ahead");
   await see(page, "Restored.");
 
   await press(page, "Forget");

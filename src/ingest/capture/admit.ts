@@ -48,11 +48,11 @@ export function admit(
   config: Config,
   { again, bookmarks }: { again: boolean; bookmarks?: SessionBookmarks },
 ): Promise<{ key: number; growth?: Growth } | undefined> {
-  const { feed, ref } = found;
+  const { connected, ref } = found;
   const { project } = verdict;
   const profile = profileFor(project, config);
   const session = maskedFor(profile, verdict.session, config);
-  const agent = feed.source.id;
+  const agent = connected.source.id;
   return store.transaction(async (writing) => {
     // A session stays in the project where it was first captured, whatever has become of its folder since.
     const known =
@@ -75,7 +75,7 @@ export function admit(
     );
     await saveSighting(writing, { agent, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
     // The copy is written under the store's lock, so that no forgetting falls between the check and the write.
-    if (!withheld) saveCopy(config.dataDir, feed.source, ref, session);
+    if (!withheld) saveCopy(config.dataDir, connected.source, ref, session);
     const isWhole = !withheld && session === verdict.session;
     if (bookmarks && isWhole && !(await holdsForgotten(writing, bookmarks, scope_id))) saveBookmarks(bookmarks, config);
     if (key === null && found.unread) await setJobStatus(writing, found.unread, "done");
@@ -90,14 +90,14 @@ export function profileFor(project: { name: string } | undefined, config: Config
 }
 
 /** Remembers a session that is not to be stored, so that it is not read again until it changes. */
-export async function passOver(store: Store, { feed, ref, key, unread }: Found): Promise<void> {
-  await saveSighting(store, { agent: feed.source.id, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
+export async function passOver(store: Store, { connected, ref, key, unread }: Found): Promise<void> {
+  await saveSighting(store, { agent: connected.source.id, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
   if (unread) await setJobStatus(store, unread, "done");
 }
 
 /** A session that cannot be read gets a failed job, which shows in the queue and backs off like any other. */
-export function recordUnreadable(store: Store, { feed, ref, key, unread }: Found, error: string): Promise<void> {
-  const job = { agent: feed.source.id, run_id: ref.id, session_key: null, start_time: ref.modifiedAt };
+export function recordUnreadable(store: Store, { connected, ref, key, unread }: Found, error: string): Promise<void> {
+  const job = { agent: connected.source.id, run_id: ref.id, session_key: null, start_time: ref.modifiedAt };
   return store.transaction(async (writing) => {
     await saveSighting(writing, { agent: job.agent, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
     await enqueue(writing, job);

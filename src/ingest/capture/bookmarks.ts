@@ -30,10 +30,10 @@ export function bookmarksFolder(dataDir: string): string {
 }
 
 /** Undefined for a session that is to have none. What is damaged, or was made under other rules, counts as absent. */
-export function openBookmarks({ feed, ref, grown }: Found, config: Config): SessionBookmarks | undefined {
+export function openBookmarks({ connected, ref, grown }: Found, config: Config): SessionBookmarks | undefined {
   // What is forgotten in a shared database could not be swept from every machine's home.
   if (!grown || !traitsOf(config).isLocal || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
-  const file = join(bookmarksFolder(config.dataDir), digest(feed.source.id, ref.id));
+  const file = join(bookmarksFolder(config.dataDir), digest(connected.source.id, ref.id));
   const findings: Findings = { harmless: new Set(), secrets: new Set() };
   const bookmarks: SessionBookmarks = { file, earlier: new Map(), later: new Map(), step: STEP_BYTES, ...findings };
   const [seal, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];

@@ -4,7 +4,7 @@ import type { SessionRef } from "../../sources/source.js";
 import { type Job, listJobs } from "../../store/queue/jobs.js";
 import { listSightings } from "../../store/sessions/connections.js";
 import type { Store } from "../../store/store.js";
-import type { Feed } from "./feeds.js";
+import type { ConnectedSource } from "./connected-sources.js";
 
 export interface Wanted {
   since?: string;
@@ -18,7 +18,7 @@ export interface Wanted {
 
 /** A session that is new or has changed since it was read. */
 export interface Found {
-  feed: Feed;
+  connected: ConnectedSource;
   ref: SessionRef;
   /** Its key in the store, if it was captured before. */
   key: number | null;
@@ -38,23 +38,27 @@ export interface Discovery {
 }
 
 /** Compares a client's store with what was read before. It writes nothing. */
-export async function discover(store: Store, feed: Feed, { since, runId, force, alsoWanted }: Wanted): Promise<Discovery> {
-  const sightings = await listSightings(store, feed.source.id);
+export async function discover(
+  store: Store,
+  connected: ConnectedSource,
+  { since, runId, force, alsoWanted }: Wanted,
+): Promise<Discovery> {
+  const sightings = await listSightings(store, connected.source.id);
   const keys = new Map(sightings.map(({ ref_id, session_key }) => [ref_id, session_key]));
   const known = new Map(force || runId ? [] : sightings.map(({ ref_id, fingerprint }) => [ref_id, fingerprint]));
-  const open = await listJobs(store, { agents: [feed.source.id], statuses: ["pending", "failed"] });
+  const open = await listJobs(store, { agents: [connected.source.id], statuses: ["pending", "failed"] });
   const due = open.filter(({ session_key, due_at }) => session_key === null && due_at <= now());
   const unread = new Map(due.map((job) => [job.run_id, job]));
   for (const id of unread.keys()) known.delete(id);
   if (alsoWanted) for (const id of known.keys()) if (alsoWanted(id)) known.delete(id);
 
   // A file's time bounds its last turn from above, so only `since` can be settled before reading.
-  const { refs, warnings, present } = feed.source.list(feed.roots, { since: runId ? undefined : since, known });
+  const { refs, warnings, present } = connected.source.list(connected.roots, { since: runId ? undefined : since, known });
   const found = refs
     .filter(({ id }) => !runId || id === runId)
     .map((ref) => {
       const key = keys.get(ref.id) ?? null;
-      return { feed, ref, key, grown: key !== null && known.has(ref.id), unread: unread.get(ref.id) };
+      return { connected, ref, key, grown: key !== null && known.has(ref.id), unread: unread.get(ref.id) };
     });
   const keysWhere = (gone: boolean): number[] =>
     sightings.flatMap((seen) =>

@@ -22,7 +22,7 @@ export type Read = Attempt & { found: Found; bookmarks?: SessionBookmarks };
 export async function* readAhead(found: Found[], config: Config): AsyncGenerator<Read[]> {
   const readHere = (one: Found): Read => {
     const bookmarks = isPlainFile(one) ? openBookmarks(one, config) : undefined;
-    return { found: one, bookmarks, ...tryReading(one.feed.source, one.ref, config.dataDir, bookmarks) };
+    return { found: one, bookmarks, ...tryReading(one.connected.source, one.ref, config.dataDir, bookmarks) };
   };
   if (found.filter(isPlainFile).length < WORTH_A_THREAD || availableParallelism() < 2 || !existsSync(THREAD)) {
     for (const one of found) yield [readHere(one)];
@@ -31,7 +31,7 @@ export async function* readAhead(found: Found[], config: Config): AsyncGenerator
   const batches = batchesOf(found);
   const requests = batches
     .filter((batch) => batch.every(isPlainFile))
-    .map((batch) => batch.map(({ feed, ref }): ReadRequest => ({ agent: feed.source.id, ref })));
+    .map((batch) => batch.map(({ connected, ref }): ReadRequest => ({ agent: connected.source.id, ref })));
   const { Worker } = await import("node:worker_threads");
   const thread = new Worker(THREAD, { workerData: config, resourceLimits: THREAD_HEAP });
   const replies = on(thread, "message");
@@ -54,7 +54,7 @@ export async function* readAhead(found: Found[], config: Config): AsyncGenerator
 }
 
 /** A client's own transcript file: not a database, and not a trace folder, which is read by the config. */
-function isPlainFile({ feed: { source } }: Found): boolean {
+function isPlainFile({ connected: { source } }: Found): boolean {
   return SOURCES.includes(source) && !source.cached;
 }
 

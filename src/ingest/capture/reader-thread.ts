@@ -2,7 +2,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import type { Config } from "../../core/config/config.js";
 import { ownRules } from "../../core/redaction/own-rules.js";
 import { withRules } from "../../core/redaction/redact.js";
-import { requireSource } from "./feeds.js";
+import { requireSource } from "./connected-sources.js";
 import { type Attempt, type ReadRequest, tryReading } from "./session-cache.js";
 
 const config: Config = workerData;

@@ -11,8 +11,8 @@ import type { SessionRef } from "../../sources/source.js";
 import { outlineTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { fingerprintOf } from "./capture.js";
+import type { ConnectedSource } from "./connected-sources.js";
 import { discover, type Found } from "./discover.js";
-import type { Feed } from "./feeds.js";
 import { tryReading } from "./session-cache.js";
 
 /** What one run knows of the turns that were said during a pause or in a disabled conversation. */
@@ -22,7 +22,7 @@ export interface Screen {
   dryRun: boolean;
   unheard: Unheard;
   /** Each agent's sessions by id, listed when a fork's parent is first looked for. */
-  listed: Map<Feed, Map<string, SessionRef>>;
+  listed: Map<ConnectedSource, Map<string, SessionRef>>;
 }
 
 /** Fewer words than this are said by anyone, anywhere. */
@@ -44,7 +44,7 @@ export async function withoutUnheard(store: Store, screen: Screen, found: Found,
   const isDisabled =
     isLeftOut(pauses, id) || (forkedFrom !== undefined && !(await screenParent(store, screen, found, forkedFrom, pauses)));
   const stored = new Set(found.key === null ? [] : (await outlineTurns(store, found.key)).map(({ fingerprint }) => fingerprint));
-  const unsurveyed = unsurveyedFor(id, found.feed, screen, pauses);
+  const unsurveyed = unsurveyedFor(id, found.connected, screen, pauses);
   const spans = spansOf(session, found.ref);
   let followsUnheard = false;
   const gone = session.turns.map((turn, at) => {
@@ -74,37 +74,43 @@ export async function screenDisabled(store: Store, screen: Screen, found: Found[
 }
 
 /** Just before a pause ends, notes what was said in it. Gives the agents of which every changed session could be read. */
-export async function surveyPause(store: Store, screen: Screen, feeds: Feed[], since: string): Promise<string[]> {
+export async function surveyPause(store: Store, screen: Screen, sources: ConnectedSource[], since: string): Promise<string[]> {
   const surveyed: string[] = [];
-  for (const feed of feeds) {
-    const { found, problems } = await discover(store, feed, { since });
+  for (const connected of sources) {
+    const { found, problems } = await discover(store, connected, { since });
     let isWhole = problems.length === 0;
     for (const one of found) if (!(await screenFound(store, screen, one))) isWhole = false;
-    if (isWhole) surveyed.push(feed.source.id);
+    if (isWhole) surveyed.push(connected.source.id);
   }
   return surveyed;
 }
 
 async function screenFound(store: Store, screen: Screen, found: Found): Promise<boolean> {
-  const { reading } = tryReading(found.feed.source, found.ref, screen.config.dataDir);
+  const { reading } = tryReading(found.connected.source, found.ref, screen.config.dataDir);
   if (reading?.session) await withoutUnheard(store, screen, found, reading.session);
   return reading !== undefined;
 }
 
 /** Notes what a fork's parent holds that is not to be heard. False if it was disabled, and its turns can no longer be told. */
-async function screenParent(store: Store, screen: Screen, { feed }: Found, parent: string, pauses: Pauses): Promise<boolean> {
+async function screenParent(
+  store: Store,
+  screen: Screen,
+  { connected }: Found,
+  parent: string,
+  pauses: Pauses,
+): Promise<boolean> {
   const isDisabled = isLeftOut(pauses, parent);
-  if (!isDisabled && unsurveyedFor(parent, feed, screen, pauses).length === 0) return true;
-  const refs = screen.listed.get(feed) ?? new Map(feed.source.list(feed.roots).refs.map((ref) => [ref.id, ref]));
-  screen.listed.set(feed, refs);
+  if (!isDisabled && unsurveyedFor(parent, connected, screen, pauses).length === 0) return true;
+  const refs = screen.listed.get(connected) ?? new Map(connected.source.list(connected.roots).refs.map((ref) => [ref.id, ref]));
+  screen.listed.set(connected, refs);
   const ref = refs.get(parent);
   refs.delete(parent);
-  if (ref) await screenFound(store, screen, { feed, ref, key: null });
+  if (ref) await screenFound(store, screen, { connected, ref, key: null });
   return !isDisabled || screen.unheard.sessions.has(parent);
 }
 
 /** The pauses since whose end nobody has read the session. What it said in the others has its hash in the log. */
-function unsurveyedFor(session: string, { source }: Feed, { unheard }: Screen, { periods }: Pauses): Period[] {
+function unsurveyedFor(session: string, { source }: ConnectedSource, { unheard }: Screen, { periods }: Pauses): Period[] {
   const marked = unheard.sessions.get(session) ?? "";
   return periods.filter(({ to, surveyed }) => !to || (!surveyed?.includes(source.id) && to > marked));
 }

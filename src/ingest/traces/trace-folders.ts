@@ -20,15 +20,15 @@ import { findSessionHeader } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { isOutsideWindow, passOver } from "../capture/admit.js";
 import { capture, contentHash } from "../capture/capture.js";
+import type { ConnectedSource } from "../capture/connected-sources.js";
 import type { Found } from "../capture/discover.js";
-import type { Feed } from "../capture/feeds.js";
 import { maskedFor } from "../capture/masking.js";
 import type { IngestPlan } from "../plan.js";
 import type { IngestReport } from "../report.js";
 import { withOwnId } from "./own-id.js";
 
-/** The custom folders as one feed, if any was added. */
-export function traceFolderFeeds(config: Config): Feed[] {
+/** The custom folders as one source, if any was added. */
+export function traceFolderSources(config: Config): ConnectedSource[] {
   const roots = config.projects.filter(({ type }) => type === "custom").map(({ path }) => path);
   const optionsFor = (path: string) => optionsOf(findProfile(folderOf(path, config)?.profile ?? DEFAULT_PROFILE, config));
   return roots.length > 0 ? [{ source: traceFolders(optionsFor, config.dataDir), roots }] : [];

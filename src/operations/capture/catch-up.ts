@@ -5,7 +5,7 @@ import { findClient } from "../../connect/clients.js";
 import { readLedger } from "../../connect/ledger.js";
 import type { Environment } from "../../core/environment.js";
 import { now } from "../../core/time.js";
-import { detectAll } from "../../ingest/capture/feeds.js";
+import { detectAll } from "../../ingest/capture/connected-sources.js";
 import { noteFault } from "../../runtime/faults.js";
 import { everConnected, saveConnection } from "../../store/sessions/connections.js";
 import type { Context } from "../framework/contract.js";

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { type Environment, resolvePath } from "../../core/environment.js";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { now } from "../../core/time.js";
-import { detect, feedOf, requireSource } from "../../ingest/capture/feeds.js";
+import { connectedSourceOf, detect, requireSource } from "../../ingest/capture/connected-sources.js";
 import { SOURCES } from "../../sources/index.js";
 import { type Connection, listConnections, removeConnection, saveConnection } from "../../store/sessions/connections.js";
 import { flag } from "../framework/inputs.js";
@@ -78,7 +78,7 @@ export function listPlatforms(connections: Connection[], env: Environment): Plat
 }
 
 function inspect(connection: Connection, env: Environment): Platform {
-  const { source, roots } = feedOf(connection, env);
+  const { source, roots } = connectedSourceOf(connection, env);
   const { refs, warnings } = source.scan(roots);
   const exists = roots.length > 0;
   const status = !exists ? "missing" : warnings.length > 0 ? "unreadable" : "ok";

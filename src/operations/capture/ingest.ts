@@ -4,11 +4,17 @@ import { withIngestLock } from "../../background/ingest-lock.js";
 import { LerimError } from "../../core/errors.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import { addSeconds, now } from "../../core/time.js";
-import { detect, detectAll, type Feed, feedOf, requireSource } from "../../ingest/capture/feeds.js";
+import {
+  type ConnectedSource,
+  connectedSourceOf,
+  detect,
+  detectAll,
+  requireSource,
+} from "../../ingest/capture/connected-sources.js";
 import { emptyReport, runIngest } from "../../ingest/ingest.js";
 import type { IngestPlan } from "../../ingest/plan.js";
 import type { IngestReport, OnWouldStore } from "../../ingest/report.js";
-import { traceFolderFeeds } from "../../ingest/traces/trace-folders.js";
+import { traceFolderSources } from "../../ingest/traces/trace-folders.js";
 import type { Estimate } from "../../learn/reading/pages/estimate.js";
 import { type Readings, readUnread } from "../../learn/reading/unread.js";
 import { pausedSince } from "../../runtime/pause.js";
@@ -122,10 +128,10 @@ export async function ingestSessions(
   const agents = agentsOf(asked);
   const run = async (lock?: Lock): Promise<IngestResult> => {
     const clients = agents?.filter((id) => id !== TRACE_FOLDERS);
-    const feeds = [...(await feedsFor(store, clients, asked.dry_run, context)), ...folderFeeds(agents, context)];
+    const sources = [...(await sourcesFor(store, clients, asked.dry_run, context)), ...folderSources(agents, context)];
     if (!agents && !asked.dry_run && !asked.no_extract) await finishSubmissions(context);
-    const report = await runIngest(store, { ...planOf(asked, context, lock), feeds, agents, onWouldStore });
-    return summarise(store, report, feeds, asked.dry_run);
+    const report = await runIngest(store, { ...planOf(asked, context, lock), sources, agents, onWouldStore });
+    return summarise(store, report, sources, asked.dry_run);
   };
   const onWait = (): void => context.onProgress?.({ stage: "Waiting for another ingest", done: 0, total: 0 });
   const started = now();
@@ -161,7 +167,12 @@ function withReading(result: IngestResult, { learnt, failure, pages, reading_ids
 }
 
 /** The first ingest connects what it finds. An agent that is asked for by name is read from its default place. */
-async function feedsFor(store: Store, agents: string[] | undefined, dryRun: boolean, { env }: Context): Promise<Feed[]> {
+async function sourcesFor(
+  store: Store,
+  agents: string[] | undefined,
+  dryRun: boolean,
+  { env }: Context,
+): Promise<ConnectedSource[]> {
   const first = !(await everConnected(store));
   const connections = first ? detectAll(env) : await listConnections(store);
   if (first && !dryRun) for (const connection of connections) await saveConnection(store, connection);
@@ -173,13 +184,13 @@ async function feedsFor(store: Store, agents: string[] | undefined, dryRun: bool
       `No sessions of ${agents.join(", ")} were found. Say where they are: lerim connect ${agents[0]} --path FOLDER`,
     );
   }
-  return chosen.map((connection) => feedOf(connection, env));
+  return chosen.map((connection) => connectedSourceOf(connection, env));
 }
 
-function folderFeeds(agents: string[] | undefined, { config }: Context): Feed[] {
+function folderSources(agents: string[] | undefined, { config }: Context): ConnectedSource[] {
   if (agents && !agents.includes(TRACE_FOLDERS)) return [];
-  const feeds = traceFolderFeeds(config);
-  if (agents?.length !== 1 || feeds.length > 0) return feeds;
+  const sources = traceFolderSources(config);
+  if (agents?.length !== 1 || sources.length > 0) return sources;
   throw new LerimError("not_found", "No folder of traces has been added. Add one with: lerim project add FOLDER --type custom");
 }
 
@@ -187,7 +198,7 @@ function planOf(
   asked: z.output<typeof input>,
   { config, env, onProgress }: Context,
   lock: Lock | undefined,
-): Omit<IngestPlan, "feeds"> {
+): Omit<IngestPlan, "sources"> {
   const seconds = Number.parseInt(asked.window ?? "", 10) * (UNIT_SECONDS[asked.window?.slice(-1) ?? ""] ?? 0);
   return {
     since: seconds >= 0 ? addSeconds(now(), -seconds) : asked.since,
@@ -206,14 +217,19 @@ function planOf(
   };
 }
 
-async function summarise(store: Store, report: IngestReport, feeds: Feed[], dry_run: boolean): Promise<IngestResult> {
+async function summarise(
+  store: Store,
+  report: IngestReport,
+  sources: ConnectedSource[],
+  dry_run: boolean,
+): Promise<IngestResult> {
   const { queued, extracted, failures, warnings, learnt } = report;
   const queue_health = await queueHealth(store);
   const succeeded = extracted > 0 || queued.some(({ run_id }) => !failures.some((failure) => failure.run_id === run_id));
   return {
     code: failures.length === 0 ? 0 : succeeded ? 3 : 1,
     dry_run,
-    agents: feeds.map(({ source }) => source.id),
+    agents: sources.map(({ source }) => source.id),
     indexed_sessions: queued.length,
     extracted_sessions: extracted,
     skipped_sessions: report.unchanged,
@@ -233,6 +249,8 @@ async function summarise(store: Store, report: IngestReport, feeds: Feed[], dry_
     model_usage: { calls: 0, input_tokens: 0, output_tokens: 0 },
     estimate: { sessions: 0, calls: 0, input_tokens: 0 },
     queue_health,
-    ...(feeds.length === 0 && { warning: "No agent's history was found. Point to one with: lerim connect AGENT --path FOLDER" }),
+    ...(sources.length === 0 && {
+      warning: "No agent's history was found. Point to one with: lerim connect AGENT --path FOLDER",
+    }),
   };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
-import { feedOf } from "../../ingest/capture/feeds.js";
+import { connectedSourceOf } from "../../ingest/capture/connected-sources.js";
 import { openScreen, surveyPause } from "../../ingest/capture/unheard.js";
 import { endPause, pausedSince, startPause } from "../../runtime/pause.js";
 import { hasStore } from "../../store/open.js";
@@ -35,8 +35,8 @@ async function survey(since: string, { config, env, store: open }: Context): Pro
   if (!hasStore(config)) return [];
   try {
     const store = await open();
-    const feeds = (await listConnections(store)).map((connection) => feedOf(connection, env));
-    return await surveyPause(store, openScreen(config, env), feeds, since);
+    const sources = (await listConnections(store)).map((connection) => connectedSourceOf(connection, env));
+    return await surveyPause(store, openScreen(config, env), sources, since);
   } catch (error) {
     // Unsurveyed, every turn that may date from the pause is left out.
     if (error instanceof LerimError) return [];

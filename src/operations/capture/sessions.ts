@@ -3,7 +3,7 @@ import { LerimError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { indexableName } from "../../core/redaction/sanitise.js";
 import { unscoped as unscopedScope } from "../../core/scope.js";
-import { findSource } from "../../ingest/capture/feeds.js";
+import { findSource } from "../../ingest/capture/connected-sources.js";
 import { selectExactly } from "../../recall/selection.js";
 import { listSessions, type SessionRow, tallySessions } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";

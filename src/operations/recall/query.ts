@@ -73,7 +73,7 @@ function readersOf(
   }
   const filter: VersionFilter = {
     keys,
-    everyone: asked.kind === "episode",
+    everyone: !scopes || asked.kind === "episode",
     changeKind: asked.change_kind,
     scopes,
     kinds: asked.kind && [asked.kind],

@@ -43,7 +43,8 @@ export const search = operation({
     const { store, config, env } = place;
     const selection = await selectForRecall(place, asked);
     const { scopes, reader } = selection;
-    const agent = asked.agent && ((await import("../../ingest/capture/feeds.js")).findSource(asked.agent)?.id ?? asked.agent);
+    const agent =
+      asked.agent && ((await import("../../ingest/capture/connected-sources.js")).findSource(asked.agent)?.id ?? asked.agent);
     const embedder = await openEmbedder(config, env);
     // In a shared database the workers do this, and a search waits for no writer.
     if (embedder && !store.traits.hasWorkers) await embedLatest(wholeStore(store), embedder);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import type { Project } from "../../core/project.js";
 import { describeScope } from "../../core/scope.js";
-import { findSource } from "../../ingest/capture/feeds.js";
+import { findSource } from "../../ingest/capture/connected-sources.js";
 import { trustEntry } from "../../ingest/capture/vouching.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { editConfig } from "../../runtime/config-edit.js";

@@ -5,7 +5,7 @@ import { type Connection, connectCommand, connectHooks, connectServer, disconnec
 import { type ClientReport, inspectClient } from "../../connect/inspect.js";
 import { type Environment, resolvePath } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
-import { detect, findSource, requireSource } from "../../ingest/capture/feeds.js";
+import { detect, findSource, requireSource } from "../../ingest/capture/connected-sources.js";
 import { currentLauncher } from "../../runtime/launcher.js";
 import { type Adapter, connectAgent, connectList, connectRemove, type Platform } from "../capture/connections.js";
 import type { Context, ResultOf } from "../framework/contract.js";

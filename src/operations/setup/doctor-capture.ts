@@ -1,8 +1,8 @@
 import type { Finding } from "../../connect/findings.js";
 import { plural } from "../../core/text.js";
 import { addSeconds, now } from "../../core/time.js";
+import { connectedSourceOf, detectAll } from "../../ingest/capture/connected-sources.js";
 import { discover } from "../../ingest/capture/discover.js";
-import { detectAll, feedOf } from "../../ingest/capture/feeds.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { listJobs } from "../../store/queue/jobs.js";
 import { type Connection, everConnected, listConnections } from "../../store/sessions/connections.js";
@@ -32,15 +32,15 @@ export async function captureFindings(context: Context): Promise<Finding[]> {
 }
 
 async function sourceFindings(store: Store, connection: Connection, context: Context): Promise<Finding[]> {
-  const feed = feedOf(connection, context.env);
-  const { id, name } = feed.source;
-  if (feed.roots.length === 0) {
+  const connected = connectedSourceOf(connection, context.env);
+  const { id, name } = connected.source;
+  if (connected.roots.length === 0) {
     const remedy = `Say where they are now with lerim connect ${id} --path FOLDER, or run: lerim connect remove ${id}`;
     return [
       { code: "source_missing", severity: "problem", message: `${name}'s sessions are gone from ${connection.path}.`, remedy },
     ];
   }
-  const { found, problems } = await discover(store, feed, {});
+  const { found, problems } = await discover(store, connected, {});
   const findings = problems.map(({ message }): Finding => {
     const remedy = `Check that the file can be read. If ${name} has changed its format, update Lerim.`;
     return { code: "source_unreadable", severity: "problem", message: `${name}: ${message}`, remedy };

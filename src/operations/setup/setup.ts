@@ -8,7 +8,7 @@ import { addPiece, removePiece } from "../../connect/writer.js";
 import { loadConfig } from "../../core/config/config.js";
 import { lerimHome } from "../../core/environment.js";
 import { messageOf } from "../../core/errors.js";
-import { detectAll } from "../../ingest/capture/feeds.js";
+import { detectAll } from "../../ingest/capture/connected-sources.js";
 import { readerModel } from "../../learn/model-access.js";
 import { locateModel } from "../../models/embed-files.js";
 import { pythonStore } from "../../sources/python/home.js";

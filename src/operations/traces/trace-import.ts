@@ -8,7 +8,7 @@ import { cleanText, indexableName, sanitise } from "../../core/redaction/sanitis
 import type { ScopeType } from "../../core/scope.js";
 import type { Session } from "../../core/session.js";
 import { plural } from "../../core/text.js";
-import { findSource } from "../../ingest/capture/feeds.js";
+import { findSource } from "../../ingest/capture/connected-sources.js";
 import { isTrusted } from "../../ingest/capture/vouching.js";
 import { appendTrace } from "../../ingest/traces/append-trace.js";
 import { type ImportedSession, importSession } from "../../ingest/traces/import-trace.js";

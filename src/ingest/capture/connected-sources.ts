@@ -7,7 +7,7 @@ import type { Source } from "../../sources/source.js";
 import type { Connection } from "../../store/sessions/connections.js";
 
 /** A source and the places on this machine where it is read. */
-export interface Feed {
+export interface ConnectedSource {
   source: Source;
   roots: string[];
 }
@@ -34,7 +34,7 @@ export function detectAll(env: Environment): Connection[] {
 }
 
 /** The path from the time of connecting stays in use, since a client may start Lerim without the variable that chose it. */
-export function feedOf({ agent, path, chosen }: Connection, env: Environment): Feed {
+export function connectedSourceOf({ agent, path, chosen }: Connection, env: Environment): ConnectedSource {
   const source = requireSource(agent);
   const defaults = source.defaultRoots(env);
   const roots = chosen && !defaults.includes(path) ? [path] : [...new Set([...defaults, path])];
