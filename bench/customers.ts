@@ -5,7 +5,7 @@ import { OPERATIONS } from "../src/operations/index.js";
 import { openPostgresStore } from "../src/store/postgres/open.js";
 import { partitionOf } from "../src/store/search/partitions.js";
 import { batches, type Store } from "../src/store/store.js";
-import { type Cluster, queryOn } from "../test/postgres.js";
+import { type Cluster, queryOn } from "../test/support/postgres.js";
 import { compared, medianOf, type Row, type Timing, timedHere } from "./timing.js";
 
 const DESK = scopeOf("domain", "desk");

@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Cluster, queryOn } from "../test/postgres.js";
+import { type Cluster, queryOn } from "../test/support/postgres.js";
 import { end, type Fleet, openFleet, ruleOf, submitAll } from "./fleet.js";
 
 const WORKERS = 4;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openPostgresStore } from "../src/store/postgres/open.js";
-import { type Cluster, queryOn } from "../test/postgres.js";
+import { type Cluster, queryOn } from "../test/support/postgres.js";
 import { end, type Fleet, openFleet, ruleOf, submitAll } from "./fleet.js";
 
 export interface Forgetting {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type Cluster, queryOn } from "../test/postgres.js";
+import { type Cluster, queryOn } from "../test/support/postgres.js";
 import { end, openFleet, submitAll } from "./fleet.js";
 
 export interface Throughput {

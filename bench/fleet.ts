@@ -7,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Cluster, freePort, queryOn } from "../test/postgres.js";
+import { type Cluster, freePort, queryOn } from "../test/support/postgres.js";
 import { seededRandom } from "./synthetic.js";
 import { CLI } from "./timing.js";
 

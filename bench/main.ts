@@ -8,7 +8,7 @@ import { messageOf } from "../src/core/errors.js";
 import { openEmbedder } from "../src/models/embed.js";
 import { locateModel } from "../src/models/embed-files.js";
 import { STAGES } from "../src/store/tables.js";
-import { type Cluster, startCluster } from "../test/postgres.js";
+import { type Cluster, startCluster } from "../test/support/postgres.js";
 import { withCache } from "./cached-embedder.js";
 import { measureCustomers } from "./customers.js";
 import { measureFaults } from "./fleet-faults.js";

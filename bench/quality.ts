@@ -13,7 +13,7 @@ import { saveScope } from "../src/store/scopes.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
 import type { Store } from "../src/store/store.js";
 import type { Stage } from "../src/store/tables.js";
-import { queryOn } from "../test/postgres.js";
+import { queryOn } from "../test/support/postgres.js";
 import type { GoldQuestion, Haystack } from "./haystacks.js";
 
 /** The most that `lerim search --limit` gives. */

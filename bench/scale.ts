@@ -10,7 +10,7 @@ import { saveScope } from "../src/store/scopes.js";
 import { setVectorModel } from "../src/store/search/indexes.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
 import type { Store } from "../src/store/store.js";
-import { queryOn } from "../test/postgres.js";
+import { queryOn } from "../test/support/postgres.js";
 import { storedBytes } from "./fleet-throughput.js";
 import { seededRandom, syntheticEmbedder, zipfText } from "./synthetic.js";
 import { compared, medianOf, type Row, type Timing, timedHere } from "./timing.js";

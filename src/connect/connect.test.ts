@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { scratchEnvironment, scratchFolder, writeFile } from "../../test/scratch.js";
+import { scratchEnvironment, scratchFolder, writeFile } from "../../test/support/scratch.js";
 import { lastingPath, shellCommand, shellWords } from "../runtime/launcher.js";
 import { CLIENTS, clientNamed, isInstalled } from "./clients.js";
 import { connectHooks, connectServer, disconnect } from "./connect.js";

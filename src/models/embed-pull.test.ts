@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { scratchEnvironment, writeFile } from "../../test/scratch.js";
+import { scratchEnvironment, writeFile } from "../../test/support/scratch.js";
 import { loadConfig } from "../core/config/config.js";
 import { openEmbedder } from "./embed.js";
 import { pullModel } from "./embed-pull.js";

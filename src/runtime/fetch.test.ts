@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { CLI } from "../../test/lerim.js";
-import { scratchFolder } from "../../test/scratch.js";
+import { CLI } from "../../test/support/lerim.js";
+import { scratchFolder } from "../../test/support/scratch.js";
 import { fetchOutside } from "./fetch.js";
 
 /** A proxy on loopback that answers by itself, and notes what it was asked for. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { scratchFolder } from "../../test/scratch.js";
+import { scratchFolder } from "../../test/support/scratch.js";
 import { openSqlite } from "../runtime/sqlite.js";
 import { rows, tablesOf, withDatabase } from "./database.js";
 

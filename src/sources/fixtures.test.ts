@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { copyStore, readStore } from "../../test/sources.js";
+import { copyStore, readStore } from "../../test/support/sources.js";
 import { LerimError } from "../core/errors.js";
 import { SOURCES } from "./index.js";
 

@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { jsonLines, scratchFolder, writeFile } from "../../test/scratch.js";
+import { jsonLines, scratchFolder, writeFile } from "../../test/support/scratch.js";
 import { LIMITS } from "../core/limits.js";
 import { parseJsonLines, readJsonLines } from "./json-lines.js";
 

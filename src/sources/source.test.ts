@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { jsonLines, scratchFolder, writeFile } from "../../test/scratch.js";
-import { copyStore, humanMessages, readStore, sourceNamed } from "../../test/sources.js";
+import { jsonLines, scratchFolder, writeFile } from "../../test/support/scratch.js";
+import { copyStore, humanMessages, readStore, sourceNamed } from "../../test/support/sources.js";
 import { openSqlite } from "../runtime/sqlite.js";
 import { SOURCES } from "./index.js";
 

@@ -1,7 +1,7 @@
 // What the rest of Lerim may expect of either engine.
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { scratchStore } from "../../test/engine.js";
+import { scratchStore } from "../../test/support/engine.js";
 import { scopeOf } from "../core/scope.js";
 import { addSpend, spendSince } from "./queue/spend.js";
 import { listScopes, saveScope } from "./scopes.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { seededRandom } from "../../bench/synthetic.js";
-import { scratchStore } from "../../test/engine.js";
+import { scratchStore } from "../../test/support/engine.js";
 import { nearestBySign } from "./search/vector-math.js";
 
 const bitsOf = (word) => (word >>> 0).toString(2).replaceAll("0", "").length;

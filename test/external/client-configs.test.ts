@@ -9,8 +9,8 @@ import { connectServer, disconnect } from "../../src/connect/connect.js";
 import { inspectClient } from "../../src/connect/inspect.js";
 import { mutated } from "../faults/mutate.js";
 import { pieces } from "../redaction/pieces.js";
-import { scratchEnvironment, writeFile } from "../scratch.js";
-import { shared } from "../shared.js";
+import { scratchEnvironment, writeFile } from "../support/scratch.js";
+import { shared } from "../support/shared.js";
 
 const cases = JSON.parse(readFileSync(shared("corpus/configs/cases.json"), "utf8"));
 const launcher = { node: "/opt/my node/bin/node", script: "C:\\Lérim\\dist\\cli.js" };

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { machine } from "../lerim.js";
-import { shared } from "../shared.js";
+import { machine } from "../support/lerim.js";
+import { shared } from "../support/shared.js";
 
 describe.each(readdirSync(shared("corpus/clients")))("the store that %s wrote", (client) => {
   it("gives its sessions, the plain rules in them, and nothing else", () => {

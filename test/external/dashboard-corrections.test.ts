@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { corrector, JEST, MOCHA, NPM, PNPM, VITEST } from "../corrector.js";
-import { writeFile } from "../scratch.js";
-import { serve } from "../served.js";
+import { corrector, JEST, MOCHA, NPM, PNPM, VITEST } from "../support/corrector.js";
+import { writeFile } from "../support/scratch.js";
+import { serve } from "../support/served.js";
 import { launch, open, seriousViolations } from "./browser.js";
 
 const PATIENT = { timeout: 60_000 };

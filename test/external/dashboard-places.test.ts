@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { repository, type Said, writeClaudeSession } from "../histories.js";
-import { writeFile } from "../scratch.js";
-import { quietMachine, serve } from "../served.js";
+import { repository, type Said, writeClaudeSession } from "../support/histories.js";
+import { writeFile } from "../support/scratch.js";
+import { quietMachine, serve } from "../support/served.js";
 import { launch, open } from "./browser.js";
 
 const PATIENT = { timeout: 60_000 };

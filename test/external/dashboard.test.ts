@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { repository, writeClaudeSession } from "../histories.js";
-import { writeFile } from "../scratch.js";
-import { quietMachine, serve } from "../served.js";
-import { ticket } from "../traces.js";
+import { repository, writeClaudeSession } from "../support/histories.js";
+import { writeFile } from "../support/scratch.js";
+import { quietMachine, serve } from "../support/served.js";
+import { ticket } from "../support/traces.js";
 import { launch, open, seriousViolations } from "./browser.js";
 
 const RULE = "Never edit the generated files by hand.";

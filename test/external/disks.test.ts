@@ -3,9 +3,9 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { RULE, said } from "../full-home.js";
-import { writeClaudeSession } from "../histories.js";
-import { CLI, machine } from "../lerim.js";
+import { RULE, said } from "../support/full-home.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { CLI, machine } from "../support/lerim.js";
 
 /** Runs shell lines in which `lerim` is the program, and gives each one's exit status and output. */
 function onOwnMounts(lerim, lines: string[]) {

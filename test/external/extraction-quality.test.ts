@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { CLI } from "../lerim.js";
-import { shared } from "../shared.js";
+import { CLI } from "../support/lerim.js";
+import { shared } from "../support/shared.js";
 
 // The floors are two records below the figures in docs/reading.md.
 it("keeps the local extractor's quality on the workflow traces", { timeout: 600_000 }, () => {

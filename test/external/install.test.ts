@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { git, repository } from "../histories.js";
-import { scratchFolder, writeFile } from "../scratch.js";
+import { git, repository } from "../support/histories.js";
+import { scratchFolder, writeFile } from "../support/scratch.js";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 const INSTALL_MILLISECONDS = 600_000;

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { chmodSync, cpSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { machine } from "../lerim.js";
-import { shared } from "../shared.js";
+import { machine } from "../support/lerim.js";
+import { shared } from "../support/shared.js";
 
 const EXPECTED = JSON.parse(readFileSync(shared("corpus/python-home/expected.json"), "utf8"));
 const filesOf = (folder) => (readdirSync(folder, { recursive: true }) as string[]).map((name) => join(folder, name));

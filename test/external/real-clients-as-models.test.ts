@@ -11,9 +11,9 @@ import { DRIVERS } from "../../src/verify/drivers.js";
 import { DIALECTS } from "../../src/verify/model-dialects.js";
 import { runProgram } from "../../src/verify/process.js";
 import { scratchHome } from "../../src/verify/scratch-home.js";
-import { CLI } from "../lerim.js";
-import { configuredModel, modelServer, question } from "../model-server.js";
-import { scratchFolder, writeFile } from "../scratch.js";
+import { CLI } from "../support/lerim.js";
+import { configuredModel, modelServer, question } from "../support/model-server.js";
+import { scratchFolder, writeFile } from "../support/scratch.js";
 
 const OK = { quote: "ok" };
 const LOGIN = {

@@ -13,10 +13,10 @@ import { DRIVERS } from "../../src/verify/drivers.js";
 import { runProgram } from "../../src/verify/process.js";
 import { scratchHome } from "../../src/verify/scratch-home.js";
 import { startScriptedModel } from "../../src/verify/scripted-model.js";
-import { writeClaudeSession } from "../histories.js";
-import { CLI } from "../lerim.js";
-import { adding } from "../reader.js";
-import { scratchFolder, writeFile } from "../scratch.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { CLI } from "../support/lerim.js";
+import { adding } from "../support/reader.js";
+import { scratchFolder, writeFile } from "../support/scratch.js";
 
 const HABIT = adding("Open every pull request as a draft.", ["open it as a draft"], { applies: { always: true } });
 const CLOSING = "The root cause was that the proxy closes idle requests. Never deploy without the keepalive flag.";

@@ -10,8 +10,8 @@ import { DRIVERS } from "../../src/verify/drivers.js";
 import { runProgram } from "../../src/verify/process.js";
 import { scratchHome } from "../../src/verify/scratch-home.js";
 import { startScriptedModel } from "../../src/verify/scripted-model.js";
-import { CLI } from "../lerim.js";
-import { scratchFolder, writeFile } from "../scratch.js";
+import { CLI } from "../support/lerim.js";
+import { scratchFolder, writeFile } from "../support/scratch.js";
 
 const RULES = {
   file: "The ledger file is a snapshot.",

@@ -13,9 +13,9 @@ import { findProgram, runProgram } from "../../src/verify/process.js";
 import { scratchHome } from "../../src/verify/scratch-home.js";
 import { startScriptedModel } from "../../src/verify/scripted-model.js";
 import { supportTable } from "../../src/verify/support-table.js";
-import { CLI } from "../lerim.js";
-import { scratchFolder, writeFile } from "../scratch.js";
-import { addsRules } from "../scripted-provider.js";
+import { CLI } from "../support/lerim.js";
+import { scratchFolder, writeFile } from "../support/scratch.js";
+import { addsRules } from "../support/scripted-provider.js";
 
 const LIMITS = { seconds: 300, budgetUsd: 1 };
 const PATIENCE = 1_800_000;

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
-import { writeFile } from "../scratch.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { writeFile } from "../support/scratch.js";
 
 const RULE = "Never run migrations against staging on Fridays.";
 

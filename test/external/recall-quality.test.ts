@@ -3,8 +3,8 @@ import { type Haystack, longMemEval } from "../../bench/haystacks.js";
 import { measureQuality } from "../../bench/quality.js";
 import { loadConfig } from "../../src/core/config/config.js";
 import { openEmbedder } from "../../src/models/embed.js";
-import { scratchEnvironment } from "../scratch.js";
-import { modelsFolder, shared } from "../shared.js";
+import { scratchEnvironment } from "../support/scratch.js";
+import { modelsFolder, shared } from "../support/shared.js";
 
 const dev = [...longMemEval(shared("eval/retrieval/longmemeval-s"))].filter(({ split }) => split === "dev");
 

@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { scratchFolder, writeFile } from "../scratch.js";
-import { bodies, RULE, searchCases, searcher } from "../search-cases.js";
-import { modelsFolder } from "../shared.js";
+import { scratchFolder, writeFile } from "../support/scratch.js";
+import { bodies, RULE, searchCases, searcher } from "../support/search-cases.js";
+import { modelsFolder } from "../support/shared.js";
 
 const vars = { LERIM_MODELS_DIR: modelsFolder() };
 const PARAPHRASE = "Is it fine to migrate the pre-production database just before the weekend?";

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { scratchEnvironment } from "../scratch.js";
-import { shared } from "../shared.js";
-import { copyStore, humanMessages, readStore, sourceNamed } from "../sources.js";
+import { scratchEnvironment } from "../support/scratch.js";
+import { shared } from "../support/shared.js";
+import { copyStore, humanMessages, readStore, sourceNamed } from "../support/sources.js";
 
 const expectation = (...parts) => JSON.parse(readFileSync(shared("corpus", ...parts, "expected.json"), "utf8"));
 const subagentsOf = (session) => [...new Set(session.turns.flatMap(({ metadata }) => metadata?.subagent ?? []))];

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
-import { corrector, JEST, MOCHA, NPM, PNPM, VITEST } from "../corrector.js";
-import { CLI } from "../lerim.js";
+import { corrector, JEST, MOCHA, NPM, PNPM, VITEST } from "../support/corrector.js";
+import { CLI } from "../support/lerim.js";
 
 /** The program in a real terminal, which util-linux's `script` provides. Each key is typed once its cue has been printed. */
 async function atTerminal(

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { readTraceFile, readTraceText } from "../../src/sources/traces/read.js";
 import { normalisedText } from "../../src/sources/traces/shapes/normalised.js";
-import { shared } from "../shared.js";
+import { shared } from "../support/shared.js";
 
 const expectations = JSON.parse(readFileSync(shared("corpus/traces/expected.json"), "utf8"));
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { shared } from "../shared.js";
-import { library } from "../traces.js";
+import { shared } from "../support/shared.js";
+import { library } from "../support/traces.js";
 
 it.each(["coding", "workflows"])("imports every labelled %s session, in its own format", async (set) => {
   const { lerim } = library();

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { said, withStore } from "../full-home.js";
-import { writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
+import { said, withStore } from "../support/full-home.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
 import { LONG, launch, wordFor } from "./processes.js";
 
 const SECONDS = LONG ? 60 : 3;

@@ -1,10 +1,10 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { RULE, said, withStore } from "../full-home.js";
-import { writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
-import { writeFile } from "../scratch.js";
+import { RULE, said, withStore } from "../support/full-home.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { writeFile } from "../support/scratch.js";
 
 function learnt() {
   const lerim = machine();

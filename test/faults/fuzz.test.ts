@@ -12,7 +12,7 @@ import { rehearse } from "../../src/store/store.js";
 import { readExport } from "../../src/transfer/export-file.js";
 import { importLines } from "../../src/transfer/import-lines.js";
 import { pieces } from "../redaction/pieces.js";
-import { scratchEnvironment, scratchFolder, writeFile } from "../scratch.js";
+import { scratchEnvironment, scratchFolder, writeFile } from "../support/scratch.js";
 import { expectNoCrash, mutated } from "./mutate.js";
 import { LONG } from "./processes.js";
 

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { withDatabase } from "../../src/sources/database.js";
-import { said } from "../full-home.js";
-import { writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
 import { pieces } from "../redaction/pieces.js";
-import { writeFile } from "../scratch.js";
+import { said } from "../support/full-home.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { writeFile } from "../support/scratch.js";
 import { LONG, launch, submission, wordFor } from "./processes.js";
 
 const KILLS_EACH = LONG ? 40 : 2;

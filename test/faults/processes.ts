@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { CLI } from "../lerim.js";
-import { jsonLines } from "../scratch.js";
+import { CLI } from "../support/lerim.js";
+import { jsonLines } from "../support/scratch.js";
 
 /** `npm run test:faults` sets this, for the figures in docs/faults.md. */
 export const LONG = process.env.LERIM_LONG_FAULTS === "1";

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { randomId } from "../../src/core/hash.js";
-import { machine } from "../lerim.js";
-import { queryOn } from "../postgres.js";
-import { scratchFolder } from "../scratch.js";
+import { machine } from "../support/lerim.js";
+import { queryOn } from "../support/postgres.js";
+import { scratchFolder } from "../support/scratch.js";
 
 const REMEMBER = ["remember", "Never ship 寿司 on Fridays.", "--in", "domain:shop"];
 

@@ -1,8 +1,8 @@
 import { expect, it, onTestFinished } from "vitest";
 import { openFleet } from "../../bench/fleet.js";
 import { wreak } from "../../bench/fleet-faults.js";
-import { startCluster } from "../postgres.js";
-import { scratchFolder } from "../scratch.js";
+import { startCluster } from "../support/postgres.js";
+import { scratchFolder } from "../support/scratch.js";
 
 // `npm run bench -- fleet-faults` does the same with 10,000 traces.
 it("gives each acknowledged trace its effect once, while workers and servers are killed and the database crashes", async () => {

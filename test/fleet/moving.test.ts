@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, it } from "vitest";
-import { writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
-import { scratchFolder } from "../scratch.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { scratchFolder } from "../support/scratch.js";
 
 const RELEASED = resolve(import.meta.dirname, "../../fixtures/released");
 const onFile = () => machine(scratchFolder(), { LERIM_DATABASE_URL: "" });

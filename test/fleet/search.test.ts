@@ -5,10 +5,10 @@ import { locomo } from "../../bench/haystacks.js";
 import { measureQuality } from "../../bench/quality.js";
 import { loadConfig } from "../../src/core/config/config.js";
 import { openEmbedder } from "../../src/models/embed.js";
-import { machine } from "../lerim.js";
-import { scratchEnvironment, scratchFolder, writeFile } from "../scratch.js";
-import { modelsFolder, shared } from "../shared.js";
-import { RULE, ticket } from "../traces.js";
+import { machine } from "../support/lerim.js";
+import { scratchEnvironment, scratchFolder, writeFile } from "../support/scratch.js";
+import { modelsFolder, shared } from "../support/shared.js";
+import { RULE, ticket } from "../support/traces.js";
 
 it("finds the labelled passages as often as SQLite does, by keywords and with vectors", async () => {
   const env = scratchEnvironment({ vars: { LERIM_MODELS_DIR: modelsFolder() } });

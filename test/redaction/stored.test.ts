@@ -3,9 +3,9 @@ import { expect, it } from "vitest";
 import { underProfile } from "../../src/core/redaction/personal.js";
 import { redact } from "../../src/core/redaction/redact.js";
 import { toolCall } from "../../src/sources/tool-turns.js";
-import { writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
-import { writeFile } from "../scratch.js";
+import { writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { writeFile } from "../support/scratch.js";
 
 const chat = (content) => JSON.stringify({ messages: [{ role: "customer", content }] });
 const submit = async (lerim, trace_text, more = {}) =>

@@ -1,6 +1,6 @@
 // Every operation that a limited token may call is tried on a scope with customers, naming none and naming another.
 import { expect, it } from "vitest";
-import { desk, SHOP } from "../desk.js";
+import { desk, SHOP } from "../support/desk.js";
 import { CASES } from "./cases.js";
 
 const THEIRS = /okapi/i;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { repository, writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
-import { jsonLines, writeFile } from "../scratch.js";
-import { quietMachine, serve } from "../served.js";
+import { repository, writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { jsonLines, writeFile } from "../support/scratch.js";
+import { quietMachine, serve } from "../support/served.js";
 
 /** The ids and names of things in some scopes. */
 export interface Target {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { onPostgres } from "../engine.js";
-import { repository, writeClaudeSession } from "../histories.js";
-import { machine } from "../lerim.js";
-import { quietMachine, serve } from "../served.js";
+import { onPostgres } from "../support/engine.js";
+import { repository, writeClaudeSession } from "../support/histories.js";
+import { machine } from "../support/lerim.js";
+import { quietMachine, serve } from "../support/served.js";
 import { headersOf } from "./stores.js";
 
 const RULE = "Never edit the generated files by hand.";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { scratchFolder, writeFile } from "../../../test/scratch.js";
+import { scratchFolder, writeFile } from "../../../test/support/scratch.js";
 import { mistakesIn } from "./mistakes.js";
 
 const mistakes = (toml) => mistakesIn(writeFile(join(scratchFolder(), "config.toml"), toml));

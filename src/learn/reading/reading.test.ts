@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { adding, quoting, scopeToRead } from "../../../test/reader.js";
+import { adding, quoting, scopeToRead } from "../../../test/support/reader.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { submitPage } from "./by-agent.js";
 import { undoReading } from "./undo.js";

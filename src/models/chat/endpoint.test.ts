@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
-import { completion, configuredModel, modelServer, question } from "../../../test/model-server.js";
-import { scratchEnvironment } from "../../../test/scratch.js";
+import { completion, configuredModel, modelServer, question } from "../../../test/support/model-server.js";
+import { scratchEnvironment } from "../../../test/support/scratch.js";
 import { providerOf } from "./providers.js";
 
 const KEY = "made-up-key";

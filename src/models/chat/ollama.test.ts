@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { completion, configuredModel, modelServer, question } from "../../../test/model-server.js";
+import { completion, configuredModel, modelServer, question } from "../../../test/support/model-server.js";
 
 const facts = (name, length) => ({
   details: {},

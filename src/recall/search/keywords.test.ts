@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { scratchStore } from "../../../test/engine.js";
+import { scratchStore } from "../../../test/support/engine.js";
 import { highest, lookUp } from "./keywords.js";
 import { termsOf } from "./terms.js";
 

@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { git, repository } from "../../../test/histories.js";
-import { scratchFolder, writeFile } from "../../../test/scratch.js";
+import { git, repository } from "../../../test/support/histories.js";
+import { scratchFolder, writeFile } from "../../../test/support/scratch.js";
 import { breaks, fitOf } from "./match.js";
 import { toolUseOf } from "./tool-use.js";
 

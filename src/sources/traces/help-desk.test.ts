@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { jsonLines } from "../../../test/scratch.js";
+import { jsonLines } from "../../../test/support/scratch.js";
 import { readTraceText } from "./read.js";
 import { parseRoleMap } from "./roles.js";
 

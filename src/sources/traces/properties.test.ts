@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { jsonLines } from "../../../test/scratch.js";
+import { jsonLines } from "../../../test/support/scratch.js";
 import { LerimError } from "../../core/errors.js";
 import { sanitise } from "../../core/redaction/sanitise.js";
 import { readTraceText } from "./read.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { jsonLines, scratchFolder, writeFile } from "../../../test/scratch.js";
+import { jsonLines, scratchFolder, writeFile } from "../../../test/support/scratch.js";
 import { readTraceFile, readTraceText } from "./read.js";
 import { parseRoleMap } from "./roles.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { scratchStore } from "../../../test/engine.js";
+import { scratchStore } from "../../../test/support/engine.js";
 import { addSeconds, now } from "../../core/time.js";
 import { completeJob, enqueue, failJob, LEASE_SECONDS, leaseJob, listJobs, recoverJobs } from "./jobs.js";
 import { takeLock } from "./locks.js";

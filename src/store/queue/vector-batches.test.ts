@@ -1,5 +1,5 @@
 import { expect, it, vi } from "vitest";
-import { scratchStore } from "../../../test/engine.js";
+import { scratchStore } from "../../../test/support/engine.js";
 import { scopeOf } from "../../core/scope.js";
 import { capture } from "../../ingest/capture/capture.js";
 import { fillVectors } from "../../ingest/vectors.js";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { adding, scopeToRead } from "../../../test/reader.js";
+import { adding, scopeToRead } from "../../../test/support/reader.js";
 import { keywords } from "../../text/words.js";
 import { hasStaleIndexes } from "../upgrade.js";
 import { refreshStaleIndexes } from "./stale-indexes.js";

@@ -1,7 +1,7 @@
 import { existsSync, linkSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, it, vi } from "vitest";
-import { scratchFolder } from "../../../test/scratch.js";
+import { scratchFolder } from "../../../test/support/scratch.js";
 import { scopeOf } from "../../core/scope.js";
 import { listScopes, saveScope } from "../scopes.js";
 import { openSqliteStore } from "./open.js";

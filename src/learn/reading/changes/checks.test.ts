@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { adding, quoting, scopeToRead } from "../../../../test/reader.js";
+import { adding, quoting, scopeToRead } from "../../../../test/support/reader.js";
 
 async function verdictOn(turns, change, profile = "coding") {
   const { say, submit, records } = await scopeToRead(profile);

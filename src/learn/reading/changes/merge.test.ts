@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { adding, scopeToRead } from "../../../../test/reader.js";
+import { adding, scopeToRead } from "../../../../test/support/reader.js";
 
 async function withRecords(...changes) {
   const reader = await scopeToRead();

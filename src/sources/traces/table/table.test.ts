@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { scratchFolder, writeFile } from "../../../../test/scratch.js";
+import { scratchFolder, writeFile } from "../../../../test/support/scratch.js";
 import { readTraceFile, readTraceText } from "../read.js";
 import { redactPayload } from "../submissions/redact-payload.js";
 import { columnMapOf } from "./columns.js";
