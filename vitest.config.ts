@@ -24,7 +24,7 @@ const ON_BOTH_ENGINES = [
   "scopes/customers",
   "scopes/project-merge",
   "scopes/projects",
-  "support/team",
+  "scopes/team",
   "traces/opentelemetry",
   "traces/trace-submissions",
 ].join();

@@ -5,9 +5,9 @@ import { promisify } from "node:util";
 import { describe, expect, it, vi } from "vitest";
 import { hashPhrase } from "../../src/core/forgetting/phrases.js";
 import { digest } from "../../src/core/hash.js";
-import { onSqlite } from "./engine.js";
-import { CLI } from "./lerim.js";
-import { type Laptop, laptop, listen, REMOTES, SHOP, team, teamServer, wire } from "./team.js";
+import { onSqlite } from "../support/engine.js";
+import { CLI } from "../support/lerim.js";
+import { type Laptop, laptop, listen, REMOTES, SHOP, team, teamServer, wire } from "../support/team.js";
 
 const FRIDAYS = "Never run database migrations against the zanzibar cluster on Fridays.";
 const TABS = "Always use tabs to indent code in this repository.";
