@@ -2,13 +2,13 @@ import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { scopeOfPartition } from "./search/partitions.js";
 import type { Store } from "./store.js";
 
-/** Whom a store is used for. */
+/** The caller on whose behalf a store is used: the owner, or the holder of a token. */
 export interface Actor {
-  /** The token's. The owner has none. */
+  /** The token's name. Absent for the owner. */
   name?: string;
-  /** The ids of its scopes, unless it has all. */
+  /** The ids of the scopes that the caller may see. Absent means all scopes. */
   scopes?: string[];
-  /** The customers whose records and conversations it sees beside the shared ones, unless it may see any. */
+  /** The customers whose records and conversations the caller sees, as well as the shared ones. Absent means any customer. */
   customers?: string[];
 }
 
@@ -17,8 +17,9 @@ interface ActingStore extends Store {
 }
 
 /**
- * The store as one caller has it. Changes carry its name, and the queries for records, sessions, scopes and what hangs on them
- * find nothing outside its scopes, nor of another customer. So a foreign id is a missing id, with no check at each place that takes one.
+ * A view of the store for one caller. Changes are logged under the caller's name, and queries for records, sessions, scopes and
+ * their child rows return nothing from other scopes or customers. An id that the caller may not see thus looks like a missing id,
+ * and operations need no access check of their own.
  */
 export function actingFor(actor: Actor, store: Store): Store {
   const whole = wholeStore(store);
@@ -41,17 +42,17 @@ export function actingFor(actor: Actor, store: Store): Store {
   return acting;
 }
 
-/** For upkeep, which would take the other scopes' rows for gone. Nothing read from it may reach the caller. */
+/** The unrestricted store, for upkeep that would mistake hidden rows for deleted ones. Never return its rows to the caller. */
 export function wholeStore(store: ActingStore): Store {
   return store.acting?.whole ?? store;
 }
 
-/** The same caller's store, with these customers in view, or with any. */
+/** The same caller's store, restricted to these customers. Without `customers`, any customer is visible. */
 export function withCustomers(store: ActingStore, customers?: string[]): Store {
   return store.acting || customers ? actingFor({ ...store.acting?.actor, customers }, store) : store;
 }
 
-/** The customers that the store is kept to, if it is. */
+/** The customers that the store is restricted to, or undefined if any customer is visible. */
 export function customersInView(store: ActingStore): string[] | undefined {
   return store.acting?.actor.customers;
 }
@@ -62,7 +63,7 @@ export function isSharedOr(column: string, customers: string[]): RawBuilder<SqlB
   return customers.length > 0 ? sql`(${id} is null or ${id} in (${sql.join(customers)}))` : sql`${id} is null`;
 }
 
-/** A query of sessions, kept to the store's scopes and customers. */
+/** Restricts a query on `sessions` to the caller's scopes and customers. */
 export function confinedSessions<Query extends { where(...condition: never[]): unknown }>(store: Store, query: Query): Query {
   const { scopes, customers } = (store as ActingStore).acting?.actor ?? {};
   const conditions = [
@@ -76,12 +77,12 @@ export function actorName(store: ActingStore): string | null {
   return store.acting?.actor.name ?? null;
 }
 
-/** The scopes that the store is kept to, if it is. */
+/** The ids of the scopes that the store is restricted to, or undefined if it is unrestricted. */
 export function confinement(store: ActingStore): string[] | undefined {
   return store.acting?.actor.scopes;
 }
 
-/** A query, kept to the store's scopes by the column that holds a scope's id. */
+/** Restricts a query to the caller's scopes. `column` is the column that holds the scope id. */
 export function confined<Column extends string, Query extends { where(column: Column, is: "in", ids: string[]): unknown }>(
   store: Store,
   column: Column,

@@ -10,8 +10,8 @@ import { type SessionHeader, saveSessionHeader } from "./sessions/sessions.js";
 import type { Indexed, Store } from "./store.js";
 
 /**
- * The index partitions that a search of these scopes reads. A caller that may see any customer gets all of their conversations,
- * but their records only by naming one.
+ * The index partitions to search for these scopes. If the store is not restricted to named customers, the search covers every
+ * customer's conversations, but only the shared records.
  */
 export async function partitionsInView(
   store: Store,
@@ -26,7 +26,7 @@ export async function partitionsInView(
   return [...scopes, ...served.flatMap(own)];
 }
 
-/** Those of the scopes, or of all, that hold a conversation or a record of one of these customers, or of any. */
+/** The ids of the scopes that hold a session or record of one of `customers`. An undefined list means any scope, or customer. */
 export async function scopesWithCustomers(store: Store, scopes: string[] | undefined, customers?: string[]): Promise<string[]> {
   if (customers?.length === 0) return [];
   const holds = (table: string): RawBuilder<SqlBool> => {
@@ -38,7 +38,7 @@ export async function scopesWithCustomers(store: Store, scopes: string[] | undef
   return (await found.execute()).map(({ scope_id }) => scope_id);
 }
 
-/** Makes a stored session, and its episode, a customer's. */
+/** Assigns a stored session and its episode record to a customer. */
 export async function assignSession(store: Store, key: number, user_id: string): Promise<void> {
   const { db } = store;
   await db.updateTable("sessions").set({ user_id }).where("key", "=", key).execute();
@@ -50,7 +50,7 @@ export async function assignSession(store: Store, key: number, user_id: string):
 export async function assignRecord(store: Store, id: string, user_id: string): Promise<void> {
   const { db } = store;
   await db.deleteFrom("feed_entries").where("record_id", "=", id).execute();
-  // A customer's record is never compared with shared ones, whose briefs would name it.
+  // Drop its conflicts: a conflict with a shared record would put this customer's record id in everyone's brief.
   for (const side of ["record_id", "other_id"] as const) await db.deleteFrom("conflicts").where(side, "=", id).execute();
   await reindexRecords(
     store,
@@ -62,7 +62,7 @@ export async function markAsStaffs({ db }: Store, id: string): Promise<void> {
   await db.updateTable("records").set({ whose: "staff" }).where("record_id", "=", id).execute();
 }
 
-/** Points some quotes of a session at a new one that holds nothing else. */
+/** Moves these quotes from a session to a new, empty placeholder session, so that they survive the original's erasure. */
 export async function detachQuotes(
   store: Store,
   { key, scope_id, agent, profile, session_id: former }: SessionHeader,

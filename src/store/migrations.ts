@@ -3,7 +3,7 @@ import { LerimError } from "../core/errors.js";
 import { addSeconds, now } from "../core/time.js";
 import type { Store } from "./store.js";
 
-/** The parts of the schema that an engine spells its own way. */
+/** The parts of the schema whose SQL differs between engines. */
 export interface Spelling {
   /** A column definition for a generated key that is never reused. */
   key: string;
@@ -15,7 +15,7 @@ export interface Spelling {
 
 export type Migration = (spell: Spelling) => string;
 
-/** Each runs once, in order. One that was released never changes: add another. */
+/** Each migration runs once, in order. Never edit a released one: add another. */
 export const MIGRATIONS: Migration[] = [
   ({ key, keywordIndex, vectorIndex }) => `
     create table scopes (
@@ -121,9 +121,9 @@ export const MIGRATIONS: Migration[] = [
       created_by text);
     alter table versions add column changed_by text;
     alter table feedback add column changed_by text`,
-  // Sessions are read once more, for the marks of programs' prompts and the clues to their projects. What was submitted into a
-  // `user` scope has no source to read, so it is marked here, unless it gave a served record and so was a person's import.
-  // No date stays in the future.
+  // Sightings are reset so that every session is read again, to mark prompts sent by programs and to collect project clues. A
+  // trace submitted to a `user` scope has no source to reread, so its turns are marked unvouched here, unless it produced a
+  // served record, which shows that a person imported it. Dates in the future are reset.
   ({ key }) => `
     create table project_clues (kind text not null, value text not null, scope_id text not null, primary key (kind, value, scope_id));
     create index project_clues_by_scope on project_clues (scope_id, kind);
@@ -175,7 +175,8 @@ export const MIGRATIONS: Migration[] = [
     update evidence set at = (select captured_at from sessions where key = session_key) where at > '${addSeconds(now(), 300)}';
     update records set said_at = updated_at, valid_from = case when valid_from > updated_at then updated_at else valid_from end
       where said_at > '${addSeconds(now(), 300)}' and origin in ('local', 'model')`,
-  // Only a trace can be with a customer. Which were depends on their profiles, so code decides (`learn/upgrade.ts`).
+  // Only imported traces can belong to a customer, and that depends on their profile. The candidates go into `session_backlog`
+  // for `learn/upgrade.ts` to decide.
   () => `
     alter table scopes add column profile text;
     alter table sessions add column user_id text;
@@ -209,7 +210,7 @@ export const MIGRATIONS: Migration[] = [
     create index injections_with_text on injections (at) where text is not null`,
 ];
 
-/** Brings the schema up to date, whole or not at all. A store that has an older one is backed up first. */
+/** Brings the schema up to date in one transaction. A store with an older schema is backed up first. */
 export async function migrate(store: Store, spelling: Spelling, backUp: () => void, migrations = MIGRATIONS): Promise<void> {
   await sql`create table if not exists migrations (number integer primary key, applied_at text not null)`.execute(store.db);
   const found = await versionOf(store, migrations.length);
@@ -237,7 +238,7 @@ export async function versionOf({ db }: Store, known: number): Promise<number> {
   throw new LerimError("store_unavailable", message);
 }
 
-/** When the store was first made, which all its backups share. */
+/** When the store was created. Its backups have the same value. */
 export async function createdAt({ db }: Store): Promise<string | undefined> {
   return (await db.selectFrom("migrations").select("applied_at").where("number", "=", 1).executeTakeFirst())?.applied_at;
 }

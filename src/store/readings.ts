@@ -12,7 +12,7 @@ export type PageRow = Selectable<Tables["reading_pages"]>;
 export interface UnreadFilter {
   scopes?: string[];
   keys?: number[];
-  /** Only those that a model may read unasked by this time. */
+  /** Only the sessions that are due, by this time, for automatic reading by the configured model. */
   dueBy?: string;
 }
 
@@ -38,7 +38,7 @@ export async function listUnread(store: Store, { keys, ...filter }: UnreadFilter
   return found.flat();
 }
 
-/** By scope, how many sessions hold words of a person's that no reader has read. */
+/** For each scope, the number of sessions with user turns that no reader has read. */
 export async function tallyUnread(store: Store, scopes: string[] | undefined): Promise<Map<string, number>> {
   const rows = await unread(store, { scopes }, "user")
     .select((eb) => ["scope_id", eb.fn.countAll<number>().as("count")])
@@ -62,7 +62,7 @@ function unread(store: Store, { scopes, dueBy }: UnreadFilter, speaker?: "user")
   return query;
 }
 
-/** Counts a session as read up to a turn. Once all of it is, it is no longer due. */
+/** Marks a session as read up to `turn`. If no later turn exists, it is no longer due for automatic reading. */
 export async function markRead({ db }: Store, key: number, turn: number): Promise<void> {
   const session = db.updateTable("sessions").where("key", "=", key);
   await session.set({ model_turn: turn }).where("model_turn", "<", turn).execute();
@@ -73,7 +73,7 @@ export async function markRead({ db }: Store, key: number, turn: number): Promis
     .execute();
 }
 
-/** Has the next reading start no later than at this turn. */
+/** Moves a session's read position back, if need be, so that the next reading includes `turn`. */
 export async function markUnread({ db }: Store, key: number, turn: number): Promise<void> {
   await db
     .updateTable("sessions")
@@ -90,7 +90,7 @@ export async function markDue({ db }: Store, key: number, at: string | null): Pr
 export interface ReadingFilter {
   scopes?: string[];
   id?: string;
-  /** Only those that have read a page and have not been undone. */
+  /** Only the readings that have a submitted page and have not been undone. */
   standing?: boolean;
 }
 
@@ -121,7 +121,7 @@ export function findPage(store: Store, id: string): Promise<PageRow | undefined>
     .executeTakeFirst();
 }
 
-/** The pages of a reading, or with null those of the scope that wait for one, in order. */
+/** A reading's pages, in order. With a null `reading`, the scope's pages that have not been submitted. */
 export function listPages({ db }: Store, scope: string, reading: string | null): Promise<PageRow[]> {
   const pages = db.selectFrom("reading_pages").selectAll().where("scope_id", "=", scope);
   return pages
@@ -142,7 +142,7 @@ export async function removePages({ db }: Store, ids: string[]): Promise<void> {
   for (const batch of batches(ids)) await db.deleteFrom("reading_pages").where("page_id", "in", batch).execute();
 }
 
-/** The keys of a scope's sessions that may hold a quote: first those where a person may have said it. */
+/** The keys of a scope's sessions that may contain a quote. Sessions where it matches a user turn come first. */
 export async function sessionsQuoting({ db }: Store, scope: string, quote: string, limit: number): Promise<number[]> {
   const rows = await db
     .selectFrom("turns")
@@ -151,7 +151,7 @@ export async function sessionsQuoting({ db }: Store, scope: string, quote: strin
     .where("state", "=", "live")
     .where(mayMention(["text"], [quote]))
     .orderBy((eb) => eb("speaker", "=", "user"), "desc")
-    // A short turn that holds the quote's words is likelier to hold them side by side.
+    // The prefilter allows gaps between the words, so a short matching turn is likelier to hold the exact quote.
     .orderBy((eb) => eb.fn("length", ["text"]))
     .limit(limit)
     .execute();

@@ -19,7 +19,7 @@ export function findScopeByLabel(store: Store, type: ScopeType, label: string): 
   return scopes.where("scope_type", "=", type).where("label", "=", label).executeTakeFirst();
 }
 
-/** The profile under which a scope reads a trace that names none. */
+/** The scope's default profile, used for traces that do not name one. */
 export async function keptProfile(store: Store, id: string): Promise<string | undefined> {
   const scope = confined(store, "scope_id", store.db.selectFrom("scopes")).select("profile").where("scope_id", "=", id);
   return (await scope.executeTakeFirst())?.profile ?? undefined;
@@ -29,7 +29,7 @@ export async function keepProfile({ db }: Store, id: string, profile: string): P
   await db.updateTable("scopes").set({ profile }).where("scope_id", "=", id).execute();
 }
 
-/** Registers a scope. One that is known keeps its label unless a label other than its name is given. */
+/** Registers a scope. An existing scope keeps its label, unless the given label differs from the name. */
 export async function saveScope(store: Store, { scope_id, scope_type, name, label }: Scope): Promise<void> {
   if (scope_type === "project" && !(await findScope(store, scope_id))) await addClues(store, scope_id, [UNINDEXED]);
   await store.db

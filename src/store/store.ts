@@ -42,12 +42,12 @@ export interface VectorQuery {
   scopes?: string[];
   limit: number;
   accepts?: (id: number) => boolean;
-  /** Ids whose similarity is wanted however far off they are. */
+  /** Ids to score as well, even if they are not among the nearest. */
   also: number[];
 }
 
 export interface VectorIndex {
-  /** For ids that have no vector. */
+  /** The ids must not have a vector already. */
   add(index: Indexed, entries: VectorEntry[]): Promise<void>;
   remove(index: Indexed, ids: number[]): Promise<void>;
   clear(index: Indexed): Promise<void>;
@@ -58,11 +58,11 @@ export interface VectorIndex {
 /** What a worker is to do: extract a submitted trace, or a session that is in the `jobs` table. */
 export type Task = { submission: string } | { agent: string; run_id: string };
 
-/** Hands each task to one worker at a time, on any machine, until one finishes it. A task may come twice. */
+/** A task queue for workers on any machine. One worker holds a task at a time, and delivery is at least once. */
 export interface Deliveries {
-  /** Inside a transaction, it is sent only if that commits. */
+  /** Inside a transaction, the task is sent only on commit. */
   send(task: Task, afterSeconds?: number): Promise<void>;
-  /** The oldest task that is due. */
+  /** Leases the oldest task that is due. */
   take(leaseSeconds: number): Promise<{ id: string; task: Task } | undefined>;
   renew(id: string, leaseSeconds: number): Promise<void>;
   finish(id: string): Promise<void>;
@@ -77,31 +77,31 @@ export interface Store {
   keywords: KeywordIndex;
   vectors: VectorIndex;
   traits: Traits;
-  /** Only a store that has workers has these. */
+  /** The task queue. Present only if the store has workers. */
   deliveries?: Deliveries;
-  /** For thousands of rows with the same keys, inside a transaction. */
+  /** A bulk insert of rows that all have the same columns. Call inside a transaction. */
   insertMany<Table extends keyof Tables>(table: Table, rows: Insertable<Tables[Table]>[]): Promise<void>;
-  /** After a row was inserted with a key of the caller's choice: later rows get higher ones. */
+  /** Call after inserting a row with an explicit key, so that generated keys continue above it. */
   reserveKey(table: "sessions" | "records", key: number): Promise<void>;
   /**
-   * Runs `work` whole or not at all, as the only writer. Given `within`, such as a scope's id, it may run beside work within
-   * something else. Inside another transaction it joins that one.
+   * Runs `work` in a transaction, as the only writer. With `within` (a lock name, such as a scope's id), it may run concurrently
+   * with transactions that give a different name. Inside another transaction, it joins that one.
    */
   transaction<Result>(work: (store: Store) => Promise<Result>, within?: string): Promise<Result>;
   /** Leaves no trace of deleted rows in the engine's own files. */
   compact(): Promise<void>;
-  /** Writes the store as it is at one instant to a new file, while others go on writing. */
+  /** Writes a consistent snapshot of the store to a new file, without blocking writers. */
   copyTo(path: string): Promise<void>;
-  /** Makes the store what a file from `copyTo` holds, whole or not at all. */
+  /** Atomically replaces the store's contents with a file written by `copyTo`. */
   replaceWith(path: string): Promise<void>;
-  /** Runs reads that all see one instant, and holds up no writer. */
+  /** Runs `read` on a consistent snapshot, without blocking writers. */
   snapshot<Result>(read: (store: Store) => Promise<Result>): Promise<Result>;
-  /** What is wrong with the engine's own structures. It reads the whole store. */
+  /** The problems found by the engine's integrity check, which may read the whole store. */
   faults(): Promise<string[]>;
   close(): Promise<void>;
 }
 
-/** What `work` would give, with nothing that it wrote kept. */
+/** A dry run: returns the result of `work`, and rolls back what it wrote. */
 export async function rehearse<Result>(store: Store, work: (store: Store) => Promise<Result>): Promise<Result> {
   const rollBack = new Error("Only a rehearsal.");
   let result: Result | undefined;

@@ -15,7 +15,7 @@ export interface Tables {
   migrations: { number: number; applied_at: string };
   scopes: Scope & { remote: string | null; basis: Basis | null; profile: string | null };
   project_clues: Clue & { scope_id: string };
-  /** `scope_id` is the project that stayed. `details` is JSON, and holds what an undo needs. */
+  /** `scope_id` is the project that the other was merged into. `details` is JSON, and holds what an undo needs. */
   project_merges: {
     key: Generated<number>;
     merge_id: string;
@@ -25,7 +25,7 @@ export interface Tables {
     details: string;
   };
   connections: { agent: string; path: string; chosen: number; connected_at: string; removed_at: string | null; problems: string };
-  /** What each session in a client's store looked like when it was last read. */
+  /** The fingerprint that each of a client's sessions had when it was last read, so that ingest can skip unchanged ones. */
   sightings: { agent: string; ref_id: string; fingerprint: string; session_key: number | null };
   sessions: {
     key: Generated<number>;
@@ -33,7 +33,7 @@ export interface Tables {
     scope_id: string;
     agent: string;
     session_id: string;
-    /** The customer whom it is with: `ANONYMOUS` for one who was not named, and null for none. */
+    /** The customer in the conversation: `ANONYMOUS` for an unnamed customer, and null if there is none. */
     user_id: string | null;
     profile: string;
     title: string | null;
@@ -46,15 +46,15 @@ export interface Tables {
     ended_at: string | null;
     captured_at: string;
     content_hash: string;
-    /** The content that extraction last finished on. */
+    /** The `content_hash` at the last finished extraction. */
     extracted_hash: string | null;
     /** The last turn that a reader has read. */
     model_turn: Generated<number>;
-    /** From when the configured model may read its new turns unasked. */
+    /** When the new turns become due for automatic reading by the configured model. */
     read_due_at: string | null;
     /** Python Lerim had extracted what was said up to this time. */
     learnt_until: string | null;
-    /** Who brought it from another machine. */
+    /** Who shared the session from another machine. */
     shared_by: string | null;
   };
   turns: {
@@ -75,7 +75,7 @@ export interface Tables {
   records: RecordState & {
     key: Generated<number>;
     record_id: string;
-    /** The customer for whom alone it holds. */
+    /** The only customer that the record applies to. Null if it is shared. */
     user_id: string | null;
     whose: Whose | null;
     source_name: string | null;
@@ -85,7 +85,7 @@ export interface Tables {
     created_at: string;
     updated_at: string;
     said_at: string;
-    /** What serving goes by. Interfaces show it less `disputed`. */
+    /** The confidence that serving uses. Interfaces show `confidence - disputed`. */
     confidence: number;
     disputed: Generated<number>;
     /** `source_event_refs` and `evidence_refs` as Python Lerim had them, as JSON. */
@@ -111,9 +111,9 @@ export interface Tables {
   };
   /** Pairs of records, the lesser id first. A settled pair is never flagged, merged or superseded again. */
   conflicts: { record_id: string; other_id: string; reason: string; created_at: string; settled_at: string | null };
-  /** A person's correction of a record. `states` is JSON, without text: what its versions do not capture, before and after. */
+  /** A person's correction of a record. `states` is JSON: the record's `Unversioned` state before and after. */
   corrections: { change_set: string; record_id: string; states: string };
-  /** What an agent asked to have remembered, until its quote turns up in a captured turn. */
+  /** The quote for a record that an agent proposed. It waits here until it is found in a captured turn. */
   proposals: { record_id: string; scope_id: string; quote: string };
   instruction_proposals: InstructionProposal;
   tombstones: Tombstone & { key: Generated<number>; pending: number };
@@ -127,7 +127,7 @@ export interface Tables {
     updated_at: string;
     finished_at: string | null;
     undone_at: string | null;
-    /** Why a model could not go on. It never quotes a reply. */
+    /** Why the model's reading stopped. It never quotes the model's reply. */
     error: string | null;
   };
   /** A page holds no text: `spans` is a JSON list of the turns that it covers. `reading_id` is null until it is submitted. */
@@ -169,10 +169,10 @@ export interface Tables {
     lease: string | null;
     updated_at: string;
   };
-  /** The last number that each scope's feed has given out. */
+  /** The last sequence number issued by each scope's feed. */
   feeds: { scope_id: string; epoch: string; seq: number };
   feed_entries: { scope_id: string; seq: number; record_id: string | null; tombstone_key: number | null };
-  /** How far a shared scope has read its team's feed, and sent its own. */
+  /** A shared scope's sync position: `pulled` in the team's feed, and `pushed` in its own. */
   team_progress: {
     scope_id: string;
     team: string;
@@ -183,11 +183,11 @@ export interface Tables {
     synced_at: string | null;
     error: string | null;
   };
-  /** The records that the team has or is to get. `base` is JSON, without text: how the record last stood on both sides. */
+  /** The records shared with the team, sent or not. `base` is the merge base: JSON of the last synced state, without text. */
   team_records: { record_id: string; scope_id: string; base: string | null };
   /** How much of each conversation the team has been sent. */
   team_sessions: { session_key: number; content_hash: string; turns: number };
-  /** The inbox of a shared database. A home keeps its submissions in files. */
+  /** The inbox of submitted traces on PostgreSQL. With SQLite, submissions are files in the Lerim home. */
   submissions: {
     name: string;
     scope_id: string;
@@ -197,12 +197,12 @@ export interface Tables {
     manifest: string;
     payload: string;
   };
-  /** Keyword indexes that a release with another way of splitting words wrote. */
+  /** Keyword indexes that need a refresh, because the release that wrote them tokenised text differently. */
   stale_indexes: { name: "records" | "passages" };
-  /** Records and sessions that a migration left for code above the store to judge again. */
+  /** Records and sessions that a migration queued for the code in `learn/` to reclassify. */
   upgrade_backlog: { record_id: string };
   session_backlog: { session_key: number };
-  /** The log of forgettings. `counts` is JSON. It holds no text and no id, only the digest of a customer's. */
+  /** The log of forgettings. `counts` is JSON. It holds no forgotten text or ids, only a digest of the customer's id. */
   erasures: {
     erasure_id: string;
     erased_at: string;
@@ -211,13 +211,15 @@ export interface Tables {
     user_hash: string | null;
     counts: string;
   };
-  /** The redaction rules that have been applied to all that is stored, each by a name that does not reveal it. */
+  /** The redaction rules that have been applied to all stored data. Each is listed by a name that does not reveal its pattern. */
   redactions: { rules: string };
-  /** What a person is to be told once. */
+  /** Messages to show the person once. */
   notices: { text: string };
   locks: { name: string; holder: string; expires_at: string };
   runs: { kind: string; started_at: string; finished_at: string; summary: string };
-  /** What became of each name in a record, by its digest. `foreign` is one that the repository is not known to have had. */
+  /**
+   * Whether each code name in a record, stored as a digest, is in the repository. `foreign`: not known to have ever been there.
+   */
   record_names: { record_id: string; name: string; state: "present" | "gone" | "foreign" };
   code_checks: { scope_id: string; stamp: string };
   /** `conditions` is a digest of the files and commands that the person agreed to have refused. */
@@ -231,11 +233,11 @@ export interface Tables {
     record_ids: string;
     characters: number;
     at: string;
-    /** The key of the session whose words the text's last block quotes. */
+    /** The key of the session that is quoted in the last block of `text`. */
     quoted_key: number | null;
     /** JSON: see `InjectionCause`. */
     cause: string | null;
-    /** As it was served, less what was forgotten since. Null once it has expired. */
+    /** The served text, without anything forgotten since. Null once it has expired. */
     text: string | null;
   };
 }
@@ -245,7 +247,7 @@ export const STAGES = ["records", "user", "assistant"] as const;
 
 export type Stage = (typeof STAGES)[number];
 
-/** It holds no text: its diff is made from the record and the file when it is asked for. */
+/** A proposed edit to an instruction file. It stores no text: the diff is built on request from the record and the file. */
 export interface InstructionProposal {
   proposal_id: string;
   target_id: string;

@@ -2,18 +2,20 @@ import type { Config } from "../core/config/config.js";
 
 /** What the rest of Lerim must know of a store's engine. No code outside `store/` asks which engine it is. */
 export interface Traits {
-  /** Workers do its jobs, submissions and embedding, and a supervisor stops its processes and collects their logs. */
+  /**
+   * Worker processes run the jobs, submissions and embedding, under an outside supervisor that stops them and keeps their logs.
+   */
   hasWorkers: boolean;
   /**
-   * Only this home's processes write to it. So the home may keep copies and caches of what it holds, and logs that a restore must
-   * heed: a forgetting can sweep them, and no other machine can outdate them.
+   * Only processes of this Lerim home write to the store. The home may then keep caches of its data, and logs that a restore must
+   * replay, because a forgetting can reach those files and no other machine can make them stale.
    */
   isLocal: boolean;
-  /** Where Lerim cannot back it up or restore it, what to do instead. */
+  /** Set if Lerim cannot back up or restore the store: the advice to give instead. */
   ownTools?: { backup: string; restore: string };
-  /** What to do once it is found damaged. */
+  /** The advice to give when the store is found damaged. */
   whenDamaged: string;
-  /** Where forgotten text may linger, out of Lerim's reach. */
+  /** A warning about where forgotten text may remain, out of Lerim's reach. */
   lingers?: string;
 }
 

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Store } from "./store.js";
 
-/** Whether a migration has left rows to be judged again. Every command asks, so it reads one row at most. */
+/** Whether a migration has queued rows for reclassification. Every command calls this, so it reads at most one row. */
 export async function hasBacklog({ db }: Store): Promise<boolean> {
   const any = sql`select 1 from upgrade_backlog union all select 1 from session_backlog limit 1`;
   return (await any.execute(db)).rows.length > 0;
@@ -24,12 +24,12 @@ export async function saveNotice({ db }: Store, text: string): Promise<void> {
   await db.insertInto("notices").values({ text }).execute();
 }
 
-/** What a person has yet to be told. */
+/** The notices that have not been shown yet. */
 export async function listNotices({ db }: Store): Promise<string[]> {
   return (await db.selectFrom("notices").select("text").execute()).map(({ text }) => text);
 }
 
-/** The same, for a caller that will now tell them. With none, it takes no write lock. */
+/** Returns the notices and deletes them, for a caller that will show them. If there are none, it takes no write lock. */
 export async function takeNotices(store: Store): Promise<string[]> {
   if ((await listNotices(store)).length === 0) return [];
   return (await store.db.deleteFrom("notices").returning("text").execute()).map(({ text }) => text);

@@ -12,7 +12,7 @@ export interface Erasure extends Omit<Tables["erasures"], "counts"> {
   counts: Record<string, number>;
 }
 
-/** `userId` is kept only as its digest, by which a caller who knows the id can find the entry. */
+/** Logs an erasure and returns its id. Only a digest of `userId` is stored: enough to find the entry for a known id. */
 export async function logErasure(
   store: Store,
   target: ErasureTarget,
@@ -41,7 +41,7 @@ export async function listErasures(
   return rows.map((row) => ({ ...row, counts: JSON.parse(row.counts) }));
 }
 
-/** So that a restore loses no entry. */
+/** Copies the erasure log into a backup, so that restoring the backup loses no entry. */
 export async function copyErasures(from: Store, into: Store): Promise<void> {
   for (const batch of batches(await from.db.selectFrom("erasures").selectAll().execute()))
     await into.db

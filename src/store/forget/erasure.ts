@@ -7,19 +7,19 @@ import { reindexPassages } from "../sessions/passages.js";
 import type { SessionHeader } from "../sessions/sessions.js";
 import { batches, type Store } from "../store.js";
 
-/** The fields of a record that hold words. */
+/** The fields of a record that hold free text. */
 export const WORDING = [
   ...["title", "body", "decision", "why", "alternatives", "consequences", "user_intent", "what_happened", "outcomes"],
   ...["role_payload", "anchors", "applies"],
 ] as (keyof RecordState)[];
 
-/** The turns of a few sessions, less a fork's copies of its parent's. */
+/** The turns of a few sessions, without those that a fork inherited from its parent. */
 export function ownTurns({ db }: Store, sessionKeys: number[]): Promise<Pick<StoredTurn, "text" | "fingerprint" | "at">[]> {
   const own = db.selectFrom("turns").select(["text", "fingerprint", "at"]).where("state", "!=", "inherited");
   return own.where("session_key", "in", sessionKeys).orderBy("session_key").orderBy("turn").execute();
 }
 
-/** Writes the changed turns of a session. Its title and metadata may repeat what they held, and go too. */
+/** Saves a session's edited turns. Also clears its title and metadata, which may repeat the text that was erased. */
 export async function rewriteTurns(store: Store, { key }: SessionHeader, turns: StoredTurn[]): Promise<void> {
   const { db } = store;
   for (const { turn, text, state, metadata } of turns) {
@@ -30,7 +30,10 @@ export async function rewriteTurns(store: Store, { key }: SessionHeader, turns: 
   await reindexPassages(store, key);
 }
 
-/** Gives a record new wording and evidence. Unlike a change, it keeps no version of the old, and rewrites those that exist. */
+/**
+ * Overwrites a record's fields and deletes the `lost` evidence. Unlike `applyChanges`, it adds no version, and overwrites the
+ * same fields in the existing versions.
+ */
 export async function rewriteRecord(store: Store, id: string, set: Partial<RecordState>, lost: StoredEvidence[]): Promise<void> {
   const { db } = store;
   for (const item of lost) {
@@ -52,7 +55,10 @@ export async function rewriteRecord(store: Store, id: string, set: Partial<Recor
   }
 }
 
-/** Erases phrases from these records, their history and notes. Gives the ids of those whose wording changed, now or in a version. */
+/**
+ * Erases phrases from these records, their versions and their feedback notes. Returns the ids of the records whose current or
+ * earlier wording changed.
+ */
 export async function eraseFromRecords(store: Store, ids: string[], erase: Eraser): Promise<string[]> {
   const changed: string[] = [];
   for (const batch of batches([...new Set(ids)])) changed.push(...(await eraseFromBatch(store, batch, erase)));
@@ -91,7 +97,7 @@ async function eraseFromBatch(store: Store, ids: string[], erase: Eraser): Promi
   return changed;
 }
 
-/** A model's bad reply is quoted, cut short, in its job's error. So no error of a scope outlives a forgetting there. */
+/** Blanks the error of every job in these scopes: an error may quote a model's reply, and with it the forgotten text. */
 export async function clearJobErrors({ db }: Store, scopes: string[]): Promise<void> {
   await db
     .updateTable("jobs")
@@ -101,7 +107,7 @@ export async function clearJobErrors({ db }: Store, scopes: string[]): Promise<v
     .execute();
 }
 
-/** Fields that hold JSON are erased value by value, since escapes would split words. */
+/** The fields that `clean` changes, with their new values. JSON is cleaned value by value, since escapes would split words. */
 function changedFields<Row, Key extends keyof Row>(
   row: Row,
   keys: Key[],
@@ -117,7 +123,7 @@ function changedFields<Row, Key extends keyof Row>(
   return changes.length > 0 ? Object.fromEntries(changes) : undefined;
 }
 
-/** The sessions that ended before a time and still hold text. One that is yet to be extracted is not among them. */
+/** The sessions that ended before `time` and still hold text, except those that are waiting for extraction. */
 export function sessionsWithTextBefore({ db }: Store, time: string): Promise<SessionHeader[]> {
   const turns = db.selectFrom("turns").select("turn").where("state", "!=", "erased");
   return db

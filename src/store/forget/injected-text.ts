@@ -7,15 +7,15 @@ import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import type { Rows } from "./mentions.js";
 
-/** The first format of the store that keeps what hooks served. A backup may be older. */
+/** The first schema version that has `injections.text`. A backup may have an older one. */
 const KEPT_SINCE = 4;
 const OPENING = `<${CONTEXT_TAG}>`;
 
 type Row = Tables["injections"];
 
 /**
- * Takes out of the text that hooks served all that came from these records and sessions. It goes by where a line came from
- * and not by its words, since a handoff holds cuts of turns, which no phrase or redaction rule would match.
+ * Erases whatever came from these records and sessions from the stored text of injections. Lines are matched by their source and
+ * not by their words, because a handoff holds truncated turns that no phrase or redaction rule would match.
  */
 export async function eraseInjected(store: Store, { records, sessions }: Rows): Promise<void> {
   if (records.length + sessions.length === 0 || (await versionOf(store, MIGRATIONS.length)) < KEPT_SINCE) return;
@@ -37,10 +37,10 @@ export async function eraseInjected(store: Store, { records, sessions }: Rows): 
   }
 }
 
-/** Drops the text of the injections made before a time, and says whether there was any. Their sizes and ids stay. */
+/** Clears the text of injections older than `before`, keeping their sizes and record ids. Returns whether there were any. */
 export async function expireInjected({ db }: Store, before: string): Promise<boolean> {
   const old = db.selectFrom("injections").select("at").where("text", "is not", null).where("at", "<", before);
-  // Most ingests find none, and so need not write.
+  // Check first: most ingests have nothing to expire, and then need no write lock.
   if (!(await old.limit(1).executeTakeFirst())) return false;
   await db
     .updateTable("injections")
@@ -60,7 +60,7 @@ export async function expireInjectedInto({ db }: Store, sessionIds: string[]): P
 function without(row: Row, ids: Set<string>, quotesLost: boolean): Pick<Row, "text" | "cause"> {
   const cause: InjectionCause = JSON.parse(row.cause ?? "{}");
   const whole = row.text ?? "";
-  // What quotes a conversation is always the last block.
+  // Text quoted from a conversation is always in the injection's last block, so that block is replaced whole.
   const text =
     quotesLost || ids.has(cause.refused ?? "")
       ? `${whole.slice(0, whole.lastIndexOf(OPENING))}${OPENING}\n${FORGOTTEN}\n</${CONTEXT_TAG}>`

@@ -3,7 +3,7 @@ import { wordsIn } from "../../core/forgetting/phrases.js";
 import { batches, type Store } from "../store.js";
 import { WORDING } from "./erasure.js";
 
-/** The columns of a table that may repeat what someone said, and the one that says whose they are. */
+/** A table, its column that identifies the owning session or record, and its columns that may hold what someone said. */
 type Place = [table: string, owner: string, columns: string[]];
 
 const PLACES = {
@@ -29,12 +29,12 @@ export interface Rows {
 export const NO_ROWS: Rows = { sessions: [], records: [] };
 
 const WORDS_IN_A_PATTERN = 4;
-/** Each pattern is another pass over a text. Past so many, handing the text over is cheaper. */
+/** Each LIKE pattern scans the text again. With more patterns than this, it is cheaper to match every row and filter in code. */
 const MOST_PATTERNS = 32;
-/** Each batch is a pass over all turns. */
+/** Large, because each batch scans the whole `turns` table. */
 const FINGERPRINTS_AT_ONCE = 10_000;
 
-/** All that hold one of the phrases anywhere, and some that do not. No text leaves the database. */
+/** The sessions or records that may contain one of the phrases. Filters in SQL: it misses none, but has false positives. */
 export async function mentioning<Kind extends keyof Rows>({ db }: Store, kind: Kind, phrases: string[]): Promise<Rows[Kind]> {
   const owners = new Set<unknown>();
   for (const [table, owner, columns] of PLACES[kind]) {
@@ -45,7 +45,7 @@ export async function mentioning<Kind extends keyof Rows>({ db }: Store, kind: K
   return [...owners] as Rows[Kind];
 }
 
-/** Those among a few sessions or records of which any text passes a test. */
+/** The sessions or records in `among` (a short list) that have a text column for which `passes` is true. */
 export async function withText<Kind extends keyof Rows>(
   { db }: Store,
   kind: Kind,
@@ -71,7 +71,10 @@ export async function sessionsWithTurns({ db }: Store, fingerprints: string[]): 
   return found.flat().map(({ session_key }) => session_key);
 }
 
-/** True of every row that holds a phrase in one of these columns, whatever its case and punctuation, and of few others. */
+/**
+ * A SQL prefilter: true of every row that has one of the phrases in these columns, ignoring case and punctuation, and of a few
+ * rows that do not.
+ */
 export function mayMention(columns: string[], phrases: string[]): Expression<SqlBool> {
   const patterns = [...new Set(phrases.map(patternOf))];
   if (patterns.length === 0 || patterns.length > MOST_PATTERNS) return sql.lit(patterns.length > 0);
@@ -79,14 +82,15 @@ export function mayMention(columns: string[], phrases: string[]): Expression<Sql
     columns.map((column) => sql`coalesce(${sql.ref(column)}, '')`),
     sql` || ' ' || `,
   );
-  // JSON from other programs may spell any letter as an escape.
+  // JSON from other programs may write any letter as a `\u` escape, so a row that has such an escape always matches.
   const escaped = sql`(${text}) like ${"%\\u%"} escape '!'`;
   return sql`(${sql.join([...patterns.map((pattern) => sql`lower(${text}) like ${pattern}`), escaped], sql` or `)})`;
 }
 
 /**
- * A phrase's longest words, in their order. The engines lower only ASCII, so any other letter that has a capital is a wildcard.
- * So is `k`, which the Kelvin sign lowers to, and the dotted `i` that `İ` lowers to stands for one character or two.
+ * A LIKE pattern of a phrase's longest words, in order. SQL's `lower()` handles only ASCII here, so other cased letters become
+ * `_`. So does `k`, which may be a lowered Kelvin sign. A lowered `İ` becomes `%`, as the stored text has one character or two
+ * for it.
  */
 function patternOf(phrase: string): string {
   const words = wordsIn(phrase);

@@ -5,7 +5,7 @@ import type { Tables } from "../tables.js";
 
 export type Quote = Pick<Selectable<Tables["evidence"]>, "record_id" | "position" | "turn" | "quote">;
 
-/** Those of the rules that have yet to be applied to what is stored. */
+/** The redaction rules among `rules` that have not yet been applied to the stored data. */
 export async function unappliedRules({ db }: Store, rules: string[]): Promise<string[]> {
   const applied = await db.selectFrom("redactions").select("rules").execute();
   return rules.filter((name) => !applied.some((row) => row.rules === name));
@@ -20,7 +20,7 @@ export async function markApplied({ db }: Store, rules: string[]): Promise<void>
       .execute();
 }
 
-/** Forgets the rules that are no longer in force, so that one which comes back is applied to what was stored meanwhile. */
+/** Unmarks every rule that is not in `rules`, so that a rule which is enabled again is applied to what was stored meanwhile. */
 export async function keepApplied({ db }: Store, rules: string[]): Promise<void> {
   await db.deleteFrom("redactions").where("rules", "not in", rules).execute();
 }

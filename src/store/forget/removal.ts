@@ -4,7 +4,7 @@ import { removeFromIndexes } from "../search/indexes.js";
 import { removePassages } from "../sessions/passages.js";
 import { batches, type Store } from "../store.js";
 
-/** Rows that were removed, by table. */
+/** The number of rows removed, by table. */
 export type Removed = Record<string, number>;
 
 const RECORD_PARTS = ["evidence", "versions", "feedback", "proposals", "instruction_proposals", "conflicts"] as const;
@@ -36,7 +36,7 @@ export async function recordsReplacedBy({ db }: Store, ids: string[]): Promise<s
   return found.flat().map(({ record_id }) => record_id);
 }
 
-/** Deletes records with all that hangs on them. */
+/** Deletes records, with their child rows and index entries. */
 export async function removeRecords(store: Store, ids: string[], removed: Removed): Promise<void> {
   const { db } = store;
   for (const batch of batches(ids)) {
@@ -77,7 +77,7 @@ export async function removeSessions(store: Store, keys: number[], removed: Remo
   }
 }
 
-/** Deletes the injections and feedback of sessions that have gone, unless their scope has a session of its own with that id. */
+/** Deletes the injections and feedback of deleted sessions, except in a scope that still has a session with the same id. */
 async function removeUses(store: Store, sessionIds: string[], removed: Removed): Promise<void> {
   const { db } = store;
   const hasNamesake = (id: string, scope: string): Expression<SqlBool> =>
@@ -97,7 +97,7 @@ async function removeUses(store: Store, sessionIds: string[], removed: Removed):
   count(removed, "feedback", (await given.returning("record_id").execute()).length);
 }
 
-/** Deletes those of the scopes that hold nothing. */
+/** Deletes each of these scopes that has no sessions and no records. */
 export async function removeEmptyScopes({ db }: Store, ids: string[]): Promise<void> {
   for (const batch of batches(ids)) {
     const gone = await db

@@ -6,14 +6,14 @@ import { feedNotices } from "../team/feeds.js";
 const COLUMNS = ["kind", "hash", "detail", "scope_id", "said_at", "spared", "forgotten_at"] as const;
 
 /**
- * What is still to be done for a tombstone. `pending`: the files, the backups and the store's free space are to be swept.
- * `unchecked`: before that, the rows are to be searched for what was written between their last reading and the purge.
+ * The cleanup that a tombstone still needs. `pending`: files, backups and the store's free pages must be swept. `unchecked`:
+ * before that sweep, the rows must be searched again, for text written between the first search and the purge.
  */
 const STATES = { swept: 0, pending: 1, unchecked: 2 } as const;
 
 export type UnsweptTombstone = Tombstone & { key: number; unchecked: boolean };
 
-/** Gives the keys of those that are new. */
+/** Saves tombstones, and returns the keys of those that were not stored already. */
 export async function saveTombstones(
   store: Store,
   tombstones: Tombstone[],
@@ -36,13 +36,19 @@ export async function saveTombstones(
   return keys;
 }
 
-/** Gives a tombstone that is no notice the latest key, so that whoever read the store earlier sees a new forgetting. */
+/**
+ * Reinserts a tombstone under a new, highest key, so that work which noted `latestTombstone` earlier sees that something has been
+ * forgotten since. Not for a notice, which would be added to its feed again.
+ */
 export async function renewTombstone(store: Store, key: number): Promise<number[]> {
   const tombstones = await store.db.deleteFrom("tombstones").where("key", "=", key).returning(COLUMNS).execute();
   return saveTombstones(store, tombstones, "unchecked");
 }
 
-/** For rows that move to another scope: what was forgotten where they were stays so, and what was spared there stays spared. */
+/**
+ * Call when rows move between scopes: text forgotten in `from` is also forgotten in `into`, and phrases that `from` was allowed
+ * to keep are also allowed in `into`.
+ */
 export async function copyTombstones(store: Store, from: string, into: string): Promise<void> {
   const texts = store.db.selectFrom("tombstones").select(COLUMNS).where("kind", "in", ["turn", "phrase"]);
   const tombstones = await texts.where("scope_id", "=", from).execute();
@@ -71,7 +77,7 @@ export async function findTombstones({ db }: Store, kind: Tombstone["kind"], has
   return found.flat();
 }
 
-/** Rises with each forgetting, and is 0 while nothing is forgotten. */
+/** The highest tombstone key, or 0 if there is none. It rises whenever something is forgotten. */
 export async function latestTombstone({ db }: Store): Promise<number> {
   return (await db.selectFrom("tombstones").select("key").orderBy("key", "desc").limit(1).executeTakeFirst())?.key ?? 0;
 }
@@ -87,12 +93,15 @@ export async function markSwept({ db }: Store, keys: number[]): Promise<void> {
     await db.updateTable("tombstones").set({ pending: STATES.swept }).where("key", "in", batch).execute();
 }
 
-/** For a store that has taken in rows from elsewhere. */
+/** Schedules every swept tombstone for another sweep. Call after an import, which may have brought forgotten text back. */
 export async function markAllPending({ db }: Store): Promise<void> {
   await db.updateTable("tombstones").set({ pending: STATES.pending }).where("pending", "=", STATES.swept).execute();
 }
 
-/** Lets what was forgotten in these scopes, or in all, be learnt again. A team that this machine shares with is still told. */
+/**
+ * Deletes the tombstones of these scopes (default: all), so that their content can be learnt again. Notices in scopes that are
+ * shared with a team are kept, so that the team still receives them.
+ */
 export async function liftTombstones({ db }: Store, scopes?: string[]): Promise<void> {
   const shared = db.selectFrom("team_progress").select("scope_id");
   const all = db.deleteFrom("tombstones").where((eb) => eb("kind", "!=", "notice").or("scope_id", "not in", shared));

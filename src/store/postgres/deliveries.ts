@@ -14,7 +14,7 @@ export async function installDeliveries(db: Kysely<Tables>): Promise<void> {
   await boss.start();
   await boss.createQueue(QUEUE);
   await boss.stop({ graceful: false });
-  // Without it, each fetch sorts the whole backlog.
+  // Without this index, each fetch sorts the whole backlog.
   await sql`create index if not exists job_by_age on ${JOBS} (created_on, id) where state < 'active'`.execute(db);
 }
 
@@ -22,7 +22,7 @@ export function deliveriesOn(db: Kysely<Tables>): Deliveries {
   let made: PgBoss | undefined;
   const boss = (): PgBoss => (made ??= bossOn(db));
   const renew = async (id: string, seconds: number): Promise<void> => {
-    // This release of pg-boss has no heartbeat. Its lease runs from `started_on`.
+    // This release of pg-boss has no heartbeat. It times a lease from `started_on`, so resetting that renews the lease.
     await sql`update ${JOBS} set started_on = now(), expire_in = make_interval(secs => ${seconds})
       where name = ${QUEUE} and id = ${id} and state = 'active'`.execute(db);
   };
@@ -55,7 +55,7 @@ export function deliveriesOn(db: Kysely<Tables>): Deliveries {
   };
 }
 
-/** It runs no timers of its own, and its statements go through `db`, so they are part of any transaction that `db` is in. */
+/** A pg-boss instance with no background timers. Its statements run through `db`, and so join any transaction that `db` is in. */
 function bossOn(db: Kysely<Tables>): PgBoss {
   return new PgBoss({ db: adapter(db), schema: SCHEMA, supervise: false, schedule: false });
 }

@@ -20,7 +20,7 @@ export const SCHEMA = "lerim";
 
 const CONNECTIONS = 10;
 const CONNECT_MILLISECONDS = 10_000;
-/** Hosted databases often keep their extensions in a schema that is on nobody's path. */
+/** The schema where pgvector is installed. Hosted databases often put extensions in a schema that is not on the search path. */
 const VECTOR_SCHEMA = "(select extnamespace::regnamespace from pg_extension where extname = 'vector')";
 const SESSION_SETTINGS = `select
   set_config('search_path', concat_ws(', ', '${SCHEMA}', nullif(current_setting('search_path'), ''), ${VECTOR_SCHEMA}), false),
@@ -30,7 +30,7 @@ const SESSION_SETTINGS = `select
 const UNREACHABLE = "Check that the server is running, and the address in LERIM_DATABASE_URL.";
 const BUSY = "Another process is holding it. Try again in a moment.";
 
-/** By PostgreSQL's error code and message: the faults that lie with the server, and what to do about each. */
+/** Remedies for server-side faults. Each pattern is matched against PostgreSQL's error code followed by its message. */
 const REMEDIES: [RegExp, string][] = [
   [/^28/, "Check the user and password in LERIM_DATABASE_URL."],
   [/^3D/, "Create that database, or correct its name in LERIM_DATABASE_URL."],
@@ -49,11 +49,11 @@ const prepared = new WeakSet<pg.PoolClient>();
 function poolFor(url: string): pg.Pool {
   const { INT8, NUMERIC } = pg.types.builtins;
   const types = new pg.TypeOverrides();
-  // Counts and keys come as text by default. None is above 2^53.
+  // `pg` returns bigint and numeric values as strings by default. Ours are counts and keys below 2^53, so numbers are safe.
   for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
   const limits = { max: CONNECTIONS, connectionTimeoutMillis: CONNECT_MILLISECONDS, allowExitOnIdle: true, keepAlive: true };
   const pool = pools.get(url) ?? new pg.Pool({ connectionString: url, fallback_application_name: "lerim", types, ...limits });
-  // A connection that breaks is dropped, and a query that was using it fails in its own right.
+  // Ignore `error` events, which would crash the process: the pool drops a broken connection, and its query rejects anyway.
   if (!pools.has(url)) pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   pools.set(url, pool);
   return pool;
@@ -62,7 +62,8 @@ function poolFor(url: string): pg.Pool {
 function explain(cause: unknown, url: string): unknown {
   const known =
     cause instanceof pg.DatabaseError && REMEDIES.find(([fault]) => fault.test(`${cause.code} ${cause.message}`))?.[1];
-  // An error that the server did not send is the network's, and a fatal one ends the connection.
+  // An error that did not come from the server is a network failure, and a FATAL one closes the connection: both count as
+  // unreachable.
   const remedy = known || (cause instanceof pg.DatabaseError && cause.severity !== "FATAL" ? undefined : UNREACHABLE);
   const reason = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
   return remedy
@@ -83,7 +84,7 @@ class Connection implements DatabaseConnection {
 
   async executeQuery<Row>({ sql, parameters }: Pick<CompiledQuery, "sql" | "parameters">): Promise<QueryResult<Row>> {
     try {
-      // Several statements give a list of results, whose rows nobody reads.
+      // A multi-statement query returns an array of results, which has no `rows`. No caller needs the rows of such a query.
       return { rows: (await this.client.query(sql, parameters.map(withoutNul))).rows ?? [] };
     } catch (error) {
       throw explain(error, this.url);
@@ -120,7 +121,7 @@ class Compiler extends PostgresQueryCompiler {
   }
 }
 
-/** Kysely's own driver hides a query's failure behind that of the rollback, and leaves no place to explain either. */
+/** A custom driver: Kysely's own reports a failed rollback in place of the query's error, and has no hook to add a remedy. */
 export function postgresDialect(url: string): Dialect {
   const driver: Driver = {
     init: async () => {},
@@ -139,13 +140,13 @@ export function postgresDialect(url: string): Dialect {
     releaseConnection: async (connection) => (connection as Connection).client.release(),
     beginTransaction: (connection, { accessMode }) =>
       (connection as Connection).run(
-        // A writer that freezes or loses its network must not hold its locks for good.
+        // The timeout releases the locks of a writer that freezes or loses its network.
         accessMode
           ? "begin isolation level repeatable read read only"
           : "begin; set local idle_in_transaction_session_timeout = '5min'",
       ),
     commitTransaction: (connection) => (connection as Connection).run("commit"),
-    // It fails only with the connection, and then the server has rolled back.
+    // A rollback fails only if the connection is lost, and then the server has already rolled back.
     rollbackTransaction: (connection) => (connection as Connection).run("rollback").catch(() => {}),
     destroy: async () => {},
   };

@@ -4,14 +4,14 @@ import { batches, type Indexed, type KeywordIndex } from "../store.js";
 import type { Tables } from "../tables.js";
 import { isIn } from "./partitions.js";
 
-/** PostgreSQL refuses a lexeme of 2 kB, and counts no further than this position. */
+/** PostgreSQL's tsvector limits: a lexeme must be under 2 kB, and word positions stop at 16,383. */
 const [LONGEST_WORD, LAST_POSITION] = [200, 16_383];
-/** An entry holds 1 MB, and a character takes up to three bytes. */
+/** In characters. A tsvector holds at most 1 MB, and a character takes up to three bytes. */
 const LONGEST_TEXT = 300_000;
-/** `match` weighs the latest so many entries of each term. */
-const HOLDERS = 1000;
+/** For each term, `match` ranks only this many of the newest entries that contain it. */
+const ENTRIES_PER_TERM = 1000;
 
-// Every search reads through a GIN index's list of pending entries, so that list is kept short.
+// Every search scans the GIN index's whole pending list, so `gin_pending_list_limit` keeps that list short.
 export function keywordSchema(name: string): string {
   return `
     create table ${name}_words (id bigint primary key, scope text not null, size integer not null, words tsvector not null);
@@ -40,9 +40,9 @@ export function keywordIndex(db: Kysely<Tables>): KeywordIndex {
     async match(index, { terms, scopes, limit }) {
       const each = [...new Set(terms.map(phrase))].filter(Boolean);
       if (each.length === 0) return [];
-      // What holds every term is found however old it is.
+      // One more query for all the terms together finds entries that are too old for the list of any single term.
       const lists = [...each, ...(each.length > 1 ? [each.join(" & ")] : [])].map(
-        (query, at) => sql`(select ${sql.lit(at)} as term, * from (${latest(index, query, scopes, HOLDERS)}) as held)`,
+        (query, at) => sql`(select ${sql.lit(at)} as term, * from (${latest(index, query, scopes, ENTRIES_PER_TERM)}) as held)`,
       );
       // BM25 among the entries found, with each term counted once.
       const ranked = sql<{ id: number; score: number }>`with hits as (${sql.join(lists, sql` union all `)}),
@@ -54,11 +54,11 @@ export function keywordIndex(db: Kysely<Tables>): KeywordIndex {
     },
     async holding(index, { terms, unfinished, scopes, limit }) {
       const query = terms
-        .map((term, at) => (unfinished && at === terms.length - 1 ? beginning(term) : phrase(term)))
+        .map((term, at) => (unfinished && at === terms.length - 1 ? prefixQuery(term) : phrase(term)))
         .filter(Boolean)
         .join(" & ");
       if (query === "") return [];
-      // One row of JSON, since the driver takes far longer over a row than the server does.
+      // Return the ids as one JSON row: the driver's cost per row is far higher than the server's.
       const listed = sql<{
         ids: number[] | null;
       }>`select json_agg(id) as ids from (${latest(index, query, scopes, limit)}) as held`;
@@ -76,18 +76,18 @@ function latest(index: Indexed, query: string, scopes: string[] | undefined, lim
   return sql`select id, size from ${tableOf(index)} where words @@ ${query}::tsquery ${within} order by id desc limit ${limit}`;
 }
 
-/** They hold only letters and digits, so a term is never syntax. */
+/** A text's stemmed words. They contain only letters and digits, so none can be read as tsquery syntax. */
 function lexemes(text: string): string[] {
   const words = text.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
   return words.map((word) => stem(word.slice(0, LONGEST_WORD))).filter(Boolean);
 }
 
-/** A lone CJK character is the start of each pair that the index holds for it. */
+/** A term as a tsquery phrase. CJK text is indexed in character pairs, so a single CJK character is searched as a prefix. */
 function phrase(term: string): string {
   return lexemes(term).join(" <-> ") + (isCjkCharacter(term) ? ":*" : "");
 }
 
-function beginning(term: string): string {
+function prefixQuery(term: string): string {
   const typed = lexemes(term).join(" <-> ");
   return typed && `(${[`${typed}:*`, ...stemsOfUnfinished(term).map(phrase)].join(" | ")})`;
 }

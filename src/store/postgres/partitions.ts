@@ -1,7 +1,7 @@
 import { type RawBuilder, sql } from "kysely";
 import { isEveryCustomer } from "../search/partitions.js";
 
-/** True of an index's row that is in one of the partitions. */
+/** A SQL condition that is true of an index row in one of these partitions. */
 export function isIn(partitions: string[]): RawBuilder<unknown> {
   const exact = partitions.filter((one) => !isEveryCustomer(one));
   const wide = partitions.filter(isEveryCustomer).map((one) => sql`starts_with(scope, ${one.slice(0, -1)})`);

@@ -4,14 +4,14 @@ import { batches, type Indexed, type VectorIndex, type VectorQuery } from "../st
 import type { Tables } from "../tables.js";
 import { isIn } from "./partitions.js";
 
-/** pgvector's own limit on one scan of an index. A filter that none of so many passes finds nothing by meaning. */
+/** pgvector's limit on the rows of one index scan. If `accepts` rejects all of them, vector search finds nothing. */
 const MOST_SCANNED = 20_000;
-/** Up to so many vectors are compared one by one, which is exact, and quicker than walking a graph that is mostly other scopes'. */
-const FEW = 20_000;
+/** Scopes with fewer vectors than this are scanned exactly, which is faster than an HNSW search through other scopes' vectors. */
+const EXACT_SCAN_LIMIT = 20_000;
 
 type Scored = [id: number, cosine: number];
 
-/** A column of any width, since the model is not yet known. */
+/** The vector column has no fixed dimension, because the embedding model is not known yet. */
 export function vectorSchema(name: string): string {
   return `
     create table ${name}_vectors (id bigint primary key, scope text not null, vector halfvec not null);
@@ -37,7 +37,7 @@ export function vectorIndex(db: Kysely<Tables>): VectorIndex {
     async add(index, entries) {
       for (const batch of batches(entries)) {
         await sql`insert into ${tableOf(index)} select * from unnest(${batch.map(({ id }) => id)}::bigint[],
-          ${batch.map(({ scope }) => scope)}::text[], ${batch.map(({ vector }) => spelt(vector))}::halfvec[])`.execute(db);
+          ${batch.map(({ scope }) => scope)}::text[], ${batch.map(({ vector }) => toSql(vector))}::halfvec[])`.execute(db);
       }
       if (entries[0]) await ensureGraph(db, index, entries[0].vector.length);
     },
@@ -50,7 +50,7 @@ export function vectorIndex(db: Kysely<Tables>): VectorIndex {
     },
     async similar(index, query) {
       const { accepts = () => true, limit } = query;
-      const exact = query.scopes !== undefined && (await countUpTo(db, index, query.scopes, FEW)) < FEW;
+      const exact = query.scopes !== undefined && (await countUpTo(db, index, query.scopes, EXACT_SCAN_LIMIT)) < EXACT_SCAN_LIMIT;
       for (let scanned = limit; ; scanned = Math.min(MOST_SCANNED, scanned * 8)) {
         const { nearest, wanted } = await scan(db, index, query, scanned, exact);
         const accepted = nearest.filter(([id]) => accepts(id)).slice(0, limit);
@@ -61,7 +61,10 @@ export function vectorIndex(db: Kysely<Tables>): VectorIndex {
   };
 }
 
-/** The HNSW index needs a width, so it is made with the first vectors. Even `if not exists` would lock the table. */
+/**
+ * Creates the HNSW index with the first vectors, since it needs their dimension. It checks for the index with a query, because
+ * even `create index if not exists` locks the table.
+ */
 async function ensureGraph(db: Kysely<Tables>, index: Indexed, width: number): Promise<void> {
   if ((await sql`select where to_regclass(${graphOf(index)}) is not null`.execute(db)).rows.length > 0) return;
   const column = sql`(vector::halfvec(${sql.lit(width)})) halfvec_cosine_ops`;
@@ -80,11 +83,11 @@ async function scan(
   limit: number,
   exact: boolean,
 ): Promise<{ nearest: Scored[]; wanted: Scored[] }> {
-  const distance = sql`vector::halfvec(${sql.lit(vector.length)}) <=> ${spelt(vector)}::halfvec`;
+  const distance = sql`vector::halfvec(${sql.lit(vector.length)}) <=> ${toSql(vector)}::halfvec`;
   const scored = sql`select id, ${distance} as distance from ${tableOf(index)}`;
   const listed = sql`select coalesce(json_agg(json_build_array(id, 1 - distance) order by distance), '[]')`;
   const within = scopes ? sql`where ${isIn(scopes)}` : sql``;
-  // The graph serves only the bare distance.
+  // The HNSW index is used only to order by the bare distance, so `+ 0` forces an exact scan.
   const order = exact ? sql`(${distance}) + 0` : sql`distance`;
   const both = sql<{ nearest: Scored[]; wanted: Scored[] }>`select
     (${listed} from (${scored} ${within} order by ${order} limit ${limit}) as found) as nearest,
@@ -100,6 +103,6 @@ function graphOf(index: Indexed): string {
   return `${index}_vectors_graph`;
 }
 
-function spelt(vector: Float32Array): string {
+function toSql(vector: Float32Array): string {
   return `[${Array.from(vector, (value) => value.toFixed(5)).join()}]`;
 }

@@ -6,7 +6,7 @@ export const UNGROUPED: Clue = { kind: "pending", value: "ungrouped" };
 
 export type ClueRow = Clue & { scope_id: string };
 
-/** Gives those that the project lacked. */
+/** Adds clues to a project, and returns those that it did not have yet. */
 export async function addClues({ db }: Store, scope_id: string, clues: Clue[]): Promise<Clue[]> {
   const added: Clue[][] = [];
   for (const batch of batches(clues)) {
@@ -42,7 +42,7 @@ export async function findClues({ db }: Store, clues: Clue[], limit?: number): P
   return found.flat();
 }
 
-/** Of these projects or of all, and of these kinds or of all. */
+/** The clues of these projects and kinds. An undefined list means all. */
 export async function listClues({ db }: Store, scopes: string[] | undefined, kinds?: Clue["kind"][]): Promise<ClueRow[]> {
   const all = db.selectFrom("project_clues").selectAll();
   const ofKinds = kinds ? all.where("kind", "in", kinds) : all;
@@ -52,7 +52,7 @@ export async function listClues({ db }: Store, scopes: string[] | undefined, kin
   return found.flat();
 }
 
-/** The pairs of projects of which the first made a commit that the second made or saw too. */
+/** Pairs of projects where `maker` made a commit that `other` also made or saw, with the number of such commits. */
 export function sharingCommits({ db }: Store): Promise<{ maker: string; other: string; commits: number }[]> {
   return db
     .selectFrom("project_clues as made")
@@ -76,7 +76,7 @@ export async function withFormerIds(store: Store, scope_id: string): Promise<str
   return [scope_id, ...(await listClues(store, [scope_id], ["former"])).map(({ value }) => value)];
 }
 
-/** The id that a scope has now, if it was merged into another. */
+/** The id of the project that this scope was merged into, or `id` itself if it was not merged. */
 export async function presentId(store: Store, id: string): Promise<string> {
   return (await findClues(store, [{ kind: "former", value: id }]))[0]?.scope_id ?? id;
 }

@@ -22,18 +22,18 @@ export interface Moved {
 }
 
 export interface Merge {
-  /** Also the id of the change set in which repeats were folded. */
+  /** Also the id of the change set that merged the two projects' duplicate records. */
   merge_id: string;
-  /** The project that it went into. */
+  /** The project that `project` was merged into. */
   scope_id: string;
   merged_at: string;
   reason: string;
   project: Project;
   moved: Moved;
-  /** All the clues that it had, and those of them that were new to the other. */
+  /** `clues` are all of the merged project's clues. `given` are the clues that the merge added to the target. */
   clues: Clue[];
   given: Clue[];
-  /** The first ids of the sessions that had a namesake there, by key. */
+  /** The key and original id of each session that was renamed because the target had a session with the same id. */
   renamed: [number, string][];
 }
 
@@ -43,7 +43,7 @@ export async function listMerges({ db }: Store): Promise<Merge[]> {
   return rows.map(({ key: _key, details, ...row }) => ({ ...row, ...JSON.parse(details) }));
 }
 
-/** Inside a transaction, moves all that one project holds into another, and keeps what is needed to move it back. */
+/** Moves all of a project's rows into another project, and logs what an undo needs. Call inside a transaction. */
 export async function moveProject(store: Store, project: Project, into: string, reason: string): Promise<Merge> {
   const { db } = store;
   const from = project.scope_id;
@@ -51,7 +51,7 @@ export async function moveProject(store: Store, project: Project, into: string, 
   const renamed = await namesakeSessions(store, from, into);
   for (const [key, id] of renamed) await setSessionId(store, key, `${id}-${from.slice(-6)}`);
   await moveRows(store, moved, from, into);
-  // Its feed also lists the records that have left it.
+  // The feed also lists records that have moved out of the project, whose old versions still name it as their scope.
   const fed = await db.selectFrom("feed_entries").select("record_id").where("scope_id", "=", from).execute();
   await repointVersions(
     store,
@@ -76,7 +76,10 @@ export async function moveProject(store: Store, project: Project, into: string, 
   return { ...row, ...details };
 }
 
-/** Inside a transaction, makes a merged project its own again, with the rows in `moved`. No grouping joins the two after that. */
+/**
+ * Undoes a merge: recreates the merged project with the rows in `moved`, and marks the two so that automatic grouping never joins
+ * them again. Call inside a transaction.
+ */
 export async function moveBack(store: Store, merge: Merge, moved: Moved): Promise<void> {
   const { db } = store;
   const [from, back] = [merge.scope_id, merge.project.scope_id];
@@ -146,18 +149,18 @@ async function moveRows(store: Store, moved: Moved, from: string, into: string):
   await copyTombstones(store, from, into);
 }
 
-/** They may span sessions that have left. They are laid out again when next asked for. */
+/** Deletes the scope's unsubmitted pages, which may cover sessions that have moved. They are rebuilt when next requested. */
 async function dropWaitingPages({ db }: Store, scope: string): Promise<void> {
   await db.deleteFrom("reading_pages").where("scope_id", "=", scope).where("reading_id", "is", null).execute();
 }
 
-/** Undoing a change puts a version's state back, scope and all. */
+/** Rewrites the scope id in these records' versions. Otherwise an undo would put a record back in its old scope. */
 async function repointVersions({ db }: Store, records: string[], from: string, into: string): Promise<void> {
   const state = sql<string>`replace(state, ${`"scope_id":"${from}"`}, ${`"scope_id":"${into}"`})`;
   for (const batch of batches(records)) await db.updateTable("versions").set({ state }).where("record_id", "in", batch).execute();
 }
 
-/** Traces may have one id in two projects, and a project holds each id once. */
+/** The key and id of each session in `from` whose agent and id also occur in `into`, where they must be unique. */
 async function namesakeSessions({ db }: Store, from: string, into: string): Promise<[number, string][]> {
   const rows = await db
     .selectFrom("sessions as own")

@@ -5,8 +5,8 @@ import { byScope, findClues, listClues } from "./clues.js";
 import { listProjects, saveProject } from "./projects.js";
 
 /**
- * Gives each project a name that no other shows: all projects, or one and its namesakes. Namesakes are all told apart, by
- * owner or parent folder, so that the bare name picks none of them. Only one that a person named keeps it.
+ * Gives projects unique labels: all projects, or only `around` and those with the same name. Projects that share a name all get a
+ * suffix (remote owner or parent folder), so the bare name selects none of them. A name that a person chose is kept as it is.
  */
 export async function nameApart(store: Store, around?: string): Promise<void> {
   const namesakes = around ? await findClues(store, await listClues(store, [around], ["name"])) : undefined;
@@ -33,13 +33,13 @@ export async function nameApart(store: Store, around?: string): Promise<void> {
   }
 }
 
-/** The projects that would have this name if they had no namesakes. */
+/** The projects with this name, ignoring any suffix that `nameApart` added. */
 export async function projectsCalled(store: Store, name: string): Promise<Project[]> {
   const ids = (await findClues(store, clues("name", [name]))).map(({ scope_id }) => scope_id);
   return listProjects(store, ids);
 }
 
-/** Its remote's owner, then the folders above it, nearest first. */
+/** Candidate suffixes for a project's label: its remote's owner, then its parent folders, nearest first. */
 function qualifiersOf({ name, remote }: Project): string[] {
   const words = [remote?.split("/").at(-2), ...name.split(/[\\/]/).slice(0, -1).reverse()];
   return [...new Set(words.flatMap((word) => word?.replace(/^\.|:$/g, "") || []))];

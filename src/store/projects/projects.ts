@@ -10,7 +10,7 @@ import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { byScope, findClues, listClues, presentId, UNINDEXED } from "./clues.js";
 
-/** All of them, or those with these ids. */
+/** All projects, or those with these ids. */
 export async function listProjects(store: Store, ids?: string[]): Promise<Project[]> {
   const all = confined(store, "scope_id", store.db.selectFrom("scopes")).selectAll().where("scope_type", "=", "project");
   const found: Selectable<Tables["scopes"]>[][] = [];
@@ -19,7 +19,7 @@ export async function listProjects(store: Store, ids?: string[]): Promise<Projec
   return found.flat().map((row) => ({ ...row, basis: row.basis ?? "folder" }));
 }
 
-/** The stored project that a located one is. Where several repositories have stood in its folder, the one in use at `at`. */
+/** The stored project that matches a located folder. If several repositories have used that folder, the one in use at `at`. */
 export async function findKnown(store: Store, located: Located, at?: string | null): Promise<Known | undefined> {
   const matched = await findClues(store, [...lookupClues(located), UNINDEXED]);
   const ids = [...new Set(matched.map(({ scope_id }) => scope_id))];
@@ -34,21 +34,21 @@ export async function findKnown(store: Store, located: Located, at?: string | nu
   return inUse ?? identify({ ...located, predates: false }, candidates)[0];
 }
 
-/** The project that a located one is, or else the one that it would be stored as. */
+/** The stored project that matches a located folder or, if there is none, the project that would be stored for it. */
 export async function resolveProject(store: Store, located: Located): Promise<{ project: Project; isStored: boolean }> {
-  const known = (await findKnown(store, located)) ?? (await ofItsFamily(store, located));
+  const known = (await findKnown(store, located)) ?? (await findBySiblingWorktrees(store, located));
   if (!known) return { project: await withFreeId(store, located), isStored: false };
   return { project: withoutClues(known), isStored: true };
 }
 
-/** For a worktree that is not on this machine, the one project whose worktrees lie beside it. */
-async function ofItsFamily(store: Store, { basis, clues: own }: Located): Promise<Project | undefined> {
+/** For a worktree that is not on this machine: the project that has other worktrees beside it, if exactly one does. */
+async function findBySiblingWorktrees(store: Store, { basis, clues: own }: Located): Promise<Project | undefined> {
   const family = basis === "root" ? [] : own.filter(({ kind }) => kind === "family");
   const [only, second] = await findClues(store, family, 2);
   return only && !second ? (await listProjects(store, [only.scope_id]))[0] : undefined;
 }
 
-/** A project's id is a hash of its folder, unless another repository has had that folder before it. */
+/** Gives a project an unused id: the hash of its folder or, if another repository has that id, a hash that adds its identity. */
 export async function withFreeId(store: Store, located: Located): Promise<Located> {
   const identity = located.remote ?? valuesOf(located.clues, "mark")[0] ?? "";
   for (let [id, tries] = [located.scope_id, 0]; ; id = scopeOf("project", `${located.name} ${identity} ${tries++}`).scope_id) {
@@ -60,7 +60,7 @@ export async function withFreeId(store: Store, located: Located): Promise<Locate
   }
 }
 
-/** What a project's own row says of it. */
+/** The folder and remote clues that follow from a project's row in `scopes`. */
 export function ownClues({ name, remote }: Project): Clue[] {
   return [...clues("folder", [folderKey(name)]), ...clues("remote", [remote && usualRemote(remote)])];
 }
@@ -78,7 +78,10 @@ export async function saveProject({ db }: Store, project: Project): Promise<void
     .execute();
 }
 
-/** That of the latest session up to a time or, unless `onlyBefore`, of the first after it. */
+/**
+ * The project with the latest session that started by `at`. Failing that, and unless `onlyBefore`, the project with the earliest
+ * session.
+ */
 async function inUseAt(
   { db }: Store,
   projects: Known[],

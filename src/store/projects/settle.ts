@@ -10,14 +10,14 @@ import { addClues, findClues, listClues, removeClues, UNGROUPED, UNINDEXED } fro
 import { nameApart } from "./names.js";
 import { findKnown, listProjects, ownClues, saveProject, withFreeId, withoutClues } from "./projects.js";
 
-/** The stored project for a located one, added if new, with a name of its own. */
+/** Finds or creates the stored project for a located folder, and gives it a unique label. */
 export async function settleProject(store: Store, project: Project | Located): Promise<Project> {
   const located = "clues" in project ? project : { ...project, clues: ownClues(project), remotes: [] };
-  // Most calls change nothing, and need not wait for every other writer.
+  // Most calls change nothing, so check that first, without taking the write lock.
   const [stored] = "clues" in project ? [] : await listProjects(store, [project.scope_id]);
   if (stored) return stored;
   const known = await findKnown(store, located);
-  if (known && !(await teachesAnything(store, located, known))) return withoutClues(known);
+  if (known && !(await wouldUpdate(store, located, known))) return withoutClues(known);
   return store.transaction(async (writing) => {
     const { scope_id } = await noteProject(writing, located, await findKnown(writing, located));
     await nameApart(writing, scope_id);
@@ -25,9 +25,12 @@ export async function settleProject(store: Store, project: Project | Located): P
   });
 }
 
-/** Inside a transaction, stores what a located project adds to the known one, or a new one. The next grouping sees to its name. */
+/**
+ * Updates the `known` project from a located folder, or creates a project. Its label is made unique later, by the next grouping.
+ * Call inside a transaction.
+ */
 export async function noteProject(store: Store, located: Located, known: Known | undefined): Promise<Project> {
-  // A session from before the present repository was made says nothing of it.
+  // A session older than the repository that is now in its folder must not update the project with that repository's clues.
   if (known && located.predates && identify({ ...located, predates: false }, [known]).length === 0) return known;
   if (known && valuesOf(known.clues, "pending").length > 0) await indexProject(store, known);
   const { project, isMain } = known ? updated(known, located) : { project: await withFreeId(store, located), isMain: true };
@@ -42,7 +45,7 @@ export async function noteProject(store: Store, located: Located, known: Known |
   return project;
 }
 
-/** Gives its clues to a project that came from an earlier format or from an export. */
+/** Creates the clues of a project that has none because it came from an older schema or from an export. */
 export async function indexProject(store: Store, project: Project): Promise<void> {
   const layout = existsSync(project.name) ? undefined : layoutOf(project.name);
   const name = (project.name.endsWith(project.label) && layout?.name) || project.label;
@@ -55,7 +58,7 @@ export async function indexProject(store: Store, project: Project): Promise<void
   await removeClues(store, project.scope_id, [UNINDEXED]);
 }
 
-/** `isMain` says that the located checkout is the one that the project goes by. */
+/** The known project, updated from a located checkout. `isMain` means that this checkout is the project's main folder. */
 function updated(known: Known, located: Located): { project: Project; isMain: boolean } {
   const inPlace = folderKey(known.name) === folderKey(located.name);
   const isBetter = located.basis === "root" ? known.basis !== "root" : layoutOf(known.name) && !layoutOf(located.name);
@@ -74,13 +77,15 @@ function isClone(known: Known, located: Located): boolean {
   return located.name !== located.remote && valuesOf(known.clues, "remote").some((remote) => located.remotes.includes(remote));
 }
 
-/** A remote that was changed in place, as a starter's is, no longer leads here. */
+/**
+ * The remote clues to drop when a checkout gets a new remote (say, a cloned template): the old remote no longer identifies it.
+ */
 function outdated(known: Known, { remote }: Project): Clue[] {
   const isRepointed = known.remote && remote && !valuesOf(known.clues, "remote").includes(usualRemote(remote));
   return isRepointed ? known.clues.filter(({ kind }) => kind === "remote") : [];
 }
 
-/** A second clone leaves no marks, so that it becomes a project of its own once it is given another remote. */
+/** A second clone's `mark` clues are not stored, so that it becomes a separate project if it is given another remote. */
 function cluesToKeep({ clues: all }: Located, isMain: boolean): Clue[] {
   return isMain ? all : all.filter(({ kind }) => kind !== "mark" && kind !== "chosen");
 }
@@ -91,7 +96,7 @@ async function rename(store: Store, scope_id: string, name: string): Promise<voi
   await addClues(store, scope_id, clues("name", [name]));
 }
 
-async function teachesAnything(store: Store, located: Located, known: Known): Promise<boolean> {
+async function wouldUpdate(store: Store, located: Located, known: Known): Promise<boolean> {
   const { project, isMain } = updated(known, located);
   const wanted = cluesToKeep(located, isMain);
   const held = (await findClues(store, wanted)).filter(({ scope_id }) => scope_id === known.scope_id);

@@ -41,17 +41,17 @@ export async function enqueue(store: Store, job: JobKey & Pick<Job, "session_key
   await announce(store, job);
 }
 
-/** Tells the workers, where there can be any. Whoever leases the job first does it. */
+/** Notifies the workers of a job, if the store has workers. The first process to lease the job runs it. */
 export async function announce({ deliveries }: Store, { agent, run_id }: JobKey): Promise<void> {
   await deliveries?.send({ agent, run_id });
 }
 
-/** Takes the newest session that is due, and counts the attempt. */
+/** Leases the due job of the newest session, and counts the attempt. */
 export function leaseJob(store: Store, filter: JobFilter = {}, at = now()): Promise<Job | undefined> {
   return store.transaction(async (writing) => {
     for (const status of ["pending", "failed"] as const) {
       let due = writing.db.selectFrom("jobs").selectAll().where("status", "=", status).where("session_key", "is not", null);
-      // A back-off further away than any we set means that the clock was moved back.
+      // A job whose `updated_at` is in the future is also due: the clock was moved back after it failed.
       if (status === "failed") due = due.where((eb) => eb("due_at", "<=", at).or("updated_at", ">", at));
       if (filter.agents) due = due.where("agent", "in", filter.agents);
       if (filter.runId) due = due.where("run_id", "=", filter.runId);
@@ -72,13 +72,13 @@ export async function renewLease(store: Store, job: Job): Promise<void> {
     .execute();
 }
 
-/** False if the lease was lost, in which case the caller's results must not be written. */
+/** Marks a job done. Returns false if the lease was lost, in which case the caller must not write its results. */
 export async function completeJob(store: Store, job: Job): Promise<boolean> {
   const done = { status: "done", error: null, holder: null, lease: null, updated_at: now() } as const;
   return (await updating(store, job).where("lease", "=", job.lease).set(done).returning("run_id").execute()).length > 0;
 }
 
-/** Due again after a back-off that doubles; the last attempt makes a dead letter. */
+/** Marks a job failed, to be retried after an exponential back-off. After the last attempt it becomes a dead letter. */
 export async function failJob(
   store: Store,
   job: JobKey & Pick<Job, "attempts" | "lease">,
@@ -94,7 +94,10 @@ export async function failJob(
     .execute();
 }
 
-/** Frees the jobs of workers that died or fell silent. The attempt counts, so a session that kills its worker cannot loop. */
+/**
+ * Fails the running jobs whose worker died or let its lease expire. The attempt counts, so a session that crashes its worker is
+ * not retried forever.
+ */
 export async function recoverJobs(store: Store, at = now()): Promise<void> {
   for (const job of await listJobs(store, { statuses: ["running"] })) {
     if (!isHeld({ holder: job.holder ?? "", expires_at: job.due_at }, at))

@@ -8,14 +8,14 @@ const RENEW_AFTER_MILLISECONDS = 10_000;
 const POLL_MILLISECONDS = 100;
 
 export interface Lock {
-  /** For long work to call as it goes: SQLite's queries block the thread, so no timer could. It writes at most every ten seconds. */
+  /** Extends the lease, writing at most every ten seconds. Long work must call it: SQLite blocks the thread, so timers stall. */
   renew(): Promise<void>;
   release(): Promise<void>;
 }
 
-/** The named lock, or undefined while another holds its lease. */
+/** Takes the named lock. Returns undefined if someone else holds it. */
 export function takeLock(store: Store, name: string): Promise<Lock | undefined> {
-  // One process may compete with itself, so each taking is a holder of its own.
+  // Two tasks in one process may want the same lock, so each acquisition gets its own holder id.
   const holder = `${processName()}@${randomId("lock")}`;
   let renewed = Date.now();
   return store.transaction(async (writing) => {
@@ -57,7 +57,7 @@ export async function withLock<Result>(store: Store, name: string, work: () => P
   return work().finally(lock.release);
 }
 
-/** For a copy of a store, in which nobody holds anything. */
+/** Releases every lock. For a copy of a store, whose locks belong to processes that use the original. */
 export async function clearLocks({ db }: Store): Promise<void> {
   await db.deleteFrom("locks").execute();
 }

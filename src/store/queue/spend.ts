@@ -21,7 +21,7 @@ export async function addSpend({ db }: Store, model: string, { calls, input_toke
     .execute();
 }
 
-/** What was spent from the start of a UTC day on. By default, today. */
+/** Model usage since the start of a UTC day, by default today. */
 export async function spendSince({ db }: Store, day = now().slice(0, 10)): Promise<Spend> {
   const rows = await db.selectFrom("spend").selectAll().where("day", ">=", day).execute();
   const sum = (key: keyof Spend): number => rows.reduce((total, row) => total + row[key], 0);

@@ -9,7 +9,7 @@ export interface SubmissionFilter {
   scopes?: string[];
   status?: string;
   name?: string;
-  /** The last folder and the file of its name. */
+  /** The end of the submission's name: its last folder and its file name. */
   ending?: string;
   idempotency?: string;
   touched?: Touched;
@@ -19,8 +19,8 @@ export interface SubmissionFilter {
 }
 
 /**
- * What a forgetting has changed: sessions, whole scopes, and phrases wherever they stand. The turns of a finished submission are
- * in the sessions that its manifest lists. Of any other nothing is known, so it may be touched too.
+ * The sessions, scopes and phrases that a forgetting changed, used to select the submissions that may hold forgotten text. A
+ * finished submission lists its sessions in its manifest. An unfinished one does not, so it is always selected.
  */
 export interface Touched {
   sessions: { scope_id: string; session_id: string }[];
@@ -30,10 +30,10 @@ export interface Touched {
 
 export const UNFINISHED_STATUSES = ["submitted", "failed", "dismissed"];
 
-/** Past so many sessions, every submission of their scopes is taken to be one of theirs. */
+/** With more touched sessions than this, every submission in their scopes is selected, without checking its manifest. */
 const MOST_SESSIONS = 200;
 
-/** False if one with its name or its idempotency key is there already. */
+/** Returns false if a submission with the same name or idempotency key exists. */
 export async function insertSubmission({ db }: Store, row: SubmissionRow): Promise<boolean> {
   return insertIfNew(db.insertInto("submissions").values(row));
 }
@@ -62,7 +62,7 @@ function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<S
     eb("status", "in", UNFINISHED_STATUSES),
     eb.not(lists("session_ids")),
     eb("scope_id", "in", scopes),
-    // Its project has become part of another.
+    // The submission's project has since been merged into another, so its scope id cannot be compared.
     eb("scope_id", "not in", eb.selectFrom("scopes").select("scopes.scope_id")),
     eb("scope_id", "in", [...new Set(some.map(({ scope_id }) => scope_id))]).and(isTheirs),
     mayMention(["payload"], phrases),
@@ -79,7 +79,7 @@ export async function readPayload({ db }: Store, name: string): Promise<string |
   return (await db.selectFrom("submissions").select("payload").where("name", "=", name).executeTakeFirst())?.payload;
 }
 
-/** One that has been forgotten meanwhile stays so. */
+/** Does nothing if the submission has been forgotten meanwhile. */
 export async function updateSubmission({ db }: Store, name: string, set: Partial<SubmissionRow>): Promise<void> {
   await db.updateTable("submissions").set(set).where("name", "=", name).execute();
 }

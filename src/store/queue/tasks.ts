@@ -1,6 +1,6 @@
 import type { Deliveries, Store, Task } from "../store.js";
 
-/** Has a worker come for a task, where there can be any. Inside a transaction, it is sent only if that commits. */
+/** Sends a task to the workers, if the store has any. Inside a transaction, it is sent only on commit. */
 export async function sendTask({ deliveries }: Store, task: Task, afterSeconds?: number): Promise<void> {
   await deliveries?.send(task, afterSeconds);
 }
@@ -9,7 +9,7 @@ export async function finishTask({ deliveries }: Store, id: string): Promise<voi
   await deliveries?.finish(id);
 }
 
-/** Undefined where there are no workers. */
+/** Counts of tasks by state, or undefined if the store has no workers. */
 export async function tallyTasks({ deliveries }: Store): Promise<Awaited<ReturnType<Deliveries["tally"]>> | undefined> {
   return deliveries?.tally();
 }

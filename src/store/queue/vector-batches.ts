@@ -3,7 +3,7 @@ import { waitingForVectors } from "../search/indexes.js";
 import type { Store } from "../store.js";
 import type { Stage } from "../tables.js";
 
-/** How long a batch waits for a process that died on another machine. */
+/** If a process on another machine dies holding a batch, the batch is free again after this long. */
 const LEASE_SECONDS = 60;
 
 export interface LeasedBatch {
@@ -12,8 +12,8 @@ export interface LeasedBatch {
 }
 
 /**
- * The latest ids that lack a vector and that no other process is embedding. Undefined if there are none.
- * Its lease is a lock whose name lists the ids. It only saves work: a batch that is embedded twice is stored once.
+ * Leases the newest ids that lack a vector and that no other process is embedding. Undefined if there are none. The lease is a
+ * lock whose name lists the ids. It only avoids duplicate work: a batch that is embedded twice is still stored once.
  */
 export async function leaseVectorBatch(store: Store, stage: Stage, size: number): Promise<LeasedBatch | undefined> {
   if ((await waitingForVectors(store, stage, 1)).length === 0) return undefined;

@@ -11,14 +11,14 @@ import { listVersions, standingVersions, stateOf, type Version } from "./version
 export interface UndoneSet {
   /** The records that are again as they were before the set. */
   restored: string[];
-  /** Those that a person has reviewed since. They stay as they are. */
+  /** The records that a person has reviewed since the set. They are left unchanged. */
   kept: string[];
 }
 
 /** All versions of one record, latest first. */
 export type History = Version[];
 
-/** The history of each record that a change set touched, in the order in which it first did. */
+/** The history of each record that a change set touched, in the order in which the set first touched them. */
 export async function historiesOf(store: Store, changeSet: string): Promise<Map<string, History>> {
   const touched = (await listVersions(store, { changeSet }, EVERY_ROW)).reverse();
   const histories = new Map(touched.map(({ record_id }): [string, History] => [record_id, []]));
@@ -59,18 +59,18 @@ export function undoChangeSet(given: Store, changeSet: string, cause: Cause = {}
   });
 }
 
-/** Only the fields that the version changed go back, so that what happened to the record since is kept. */
+/** The change that undoes one version. It resets only the fields that the version changed, so later changes are kept. */
 export async function undoing(store: Store, version: Version, history: History): Promise<Exclude<Revision, { type: "create" }>> {
   const taken = { id: version.record_id, undoes: version.version_no, reason: `Undid version ${version.version_no}.` };
   if (!versionBefore(version, history)) return { type: "archive", ...taken, set: { status: "archived", valid_until: now() } };
   const set = changedBy(version, history);
   const { superseded_by_record_id: successor, valid_until: _until, status: _status, ...wording } = set;
-  // A record cannot give way again to one that has been forgotten since.
+  // If the record's former successor has been forgotten since, restore the wording but do not supersede the record again.
   const isForgotten = successor && (await countRecords(wholeStore(store), { ids: [successor], status: "all" })) === 0;
   return { type: "update", ...taken, set: isForgotten ? wording : set };
 }
 
-/** What a change set did to each record, from the record's state before its first version to that after its last. */
+/** What a change set did to each record, found by comparing the record's state before and after the set. */
 export async function effectsOf(store: Store, changeSet: string): Promise<Effect[]> {
   const spans = [...(await historiesOf(store, changeSet)).values()].map((history) => {
     const own = history.filter(({ change_set }) => change_set === changeSet);
@@ -95,13 +95,16 @@ export async function effectsOf(store: Store, changeSet: string): Promise<Effect
   return [...own, ...passive.filter((one) => one.effect === "overridden" || !isTold(one))];
 }
 
-/** A record that another overrides for a period gets no version by that, so it is read from the other's. */
+/**
+ * The effects on records that are overridden or released. They get no version of their own, so the effects are derived from the
+ * `overrides` field of the overriding record.
+ */
 async function overrideEffects(store: Store, spans: { before: Version | undefined; after: Version }[]): Promise<Effect[]> {
-  const heldBy = (version: Version | undefined): string[] =>
+  const overriddenBy = (version: Version | undefined): string[] =>
     (version && isCurrent(version) && version.overrides?.split(" ")) || [];
   const effects: Effect[] = [];
   for (const { before, after } of spans) {
-    const [was, is] = [heldBy(before), heldBy(after)];
+    const [was, is] = [overriddenBy(before), overriddenBy(after)];
     const isRedated = before?.starts_at !== after.starts_at || before.ends_at !== after.ends_at;
     const changed = [...was, ...is].filter((id) => isRedated || was.includes(id) !== is.includes(id));
     for (const { record_id, body } of (await findRecords(store, changed)).filter(isCurrent)) {

@@ -3,7 +3,7 @@ import type { Tables } from "../tables.js";
 
 export type NameState = Tables["record_names"];
 
-/** Each project that serves a record, when one last changed, and the stamp of its last check. */
+/** Each project that has active records, with the time of their latest change and the stamp of its last code check. */
 export function listCodeChecks(
   { db }: Store,
   scopes?: string[],
@@ -57,7 +57,7 @@ export function saveCodeCheck(given: Store, scope_id: string, stamp: string, sta
   }, scope_id);
 }
 
-/** A person has said that the record holds without the names that have gone. */
+/** Stops a record's missing code names from making it stale, once a person has confirmed that it still holds. */
 export async function waiveGoneNames({ db }: Store, id: string): Promise<void> {
   await db
     .updateTable("record_names")

@@ -19,12 +19,12 @@ const COLUMNS = [
   "whose",
 ] as const;
 
-/** What curation compares of a record: a quarter of its columns. */
+/** The fields of a record that curation compares: about a quarter of its columns. */
 export type StoredForComparison = Pick<KeyedRecord, Exclude<(typeof COLUMNS)[number], "whose"> | "evidence"> & {
   whose: Whose | null;
 };
 
-/** The first `limit` of these keys that are durable records, of any status and other than agents' notes, in their order. */
+/** Reads the first `limit` durable records among these keys, in the keys' order. Any status counts; agents' notes do not. */
 export async function readForComparison(
   store: Store,
   keys: number[],

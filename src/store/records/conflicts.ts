@@ -14,7 +14,7 @@ export async function saveConflict({ db }: Store, a: string, b: string, reason: 
     .execute();
 }
 
-/** Notes a person's verdict that both records stand. */
+/** Saves a person's verdict that both records hold. */
 export async function settleConflict({ db }: Store, a: string, b: string): Promise<void> {
   await db
     .insertInto("conflicts")
@@ -32,7 +32,7 @@ export async function reopenConflict({ db }: Store, a: string, b: string): Promi
     .execute();
 }
 
-/** The records that this one was flagged against or was ruled to stand beside. */
+/** All conflict rows that involve this record, settled or not. */
 export async function pairedWith({ db }: Store, id: string): Promise<Conflict[]> {
   return db
     .selectFrom("conflicts")

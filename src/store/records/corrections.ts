@@ -4,11 +4,11 @@ import type { Tables } from "../tables.js";
 import { listNameStates } from "./code-names.js";
 import { type Conflict, pairedWith } from "./conflicts.js";
 
-/** What a correction may change about a record that its versions do not capture. It holds none of the record's text. */
+/** State that a correction may change but a record's versions do not capture. It holds none of the record's text. */
 export interface Unversioned {
   disputed: number;
   guard: Tables["guards"] | null;
-  /** Digests of the names that have left the repository. */
+  /** Digests of the record's code names that are no longer in the repository. */
   gone: string[];
   pairs: Conflict[];
 }
@@ -38,7 +38,7 @@ export async function saveCorrection({ db }: Store, change_set: string, { record
     .execute();
 }
 
-/** Undefined for one that came in an import, or whose record was forgotten. */
+/** The log of a correction. Undefined if the correction came from an import, or its record was forgotten. */
 export async function findCorrection({ db }: Store, changeSet: string): Promise<CorrectionLog | undefined> {
   const row = await db.selectFrom("corrections").selectAll().where("change_set", "=", changeSet).executeTakeFirst();
   return row && { record_id: row.record_id, ...JSON.parse(row.states) };

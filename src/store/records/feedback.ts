@@ -8,8 +8,8 @@ import type { Tables } from "../tables.js";
 export type Feedback = Tables["feedback"];
 
 /**
- * Logs the feedback and gives the record's new confidence. What was given before under the same key is not counted again.
- * With `onlyDisputes`, what `wrong` takes is set aside for review, and the record is served as before.
+ * Logs feedback and returns the record's new confidence. Feedback that repeats an earlier `key` is ignored. With `onlyDisputes`,
+ * the penalty for `wrong` goes into `disputed`, for a person to review, and does not affect serving.
  */
 export function addFeedback(
   store: Store,
@@ -22,18 +22,19 @@ export function addFeedback(
   return store.transaction(async ({ db }) => {
     const record = db.selectFrom("records").select(["confidence", "disputed"]).where("record_id", "=", feedback.record_id);
     const stored = await record.executeTakeFirstOrThrow();
-    const before = share(stored.confidence - stored.disputed);
+    const before = clampConfidence(stored.confidence - stored.disputed);
     const insert = db.insertInto("feedback").values({ ...feedback, feedback_id, changed_by, created_at: now() });
     if (!(await insertIfNew(insert))) return before;
-    const shown = share(before + FEEDBACK[feedback.signal]);
-    const confidence = feedback.signal !== "wrong" ? share(shown + stored.disputed) : onlyDisputes ? stored.confidence : shown;
-    const set = { confidence, disputed: share(confidence - shown) };
+    const shown = clampConfidence(before + FEEDBACK[feedback.signal]);
+    const confidence =
+      feedback.signal !== "wrong" ? clampConfidence(shown + stored.disputed) : onlyDisputes ? stored.confidence : shown;
+    const set = { confidence, disputed: clampConfidence(confidence - shown) };
     await db.updateTable("records").set(set).where("record_id", "=", feedback.record_id).execute();
     return shown;
   }, scopeId);
 }
 
-/** A person has looked at the record, so what agents had against it no longer waits. */
+/** Clears the penalty from agents' `wrong` feedback, once a person has reviewed the record. */
 export async function endDispute({ db }: Store, recordId: string): Promise<void> {
   await db.updateTable("records").set({ disputed: 0 }).where("record_id", "=", recordId).execute();
 }
@@ -42,6 +43,6 @@ export function listFeedback({ db }: Store, recordId: string): Promise<Feedback[
   return db.selectFrom("feedback").selectAll().where("record_id", "=", recordId).orderBy("created_at").execute();
 }
 
-function share(value: number): number {
+function clampConfidence(value: number): number {
   return Math.round(Math.min(1, Math.max(0, value)) * 100) / 100;
 }

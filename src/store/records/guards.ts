@@ -7,8 +7,9 @@ import { matchingRecords, type RecordFilter } from "./records.js";
 const LISTS = ["files", "commands"] as const;
 
 /**
- * What each guard refuses, whatever has become of its record. A guard keeps hashes of the lists that the person chose, and the
- * lists are looked up in the record's versions: so no later change widens or lifts it, and forgotten text has no copy here.
+ * The files and commands that each guard blocks, whatever its record's status. A guard stores only hashes of the lists that the
+ * person approved, and the lists are found by hash in the record's versions. So a later edit cannot widen or lift the guard, and
+ * the `guards` table holds no text to forget.
  */
 export async function listGuards(store: Store, filter: Pick<RecordFilter, "ids" | "scopes"> = {}): Promise<Trigger[]> {
   const rows = await matchingRecords(store, { ...filter, status: "all" })
@@ -30,7 +31,7 @@ export async function listGuards(store: Store, filter: Pick<RecordFilter, "ids" 
   return [...guards.values()];
 }
 
-/** Each list must be in a version of the record. */
+/** Saves a guard. Its file and command lists must each occur in a version of the record, where `listGuards` looks them up. */
 export async function saveGuard({ db }: Store, record_id: string, refused: Applies): Promise<void> {
   const guard = { conditions: LISTS.map((list) => hashOf(refused[list])).join(" "), set_at: now() };
   await db
@@ -40,7 +41,7 @@ export async function saveGuard({ db }: Store, record_id: string, refused: Appli
     .execute();
 }
 
-/** For a person's change of a record's conditions: a list that the guard shared with the record changes with it. */
+/** Call when a person edits a record's conditions: each guard list that equalled the record's old list takes the new one. */
 export async function moveGuard(store: Store, guard: Trigger, from: Applies | null, to: Applies | null): Promise<void> {
   const [files, commands] = LISTS.map((list) =>
     guard[list]?.length && hashOf(guard[list]) === hashOf(from?.[list]) ? to?.[list] : guard[list],

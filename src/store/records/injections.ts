@@ -6,11 +6,11 @@ import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { listRecordIds } from "./records.js";
 
-/** What a hook put into a conversation. A `start` begins it anew: at its opening, and after each compaction. */
+/** What a hook put into a conversation. A `start` event means a fresh context: the conversation opened, or was compacted. */
 export interface Injection {
   agent: string;
   session_id: string;
-  /** The id of the subagent that got it, which starts with none of its parent's. */
+  /** The id of the subagent that received it. A subagent does not inherit its parent's injections. */
   subagent: string | null;
   event: "start" | "prompt" | "tool";
   scope_id: string | null;
@@ -19,12 +19,12 @@ export interface Injection {
   at: string;
 }
 
-/** What called for an injection. It holds no words of the conversation. */
+/** What triggered an injection. It holds no text from the conversation. */
 export interface InjectionCause {
-  /** In code points, by which the prompt is found among the captured turns. */
+  /** The prompt's length in code points, used to find it among the captured turns. */
   prompt_length?: number;
   tool?: string;
-  /** Of each record given at a tool call, the file, command or error that fitted. */
+  /** For each record served at a tool call, the file, command or error condition that matched. */
   conditions?: { record_id: string; condition: string }[];
   /** The id of the guard that refused the call. */
   refused?: string;
@@ -36,7 +36,7 @@ export interface ServedInjection extends Injection {
 }
 
 const OWNER_LINE = `- (${OWNER_SCOPE.name}) `;
-/** Hooks read a conversation's injections at every prompt, and have no use for the text. */
+/** The columns without `text` and `cause`: hooks read a conversation's injections at every prompt, and need neither. */
 const OUTLINE = ["agent", "session_id", "subagent", "event", "scope_id", "record_ids", "characters", "at"] as const;
 
 export async function saveInjection(
@@ -49,7 +49,7 @@ export async function saveInjection(
     .execute();
 }
 
-/** The id of the record that a line of served text gives, if it gives one. */
+/** The record id in brackets at the end of a served list item, if the line has one. */
 export function recordOfLine(line: string): string | undefined {
   return line.startsWith("- ") ? /\[([^[\]]+)\]$/.exec(line)?.[1] : undefined;
 }
@@ -67,7 +67,7 @@ export async function injectionsInto(store: Store, sessionIds: string[]): Promis
   return found.flat();
 }
 
-/** Those that held some text, latest first. */
+/** The injections that were not empty, latest first. */
 export async function latestInjections(store: Store, scopes: string[] | undefined, limit: number): Promise<ServedInjection[]> {
   const all = confined(store, "scope_id", store.db.selectFrom("injections")).where("characters", ">", 0);
   const latest = (scopes ? all.where("scope_id", "in", scopes) : all).select([...OUTLINE, "text", "cause", "quoted_key"]);
@@ -85,7 +85,7 @@ export async function latestInjections(store: Store, scopes: string[] | undefine
     found.flatMap(({ record_ids, cause }) => [...record_ids, cause.refused ?? ""]),
   );
   if (!isVisible) return found;
-  // A line that was the person's own stays hidden after its record has moved into the token's scope.
+  // A line served from the owner's personal scope stays hidden even if its record has since moved into the token's scope.
   const mayRead = (line: string): boolean =>
     isVisible(recordOfLine(line)) && (!line.startsWith(OWNER_LINE) || confinement(store)?.includes(OWNER_SCOPE.id) === true);
   return found.map(({ record_ids, text, cause, ...one }) => ({
@@ -107,7 +107,10 @@ async function read(store: Store, query: SelectQueryBuilder<Tables, "injections"
   return isVisible ? found.map((one) => ({ ...one, record_ids: one.record_ids.filter(isVisible) })) : found;
 }
 
-/** A project's injection also holds the person's own records, which a token may not cover. Undefined where all may be seen. */
+/**
+ * A test of whether the caller may see a record id, or undefined if the caller may see all. Needed because a project's injection
+ * also holds the owner's personal records, which a token may not cover.
+ */
 async function visibility(store: Store, all: string[]): Promise<((id: string | undefined) => boolean) | undefined> {
   if (!confinement(store)) return undefined;
   const hidden = new Set<string | undefined>(all);
@@ -116,7 +119,7 @@ async function visibility(store: Store, all: string[]): Promise<((id: string | u
   return (id) => !hidden.has(id);
 }
 
-/** Those of these sessions that exist, but lie outside the caller's scopes or are another customer's. */
+/** The keys, among these, of sessions that exist but belong to a scope or customer that the caller may not see. */
 async function hiddenSessions(store: Store, keys: number[]): Promise<Set<number | null>> {
   if (keys.length === 0) return new Set();
   const stored = store.db.selectFrom("sessions").select("key").where("key", "in", keys);

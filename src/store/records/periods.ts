@@ -5,7 +5,7 @@ export function isInForce(at: string): RawBuilder<SqlBool> {
   return sql`(${isWithin("records", at)} and ${overriderAt(at)} is null)`;
 }
 
-/** The id of the record that is served in the place of one at that time. `overrides is not null` selects a partial index. */
+/** The id of the record that overrides the current `records` row at `at`. `overrides is not null` selects a partial index. */
 export function overriderAt(at: string): RawBuilder<string | null> {
   return sql`(select min(newer.record_id) from records as newer
     where newer.overrides is not null and newer.scope_id = records.scope_id and newer.status = 'active'

@@ -51,7 +51,7 @@ export const STATE_KEYS: (keyof RecordState)[] = [
   "origin",
 ] as (keyof RecordState)[];
 
-/** What brought changes about. */
+/** What caused a group of changes. */
 export interface Cause {
   /** The id of the session that was being learnt from. */
   session?: string;
@@ -78,7 +78,7 @@ export function applyChanges(store: Store, changes: Change[], { session, changeS
       if (confinement(writing)?.includes(row.scope_id) === false)
         throw new LerimError("forbidden", "The change reaches a scope that this token does not cover, so it was not made.");
       const [version_no, position] = change.type === "create" ? [1, 0] : await nextNumbers(writing, record_id);
-      // A record that is taken back whole keeps its evidence, as every archived record does.
+      // Undoing a version removes the evidence that it added. Undoing version 1 archives the record, which keeps its evidence.
       if (undoes && undoes > 1) await removeEvidence(writing, row, undoes);
       const state = JSON.stringify(Object.fromEntries(STATE_KEYS.map((key) => [key, row[key]])));
       await writing.insertMany(
@@ -105,19 +105,19 @@ export function applyChanges(store: Store, changes: Change[], { session, changeS
   });
 }
 
-/** A record is also found by the words of its best quotes, which are often closer to how it will be asked for. */
+/** Updates the search indexes and the scope's feed for these records. */
 export async function reindexRecords(store: Store, rows: Row[]): Promise<void> {
   for (const row of rows) {
     const [{ key, record_id, scope_id, kind }, text] = [row, await indexedText(store, row)];
     await addToIndexes(store, "records", [
       { id: key, scope: partitionOf(row), text, stage: kind === "episode" ? undefined : "records" },
     ]);
-    // Whatever writes a record ends here, so its scope's feed misses nothing. A customer's own never travels.
+    // Every write to a record reaches this line, so the feed misses no change. A customer's records are never synced.
     if (kind !== "episode" && row.user_id === null) await feedRecord(store, scope_id, record_id);
   }
 }
 
-/** What a record is found by: its wording and its first quotes. */
+/** The text under which a record is indexed: its wording, and its best quotes, which are often closer to a query's words. */
 export async function indexedText({ db }: Store, { record_id, title, body, why }: Row): Promise<string> {
   const cited = db.selectFrom("evidence").select("quote").where("record_id", "=", record_id).orderBy("position").limit(3);
   const parts = [title.replace(/…$/, ""), why, ...(await cited.execute()).map(({ quote }) => quote)];
@@ -148,7 +148,7 @@ function update(store: Store, { id, set, evidence = [] }: Exclude<Revision, { ty
   return confined(store, "scope_id", store.db.updateTable("records"))
     .set({ ...set, updated_at: at })
     .set((eb) => {
-      // A proposal dates from when it was made only until its first quote is found.
+      // `said_at` only moves forward, except that a proposal's first evidence replaces the time at which it was proposed.
       const later = said ? eb("said_at", "<", said).or(eb.not(eb.exists(cited))) : eb("said_at", "<", said);
       return { said_at: eb.case().when(later).then(said).else(eb.ref("said_at")).end() };
     })
@@ -157,7 +157,7 @@ function update(store: Store, { id, set, evidence = [] }: Exclude<Revision, { ty
     .executeTakeFirstOrThrow();
 }
 
-/** Deletes the evidence that a version added. A record that loses some was last said when the rest of it was. */
+/** Deletes the evidence that a version added, and recomputes `said_at` from the evidence that remains. */
 async function removeEvidence({ db }: Store, { record_id, valid_from }: Row, version: number): Promise<void> {
   const added = db.deleteFrom("evidence").where("record_id", "=", record_id).where("version_no", "=", version);
   if ((await added.returning("position").execute()).length === 0) return;

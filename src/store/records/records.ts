@@ -16,17 +16,17 @@ export interface RecordFilter {
   ids?: string[];
   keys?: number[];
   /**
-   * Only this customer's, or with null only the shared ones. By default a list has the shared ones and those of the customers
-   * that the store is kept to, and a look-up by id, session or successor finds any that the caller may see.
+   * Only this customer's records or, with null, only the shared ones. By default, a list has the shared records and those of the
+   * customers that the store is restricted to; a look-up by id, session or successor finds any that the caller may see.
    */
   userId?: string | null;
-  /** Those of every customer that the caller may see. */
+  /** Include the records of every customer that the caller may see. */
   everyone?: boolean;
   kinds?: readonly Kind[];
   role?: Role;
-  /** `active`, the default, also means in force now. With `validAt`, the default is whatever was not merely suggested. */
+  /** The default is `active`, which also requires being in force now. With `validAt`, the default is all but `suggested`. */
   status?: Status | "all";
-  /** Also the active ones that are outside their period, or overridden. */
+  /** Include active records that are outside their period, or overridden. */
   dormant?: boolean;
   profile?: string;
   agent?: string;
@@ -37,15 +37,15 @@ export interface RecordFilter {
   /** Records that are served, or were until they were replaced. */
   served?: boolean;
   /**
-   * `always`: those that are said to apply always. `unsaid`: those of which nobody has said when they apply.
-   * `policy`: the rest of what was learnt where customers are served.
+   * `always`: records marked to apply always; `pinned` is the pinned subset. `unsaid`: records whose `applies` is null. `policy`:
+   * records from staff, documents or the agent in a scope with customers, other than the `always` ones.
    */
   applies?: "pinned" | "always" | "unsaid" | "policy";
-  /** Only the agents' notes, or none of them. */
+  /** True for only the records from agents' memory notes, false for none of them. */
   notes?: boolean;
-  /** The agent that is to read them, which has its own notes already. */
+  /** The agent that will receive the records. Its own memory notes are left out, since it has them already. */
   reader?: string;
-  /** Those that agents have called wrong, and no person has looked at since. */
+  /** Records that agents have marked wrong, and that no person has reviewed since. */
   disputed?: boolean;
   /** Records that cite a file, or name something that has left the repository. */
   anchored?: boolean;
@@ -54,7 +54,7 @@ export interface RecordFilter {
   updatedSince?: string;
   updatedUntil?: string;
   saidSince?: string;
-  /** First said by then. */
+  /** Records that were first said by this time. */
   saidUntil?: string;
   validAt?: string;
 }
@@ -102,7 +102,7 @@ export async function findRecord(store: Store, id: string): Promise<KeyedRecord 
   return (await listRecords(store, { ids: [id], status: "all" }, { limit: 1 }))[0];
 }
 
-/** Any number of records, whatever their status. The latest come first. */
+/** The records with these ids, whatever their status, latest first. The ids are batched, so there may be any number. */
 export async function findRecords(store: Store, ids: string[]): Promise<KeyedRecord[]> {
   const found: KeyedRecord[][] = [];
   for (const batch of batches([...new Set(ids)]))
@@ -175,7 +175,8 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
     query = query.where("whose", "in", ["staff", "source", "agent"]).where("applies", "not like", '{"always":true%');
   if (filter.notes !== undefined) query = query.where("origin", filter.notes ? "=" : "!=", "note");
   if (reader) query = query.where((eb) => eb("origin", "!=", "note").or("source_name", "!=", reader));
-  // Few records are disputed or anchored, so their ids are read from partial indexes, which a bound value would not select.
+  // Few records are disputed or anchored, so read their ids from partial indexes. The 0 is a literal because the planner cannot
+  // match a bound parameter to a partial index.
   const ids = db.selectFrom("records as few").select("few.record_id");
   if (filter.disputed) query = query.where("records.record_id", "in", ids.where("few.disputed", ">", sql.lit(0)));
   if (filter.anchored) {
@@ -206,8 +207,9 @@ export function matchingRecords(store: Store, filter: RecordFilter): SelectQuery
 }
 
 /**
- * The quoted sessions that the caller may not see, and why. A record that was moved, or gathered from several projects, can quote
- * another scope. A shared one can quote staff in another customer's conversation: that quote is shown, but not where it stood.
+ * The quoted sessions that the caller may not see, each with the reason. `scope`: a moved or merged record quotes another scope,
+ * and the quote is hidden. `customer`: a shared record quotes staff in another customer's conversation, and the quote is shown
+ * without its session id.
  */
 async function foreignSessions(
   store: Store,
@@ -254,7 +256,7 @@ function toRecord(
 ): KeyedRecord {
   const conditions = applies === null ? null : JSON.parse(applies);
   const lines = evidence.filter((item) => item.session_key === session_key).map(({ turn }) => `line:${turn}`);
-  // Assigned, since spreading a row this wide takes several times as long.
+  // `Object.assign`, because spreading a row this wide takes several times as long.
   return Object.assign(row, {
     confidence: Math.round((row.confidence - row.disputed) * 100) / 100,
     whose:

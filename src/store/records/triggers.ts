@@ -3,7 +3,7 @@ import type { Applies, Trigger } from "../../core/records/applies.js";
 import type { Store } from "../store.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 
-/** As the partial index `records_with_triggers` has it, word for word, or the index is not used. */
+/** Must match the condition of the partial index `records_with_triggers` exactly, or the index is not used. */
 const HAS_TRIGGERS = sql<boolean>`applies like '%[%'`;
 
 /** The conditions of the served records that have files, commands or errors. */

@@ -28,13 +28,13 @@ export async function countVersions(store: Store, filter: VersionFilter): Promis
   return (await query.executeTakeFirstOrThrow()).count;
 }
 
-/** Versions that are neither an undoing nor undone, in their order. */
+/** The versions that have not been undone and are not themselves an undo, in the given order. */
 export function standingVersions(versions: Version[]): Version[] {
   const undone = new Set(versions.map(({ record_id, undoes }) => `${record_id} ${undoes}`));
   return versions.filter(({ record_id, version_no, undoes }) => undoes === null && !undone.has(`${record_id} ${version_no}`));
 }
 
-/** The record as a version left it. One from an earlier format lacks the later fields, and has no `origin` unless that can change. */
+/** The record's state in a version. Fields that an older schema lacked become null, except `origin`, which stays undefined. */
 export function stateOf(version: Version): Partial<RecordState> {
   return Object.fromEntries(STATE_KEYS.map((key) => [key, key === "origin" ? version[key] : (version[key] ?? null)]));
 }
@@ -43,7 +43,7 @@ function matching(store: Store, filter: VersionFilter): SelectQueryBuilder<Table
   const everyone = filter.everyone || filter.changeSet !== undefined;
   const records = matchingRecords(store, { ...filter, status: filter.status ?? "all", everyone }).select("records.record_id");
   let query = store.db.selectFrom("versions").where("record_id", "in", records);
-  // What a record was before it was moved here belongs to the scope that it came from.
+  // Hide from a restricted caller the versions from before the record moved in from a scope that the caller may not see.
   const scopes = confinement(store);
   if (scopes) query = query.where((eb) => eb.or(scopes.map((id) => eb("state", "like", `%"scope_id":"${id}"%`))));
   if (filter.changedSince) query = query.where("changed_at", ">=", filter.changedSince);

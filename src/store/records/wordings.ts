@@ -6,7 +6,7 @@ import { matchingRecords, type RecordFilter } from "./records.js";
 
 const QUOTES = 3;
 
-/** What ranking needs of a record: far less to read than the whole of it. */
+/** The fields of a record that ranking needs, which are far cheaper to read than the whole record. */
 export interface Wording {
   key: number;
   record_id: string;
@@ -22,7 +22,7 @@ export interface Wording {
   disputed: number;
   said_at: string;
   current: boolean;
-  /** The keys of the sessions that said it. */
+  /** The keys of the sessions that the record quotes. */
   sessions: number[];
   byPerson: boolean;
 }
@@ -35,7 +35,7 @@ interface Quote {
 
 export async function readWordings(store: Store, filter: RecordFilter & { keys: number[] }): Promise<Wording[]> {
   if (filter.keys.length === 0) return [];
-  // The scope is checked below: given it, SQLite would walk the scope's whole index rather than look up the keys.
+  // Filter by scope in code, below: with a scope condition, SQLite scans the scope's whole index and does not look up the keys.
   const found = await matchingRecords(store, { ...filter, scopes: undefined })
     .select([
       "key",
@@ -88,7 +88,7 @@ export async function recordKeys(store: Store, filter: RecordFilter): Promise<Se
   return new Set((await matchingRecords(store, filter).select("key").execute()).map(({ key }) => key));
 }
 
-/** How many records a word's rarity is judged among. Over all scopes the last key is near enough, and costs nothing. */
+/** The corpus size for inverse document frequency. Over all scopes, the highest key is a close and cheap estimate. */
 export async function countIndexedRecords(store: Store, scopes: string[] | undefined): Promise<number> {
   const query = scopes
     ? matchingRecords(store, { scopes, status: "all" }).select((eb) => eb.fn.countAll<number>().as("count"))

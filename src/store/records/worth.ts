@@ -3,7 +3,7 @@ import type { Kind } from "../../core/record.js";
 import type { Store } from "../store.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 
-/** The keys of the records said in most sessions or found right most often, best first. Of equals, the latest said. */
+/** The keys of the top records, ranked by confidence and by how many sessions said them. Ties go to the latest said. */
 export async function worthiestKeys(
   store: Store,
   filter: RecordFilter,
@@ -11,7 +11,7 @@ export async function worthiestKeys(
   limit: number,
 ): Promise<number[]> {
   const sessions = sql`(select count(distinct evidence.session_key) from evidence where evidence.record_id = records.record_id)`;
-  // Each repeat adds less than the one before, and all of them together at most 2.
+  // The session term saturates: each further session adds less, and the term stays below 2.
   const worth = sql`2 * confidence + 2.0 * ${sessions} / (${sessions} + 3)`;
   const rows = await matchingRecords(store, filter)
     .select("key")

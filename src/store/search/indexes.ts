@@ -5,9 +5,9 @@ export function indexOfStage(stage: Stage): Indexed {
   return stage === "records" ? "records" : "passages";
 }
 
-/** Makes entries searchable by keyword at once. Those with a stage wait in the queue for a vector of their new text. */
+/** Adds entries to the keyword index at once. Entries with a `stage` are also queued to be embedded. */
 export async function addToIndexes(store: Store, index: Indexed, entries: (IndexEntry & { stage?: Stage })[]): Promise<void> {
-  // A passage never changes: it is removed and added anew.
+  // Only records can have an outdated vector: a passage is never edited, but removed and added again.
   if (index === "records")
     await dropVectors(
       store,
@@ -57,7 +57,7 @@ export async function queueAgain({ db }: Store, stage: Stage, ids: number[]): Pr
       .execute();
 }
 
-/** The model that made the stored vectors. Another model's cannot be compared with them. */
+/** The embedding model that made the stored vectors. Vectors from different models cannot be compared. */
 export async function vectorModel({ db }: Store): Promise<string | undefined> {
   return (await db.selectFrom("vector_model").select("model").executeTakeFirst())?.model;
 }

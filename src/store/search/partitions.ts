@@ -1,7 +1,7 @@
 import { digest } from "../../core/hash.js";
 
-// The search indexes keep each customer's entries in a partition of their own, `SCOPE/DIGEST`, beside the scope's shared ones.
-// So a search for one customer reads no other's entries, however many there are.
+// The search indexes keep each customer's entries in a partition named `SCOPE/DIGEST`, apart from the scope's shared entries, so
+// a search for one customer never reads the entries of the others.
 
 const EVERY_CUSTOMER = "/*";
 
@@ -22,7 +22,7 @@ export function isEveryCustomer(partition: string): boolean {
   return partition.endsWith(EVERY_CUSTOMER);
 }
 
-/** Whether a query's partitions take in an entry's. */
+/** Whether the partitions that a query asks for include this one, directly or through the wildcard for all customers. */
 export function covers(asked: string[], partition: string): boolean {
   return asked.includes(partition) || (partition.includes("/") && asked.includes(everyCustomerIn(scopeOfPartition(partition))));
 }

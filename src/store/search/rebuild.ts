@@ -4,7 +4,7 @@ import type { Store } from "../store.js";
 
 const PAGE = 500;
 
-/** Makes every keyword index anew from the records and turns, and queues them all for new vectors. */
+/** Rebuilds the keyword indexes from the records and turns, drops all vectors, and queues everything to be embedded again. */
 export function rebuildIndexes(store: Store, onProgress?: (done: number, total: number) => void): Promise<void> {
   return store.transaction(async (writing) => {
     const { db } = writing;

@@ -7,8 +7,8 @@ import { partitionOf } from "./partitions.js";
 const RECORDS_AT_ONCE = 500;
 
 /**
- * Indexes anew the texts whose words an earlier release split in another way. Vectors stay. Each step reads what it writes in one
- * transaction, so nothing forgotten comes back, and a run that is cut off starts again.
+ * Updates the keyword entries of texts that an earlier release tokenised differently. Vectors are kept. Each batch is read and
+ * written in one transaction, so text forgotten meanwhile is not indexed again. An interrupted run starts over.
  */
 export async function refreshStaleIndexes(store: Store): Promise<void> {
   for (const { name } of await store.db.selectFrom("stale_indexes").select("name").execute()) {

@@ -8,7 +8,7 @@ export interface SignBlock {
 
 const PADDED_WORDS = 4;
 
-/** One bit for each component, padded to a multiple of 128. */
+/** A vector's signs, one bit for each component, padded to a multiple of 128 bits. */
 export function signsOf(vector: Float32Array): Int32Array {
   const signs = new Int32Array(Math.ceil(vector.length / 32 / PADDED_WORDS) * PADDED_WORDS);
   for (let at = 0; at < vector.length; at++) {
@@ -17,7 +17,7 @@ export function signsOf(vector: Float32Array): Int32Array {
   return signs;
 }
 
-/** A byte for each component. The scale is not kept, since only the direction matters. */
+/** Quantises a vector to one byte for each component. The scale is dropped, since a cosine needs only the direction. */
 export function quantise(vector: Float32Array): Int8Array {
   let largest = Number.MIN_VALUE;
   for (const value of vector) largest = Math.max(largest, Math.abs(value));
@@ -38,7 +38,7 @@ export function cosine(unit: Float32Array, bytes: Int8Array): number {
   return square > 0 ? dot / Math.sqrt(square) : 0;
 }
 
-/** The ids of the `limit` vectors whose signs differ least from the query's, nearest first. */
+/** The ids of the `limit` vectors whose sign bits are nearest to the query's by Hamming distance, nearest first. */
 export function nearestBySign(
   blocks: SignBlock[],
   query: Int32Array,

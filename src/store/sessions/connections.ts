@@ -10,7 +10,7 @@ export interface Connection {
   /** The person gave the path, so the agent's default places are not read as well. */
   chosen: boolean;
   connected_at: string;
-  /** What the last ingest found there and could not understand. */
+  /** Warnings about what the last ingest could not parse in this agent's files. */
   problems: Warning[];
 }
 
@@ -23,7 +23,7 @@ export async function listConnections({ db }: Store): Promise<Connection[]> {
   });
 }
 
-/** Removed connections count, so that what a person disconnected is not connected again behind their back. */
+/** Whether an agent was ever connected. Removed connections count, so that a disconnected agent is not reconnected unasked. */
 export async function everConnected({ db }: Store, agent?: string): Promise<boolean> {
   const all = db.selectFrom("connections").select("agent");
   return (await (agent ? all.where("agent", "=", agent) : all).executeTakeFirst()) !== undefined;
@@ -84,7 +84,7 @@ export async function clearSightings({ db }: Store, agent: string, scope: string
     .execute();
 }
 
-/** Makes the next ingest look again at the sessions that it passed over. */
+/** Makes the next ingest retry the sessions that it saw but did not store. */
 export async function clearPassedOver({ db }: Store): Promise<void> {
   await db.deleteFrom("sightings").where("session_key", "is", null).execute();
 }

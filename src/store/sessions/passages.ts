@@ -9,8 +9,8 @@ import { partitionOf } from "../search/partitions.js";
 import { batches, type Store } from "../store.js";
 
 /**
- * A passage's id is its session's key times this, plus twice its place in the session, plus one if a person said it.
- * So a list of matches shows sessions, neighbours and speakers without a look-up.
+ * A passage's id is `sessionKey * PER_SESSION + 2 * position + (1 if a person said it)`. So a match's session, neighbours and
+ * speaker follow from its id, with no query.
  */
 const PER_SESSION = 2 ** 24;
 const RANGES_AT_ONCE = 50;
@@ -22,17 +22,17 @@ export interface Passage {
   scope_id: string;
   scope_type: string;
   scope_label: string;
-  /** The customer in whose conversation it stands. */
+  /** The customer whose conversation the passage is from. */
   user_id: string | null;
   turn: number;
   speaker: Speaker;
   actor: string;
-  /** The session's, and the turn's as JSON. They tell a customer from staff. */
+  /** The session's profile and the turn's metadata (JSON). Together they tell whether a customer or staff spoke. */
   profile: string;
   metadata: string | null;
   text: string;
   at: string | null;
-  /** `at`, or for a source that gives turns no time, the session's. */
+  /** `at` or, if the source does not timestamp turns, the session's time. */
   dated: string;
 }
 
@@ -49,12 +49,12 @@ export function sessionOfPassage(id: number): number {
   return Math.floor(id / PER_SESSION);
 }
 
-/** Neighbours' places differ by one. */
+/** A passage's id without the speaker bit. Adjacent passages have consecutive places. */
 export function placeOfPassage(id: number): number {
   return Math.floor(id / 2);
 }
 
-/** The ids that a passage at this place may have. */
+/** The two ids that the passage at this place may have: the assistant's, or a person's. */
 export function idsAtPlace(place: number): number[] {
   return [place * 2, place * 2 + 1];
 }
@@ -65,7 +65,7 @@ export function isByPerson(id: number): boolean {
 
 /** Makes the prose among these turns searchable. Tool output is left out: it is not to be served as memory. */
 export async function indexPassages(store: Store, sessionKey: number, turns: Indexable[]): Promise<void> {
-  // No column is named, since a backup is redacted in its own format, which may have no `user_id`.
+  // `selectAll`, because this also runs on unmigrated backups, whose schema may have no `user_id` column.
   const session = store.db.selectFrom("sessions").selectAll().where("key", "=", sessionKey);
   const { passage_count: before, ...owner } = await session.executeTakeFirstOrThrow();
   const scope = partitionOf(owner);
@@ -188,11 +188,11 @@ export async function sessionsMeeting(store: Store, { scopes, agent, since, unti
 
 export interface Citation extends Pick<StoredEvidence, "session_key" | "turn" | "quote"> {
   record_key: number;
-  /** Its record no longer held, or did not yet, at the time that was asked about. */
+  /** The record was not in force at the time asked about: it had ended, had not started, or was overridden. */
   lapsed: SqlBool;
 }
 
-/** The quotes that durable records, served or suggested, take from these passages' turns. */
+/** The evidence that cites these passages' turns, from durable records that are active, suggested or superseded. */
 export async function citationsOf(store: Store, passages: Passage[], at: string): Promise<Citation[]> {
   if (passages.length === 0) return [];
   const cited = store.db.selectFrom("evidence").innerJoin("records", "records.record_id", "evidence.record_id");

@@ -12,14 +12,14 @@ export type SessionRow = SessionHeader & { scope_type: ScopeType; scope_label: s
 export interface SessionFilter {
   scopes?: string[];
   keys?: number[];
-  /** Only this customer's, or with null only those that are with none. */
+  /** Only this customer's sessions or, with null, only sessions without a customer. */
   userId?: string | null;
   agent?: string;
   sessionId?: string;
   idPrefix?: string;
   since?: string;
   until?: string;
-  /** Also those of which only quotes have come, and those that hold notes. They are always found by their key or id. */
+  /** Include the placeholder sessions that hold only quotes or an agent's notes. A look-up by key or id always finds them. */
   quoted?: boolean;
 }
 
@@ -43,7 +43,7 @@ export function listSessions(store: Store, filter: SessionFilter, { limit, offse
     .execute();
 }
 
-/** Those in which something was said most lately. */
+/** The sessions with the most recent activity, latest first. */
 export function listLatestActive(store: Store, filter: SessionFilter, limit: number): Promise<SessionHeader[]> {
   return matching(store, filter)
     .selectAll("sessions")
@@ -71,7 +71,7 @@ export function findSessionHeader(store: Store, filter: SessionFilter): Promise<
   return matching(store, filter).selectAll().executeTakeFirst();
 }
 
-/** Any number of sessions. */
+/** The keys are batched, so there may be any number. */
 export async function findSessionHeaders(store: Store, keys: number[]): Promise<SessionHeader[]> {
   const found: SessionHeader[][] = [];
   for (const batch of batches([...new Set(keys)])) found.push(await matching(store, { keys: batch }).selectAll().execute());
@@ -124,7 +124,7 @@ function matching(store: Store, filter: SessionFilter): SelectQueryBuilder<Table
   return query;
 }
 
-/** The session of a client that was brought over from Python Lerim and has not been read from the client since. */
+/** The session with this id, if it was imported from Python Lerim and has not been read from the client's own files since. */
 export function findBroughtOver(store: Store, agent: string, sessionId: string): Promise<SessionHeader | undefined> {
   return matching(store, { agent, sessionId }).where("learnt_until", "is not", null).selectAll().executeTakeFirst();
 }

@@ -14,7 +14,7 @@ export interface PlacedTurn {
 
 export interface FailedCall extends PlacedTurn {
   tool: string;
-  /** The lines of the calls made since anyone last spoke, latest first. One of them failed. */
+  /** The tool calls made since the last turn that was not a tool's, latest first. One of them is the call that failed. */
   calls: string[];
 }
 

@@ -15,7 +15,7 @@ export async function readTurns({ db }: Store, sessionKey: number, from = 1, to 
   return rows.map((row) => ({ ...row, metadata: row.metadata ? JSON.parse(row.metadata) : undefined }));
 }
 
-/** The live turns in the user's role, in order, but for those longer than `longest`. */
+/** The live user turns of these sessions, in order, except those longer than `longest` characters. */
 export async function readPrompts(
   { db }: Store,
   sessionKeys: number[],
@@ -96,14 +96,14 @@ export async function setFingerprint({ db }: Store, sessionKey: number, turn: nu
   await db.updateTable("turns").set({ fingerprint }).where("session_key", "=", sessionKey).where("turn", "=", turn).execute();
 }
 
-/** The keys of the sessions that hold any of these prompts as their own. */
+/** The keys of the sessions that contain any of these prompts, not counting inherited or erased turns. */
 export async function sessionsHolding({ db }: Store, fingerprints: string[]): Promise<number[]> {
   const keys = new Set<number>();
   for (const batch of batches(fingerprints)) {
     const rows = await db
       .selectFrom("turns")
       .select("session_key")
-      // A literal, or the index of prompts would not be used.
+      // A literal, because a bound parameter would not match the partial index `prompts_by_fingerprint`.
       .where("speaker", "=", sql.lit("user" as const))
       .where("fingerprint", "in", batch)
       .where("state", "not in", ["inherited", "erased"])
@@ -113,7 +113,9 @@ export async function sessionsHolding({ db }: Store, fingerprints: string[]): Pr
   return [...keys];
 }
 
-/** Points evidence at the original of each turn that proved to be a copy. */
+/**
+ * Moves evidence from copied turns in session `from` to their originals in `to`. `turns` maps a copy's number to its original's.
+ */
 export async function moveEvidence(
   { db }: Store,
   from: number,

@@ -25,7 +25,10 @@ const REMEDIES: Record<number, string> = {
   26: DAMAGED,
 };
 
-/** For each file, this process's open transaction. SQLite would wait for it by blocking the thread that has to end it. */
+/**
+ * This process's open write transaction on each file. Other connections await it here, because SQLite's busy wait would block the
+ * very thread that has to commit it.
+ */
 const writers = new Map<string, { database: Database; ended: Promise<void> }>();
 
 const MESSAGES: [RegExp, number][] = [
@@ -38,7 +41,7 @@ const MESSAGES: [RegExp, number][] = [
 
 export type Run = (sql: string, parameters?: readonly unknown[]) => unknown[];
 
-/** Runs statements, each prepared once. */
+/** Runs statements, keeping the prepared ones in an LRU cache. */
 export function statementRunner(database: Database, path: string): Run {
   const prepared = new Map<string, Statement>();
   return (sql, parameters = []) => {
@@ -57,16 +60,16 @@ export function statementRunner(database: Database, path: string): Run {
 
 type Statement = (parameters: readonly unknown[]) => unknown[];
 
-/** The driver takes twice as long to make a row an object as it takes here. */
+/** Reads rows as arrays and builds the objects here, which is twice as fast as letting the driver build them. */
 function prepare(database: Database, sql: string): Statement {
-  // SQLite plans a statement anew on every run if its limit is a bare parameter.
+  // SQLite plans a statement again on every run if its LIMIT is a bare parameter. `+ 0` prevents that.
   const statement = database.prepare(sql.replaceAll(" limit ?", " limit (? + 0)"));
   statement.setReturnArrays(true);
   let names: string[] = [];
   let blank: Record<string, unknown> = {};
   return (parameters) => {
     const rows = statement.all(...parameters) as unknown[][];
-    // After a migration, a star stands for more columns.
+    // Read the column names on first use, and again if a migration has added columns to a `select *`.
     if (rows[0] && rows[0].length !== names.length) {
       names = statement.columns().map(({ name }) => name);
       blank = Object.fromEntries(names.map((name) => [name, null]));

@@ -11,11 +11,11 @@ import { DAMAGED, type Run } from "./driver.js";
 
 const SMALLEST_STORE = 512;
 
-/** Deleted text lingers in the keyword index's segments, in free pages and in the write-ahead log, in that order. */
+/** Purges deleted text from the three places where it lingers: FTS5 segments, free pages and the write-ahead log. */
 export async function compact(run: Run): Promise<void> {
   for (const index of ["records_words", "passages_words"]) run(`insert into ${index} (${index}) values ('optimize')`);
   run("vacuum");
-  // Unlike a write, a checkpoint does not wait for another process's checkpoint.
+  // Retry by hand: the busy timeout does not make a checkpoint wait for another process's checkpoint.
   for (let attempt = 0; attempt < 20; attempt++) {
     const [outcome] = run("pragma wal_checkpoint(truncate)") as { busy: number }[];
     if (!outcome?.busy) return;
@@ -33,12 +33,15 @@ export function copyTo(run: Run, path: string): void {
   chmodSync(path, 0o600);
 }
 
-/** The write-ahead log needs memory that all processes share, which machines that mount one disk do not have. */
+/** WAL mode needs shared memory between all processes, so it is unsafe on a network disk. */
 export function journalModeFor(path: string): "wal" | "delete" {
   return isOnNetworkDisk(dirname(path)) ? "delete" : "wal";
 }
 
-/** A new store appears with its header written. So an empty file is always damage, and is never taken for a new store. */
+/**
+ * Creates the file under a temporary name, and moves it into place once it has a header. So an empty store file always means
+ * damage, and is never mistaken for a new store.
+ */
 export function createStoreFile(path: string): void {
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   if (size !== undefined && size < SMALLEST_STORE)
@@ -48,7 +51,7 @@ export function createStoreFile(path: string): void {
   try {
     writeFileSync(fresh, "", { mode: 0o600 });
     const database = openSqlite(fresh);
-    // Setting any field of the header writes it.
+    // Setting `user_version` makes SQLite write the file's header.
     database.exec(`pragma journal_mode = ${journalModeFor(path)}; pragma user_version = 0`);
     database.close();
     placeNew(fresh, path);

@@ -1,9 +1,9 @@
 import { HAMMING_MODULE } from "./hamming.precomputed.js";
 
-/** For each vector in `signs`, how many of its bits differ from the query's. The result holds until the next call. */
+/** The Hamming distance from the query to each vector in `signs`. The next call may overwrite the result. */
 export type Measure = (signs: Int32Array, query: Int32Array) => Int32Array;
 
-/** What is used of WebAssembly, whose own types come only with those of browsers. */
+/** The parts of WebAssembly used here. TypeScript ships its types only in the DOM library. */
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
   Instance: new (module: object) => { exports: Exports };
@@ -18,12 +18,12 @@ const PAGE_BYTES = 65_536;
 
 let chosen: Measure | undefined;
 
-/** The processor counts bits several times faster than JavaScript can, and only WebAssembly reaches that instruction. */
+/** Prefers WebAssembly, whose popcount instruction counts bits several times faster than JavaScript can. */
 export function fastestMeasure(): Measure {
   try {
     chosen ??= inWebAssembly();
   } catch {
-    // As under `ulimit -v` or `--jitless`.
+    // WebAssembly is unavailable, for example under `ulimit -v` or `--jitless`.
     chosen = inJavaScript;
   }
   return chosen;

@@ -28,9 +28,9 @@ export function keywordIndex(run: Run): KeywordIndex {
     async holding(index, { terms, unfinished, scopes, limit }) {
       if (terms.length === 0 || scopes?.length === 0) return [];
       const latest = `select rowid as id from ${index}_words where ${index}_words match ? order by rowid desc limit ?`;
-      // One row of JSON, since the driver takes far longer over a row than SQLite does.
+      // Return the ids as one JSON row: the driver's cost per row is far higher than SQLite's.
       const [row] = run(`select json_group_array(id) as ids from (${latest})`, [
-        within(scopes, unfinished ? beginning(terms) : joined(terms, "AND")),
+        within(scopes, unfinished ? prefixQuery(terms) : joined(terms, "AND")),
         limit,
       ]);
       return JSON.parse((row as { ids: string }).ids);
@@ -38,7 +38,7 @@ export function keywordIndex(run: Run): KeywordIndex {
   };
 }
 
-// The scope is a word in a column of its own, which lets FTS5 narrow by it before ranking.
+// A scope is indexed as a single token in its own column, so FTS5 can filter by scope before ranking.
 function scopeWord(scope: string): string {
   return `${scope.replace("*", "all").replace(/[^a-z0-9]/gi, "")}0`;
 }
@@ -52,12 +52,15 @@ function within(scopes: string[] | undefined, query: string): string {
   return scopes ? `${query} AND scope: ${joined(scopes.map(scopeWord), "OR")}` : query;
 }
 
-/** Quoted, a term is never syntax. A lone CJK character is the start of each pair that the index holds for it. */
+/**
+ * Joins terms into an FTS5 query, quoting each so that it is never read as syntax. CJK text is indexed in character pairs, so a
+ * single CJK character is searched as a prefix.
+ */
 function joined(terms: string[], operator: "AND" | "OR"): string {
   return `(${terms.map((term) => `"${term.replaceAll('"', '""')}"${isCjkCharacter(term) ? "*" : ""}`).join(` ${operator} `)})`;
 }
 
-function beginning(terms: string[]): string {
+function prefixQuery(terms: string[]): string {
   const last = terms.at(-1) ?? "";
   const forms = [`"${last.replaceAll('"', '""')}"*`, ...stemsOfUnfinished(last).map((stem) => `"${stem}"`)].join(" OR ");
   return `text: (${terms.length > 1 ? `${joined(terms.slice(0, -1), "AND")} AND ` : ""}(${forms}))`;

@@ -34,11 +34,11 @@ const SPELLING: Spelling = {
 export interface SqliteOptions {
   /** How long a write waits for another process. */
   busyMilliseconds?: number;
-  /** A backup is closed for good, and is not itself backed up when it is migrated. */
+  /** A backup's connection is closed rather than pooled, and migrating it makes no further backup. */
   isBackup?: boolean;
-  /** Leaves an earlier format as it is. Only queries that the format can answer will work. */
+  /** Skips migration. Only queries that fit the file's older schema will work. */
   unmigrated?: boolean;
-  /** Default: those of this version. */
+  /** Defaults to `MIGRATIONS`. */
   migrations?: Migration[];
 }
 
@@ -53,7 +53,7 @@ export async function openSqliteStore(
     run(`pragma busy_timeout = ${busyMilliseconds}`);
     const mode = journalModeFor(path);
     await setJournalMode(run, mode, Date.now() + busyMilliseconds);
-    // Only with the log is a lost sync harmless.
+    // `normal` skips some fsyncs, which cannot corrupt the store in WAL mode but can with a rollback journal.
     run(`pragma synchronous = ${mode === "wal" ? "normal" : "full"}`);
     // Fewer, larger checkpoints: each one waits for the disk.
     run("pragma wal_autocheckpoint = 4000");
@@ -79,7 +79,7 @@ function connect(path: string, busyMilliseconds: number): Connection {
   }
 }
 
-// Changing the journal mode ignores the busy timeout, so processes that race to create the store take turns here.
+// Changing the journal mode ignores the busy timeout, so processes that race to create the store retry here.
 async function setJournalMode(run: Run, mode: string, deadline: number): Promise<void> {
   for (;;) {
     try {
@@ -87,7 +87,7 @@ async function setJournalMode(run: Run, mode: string, deadline: number): Promise
       return;
     } catch (error) {
       const isLocked = /locked/.test(String(error));
-      // A store leaves the log only while no other process has it open. A later one will find it so.
+      // SQLite can leave WAL mode only when no other process has the file open. Carry on: a later open will switch it.
       if (isLocked && mode !== "wal") return;
       if (!isLocked || Date.now() > deadline) throw error;
       await sleep(20);
@@ -127,7 +127,7 @@ function storeOn(db: Kysely<Tables>, run: Run): Store {
   return store;
 }
 
-/** The driver puts off closing a file until garbage collection, and a backup's file is moved before that. */
+/** Checkpoints before closing: the driver delays the real close until garbage collection, and a backup is moved before then. */
 function closeWhole({ database, run }: Connection): void {
   run("pragma wal_checkpoint(truncate)");
   database.close();

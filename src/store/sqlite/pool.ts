@@ -9,8 +9,8 @@ export interface Connection {
   run: Run;
 }
 
-// The driver frees a closed connection's descriptors and pages only at garbage collection, so a server that opened one
-// for each call would pile them up. One is kept for the next call instead, with its prepared statements.
+// A pool of one connection, kept with its prepared statements for the next call. The driver frees a closed connection's
+// descriptors and pages only at garbage collection, so a server that opened one for each call would pile them up.
 let idle: { connection: Connection; path: string; identity: string; timer: NodeJS.Timeout } | undefined;
 
 /** The connection that the last call used, unless the file has been replaced or rewritten since. */

@@ -4,7 +4,7 @@ import type { Indexed, VectorEntry, VectorIndex } from "../store.js";
 import type { Run } from "./driver.js";
 
 const BLOCK_SIZE = 1024;
-/** A block gets a new stamp whenever it changes, so a process may keep any that it has read. */
+/** A block gets a new random stamp whenever it changes, so `blocksRead` can cache blocks by stamp. */
 const NEW_STAMP = "lower(hex(randomblob(8)))";
 
 const blocksRead: Record<Indexed, Map<string, SignBlock>> = { records: new Map(), passages: new Map() };
@@ -15,7 +15,7 @@ interface BlockRow {
   signs: Uint8Array;
 }
 
-/** Each vector is kept twice: its signs in a block, to be scanned, and its bytes in a row, to score the nearest. */
+/** Each vector is stored twice: as sign bits in a block, for a fast first scan, and as bytes in a row, to score the nearest. */
 export function vectorSchema(name: string): string {
   return `
     create table ${name}_vectors (id integer primary key, block integer not null, vector blob not null);
@@ -42,7 +42,7 @@ export function vectorIndex(run: Run): VectorIndex {
     },
     async similar(index, { vector, scopes, limit, accepts, also }) {
       const ids = [...also, ...nearestBySign(readBlocks(run, index, scopes), signsOf(vector), limit, accepts)];
-      // One row, since the driver takes far longer over each blob than SQLite does.
+      // Return all the vectors as one blob: the driver's cost per blob is far higher than SQLite's.
       const select = `select json_group_array(id) as found, cast(group_concat(vector, '') as blob) as joined
         from ${index}_vectors where id in (select value from json_each(?))`;
       const [{ found, joined }] = run(select, [JSON.stringify(ids)]) as [{ found: string; joined: Uint8Array }];

@@ -2,7 +2,7 @@ import type { Tombstone } from "../../core/forgetting/tombstone.js";
 import { randomId } from "../../core/hash.js";
 import type { Store } from "../store.js";
 
-/** A place in a scope's feed. Numbers from one epoch mean nothing in another. */
+/** A position in a scope's change feed. Sequence numbers are comparable only within one epoch. */
 export interface Cursor {
   epoch: string;
   seq: number;
@@ -25,13 +25,13 @@ export async function feedRecord(store: Store, scope_id: string, record_id: stri
     .execute();
 }
 
-/** For a record that is about to be put in a scope: tells the one that it leaves, if it leaves one. */
+/** Call before setting a record's scope: if the record is moving, this adds it to the feed of the scope that it leaves. */
 export async function feedDeparture(store: Store, id: string, into: string): Promise<void> {
   const from = await scopeOfRecord(store, id);
   if (from && from !== into) await feedRecord(store, from, id);
 }
 
-/** Where a record is, whoever asks. */
+/** A record's scope id, ignoring the caller's scope restrictions. */
 export async function scopeOfRecord({ db }: Store, id: string): Promise<string | undefined> {
   return (await db.selectFrom("records").select("scope_id").where("record_id", "=", id).executeTakeFirst())?.scope_id;
 }
@@ -66,7 +66,7 @@ export async function readFeed({ db }: Store, scope_id: string, after: number, l
   });
 }
 
-/** Notices past a place in the feed, of what was forgotten since a time. */
+/** Counts the feed's notices after sequence number `after`, for things forgotten at or after `since`. */
 export async function countNotices({ db }: Store, scope_id: string, after: number, since = ""): Promise<number> {
   const { count } = await db
     .selectFrom("feed_entries")
@@ -79,7 +79,7 @@ export async function countNotices({ db }: Store, scope_id: string, after: numbe
   return count;
 }
 
-/** For a store that has gone back in time: whoever follows it starts over, and so does it with its own team. */
+/** Call after a restore. A new epoch makes this store's clients pull from the start, and this store pulls from the start too. */
 export async function renewFeeds({ db }: Store): Promise<void> {
   await db
     .updateTable("feeds")
@@ -88,7 +88,7 @@ export async function renewFeeds({ db }: Store): Promise<void> {
   await db.updateTable("team_progress").set({ pulled: 0 }).execute();
 }
 
-// The counter's row stays locked until the transaction ends, so a scope's numbers are committed in their order.
+// The counter's row stays locked until the transaction ends, so a scope's sequence numbers commit in order.
 async function advance({ db }: Store, scope_id: string, steps: number): Promise<number> {
   const { seq } = await db
     .insertInto("feeds")

@@ -6,7 +6,7 @@ import type { Tables } from "../tables.js";
 
 export type TeamProgress = Tables["team_progress"];
 
-/** How far a scope has got with a team. What was noted about another team is dropped. */
+/** A scope's sync progress with a team. If the scope last synced with another team, its progress is reset. */
 export function progressWith(store: Store, scope_id: string, team: string): Promise<TeamProgress> {
   return store.transaction(async (writing) => {
     const { db } = writing;
@@ -29,7 +29,7 @@ export async function saveProgress({ db }: Store, scope_id: string, set: Partial
   await db.updateTable("team_progress").set(set).where("scope_id", "=", scope_id).execute();
 }
 
-/** Stops counting on the team to have anything that it was sent. */
+/** Resets what counts as sent, so that the next sync pushes all of the scope's shared records and sessions again. */
 export async function sendAgain(store: Store, scope_id: string): Promise<void> {
   const { db } = store;
   await saveProgress(store, scope_id, { pushed: 0 });
@@ -38,7 +38,7 @@ export async function sendAgain(store: Store, scope_id: string): Promise<void> {
   await db.deleteFrom("team_sessions").where("session_key", "in", sessions).execute();
 }
 
-/** The bases of a scope's shared records, or of those among some ids. One is null until both sides have had the record. */
+/** The merge bases of a scope's shared records, or only of `ids`. A base is null until the record has been synced. */
 export async function readBases({ db }: Store, scope_id: string, ids?: string[]): Promise<Map<string, string | null>> {
   const all = db.selectFrom("team_records").select(["record_id", "base"]).where("scope_id", "=", scope_id);
   const bases = new Map<string, string | null>();
@@ -47,7 +47,7 @@ export async function readBases({ db }: Store, scope_id: string, ids?: string[])
   return bases;
 }
 
-/** How a shared record last stood with the team. */
+/** The `standing` part of a shared record's merge base: its status and validity at the last sync. */
 export async function teamStanding(store: Store, scope_id: string, id: string): Promise<Partial<RecordState> | undefined> {
   return JSON.parse((await readBases(store, scope_id, [id])).get(id) ?? "{}").standing;
 }
@@ -60,7 +60,7 @@ export async function markShared({ db }: Store, scope_id: string, record_id: str
     .execute();
 }
 
-/** For a record that is marked as shared. One that has been forgotten meanwhile is no longer. */
+/** Updates the merge base of a shared record. Does nothing if the record has been forgotten meanwhile. */
 export async function saveBase({ db }: Store, scope_id: string, record_id: string, base: string | null): Promise<void> {
   await db
     .updateTable("team_records")
@@ -83,7 +83,7 @@ export async function listWorkingFolders({ db }: Store, scope_id: string): Promi
   return rows.flatMap(({ cwd }) => cwd ?? []);
 }
 
-/** This machine's own sessions that have changed since they were sent, with the number of turns that went. */
+/** This machine's own sessions that are unsent or have changed since they were sent. `sent` is the number of turns sent. */
 export function unsentSessions({ db }: Store, scope_id: string): Promise<(SessionHeader & { sent: number | null })[]> {
   return db
     .selectFrom("sessions")

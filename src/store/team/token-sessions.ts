@@ -3,10 +3,10 @@ import { addSeconds, now } from "../../core/time.js";
 import type { Store } from "../store.js";
 import { hashOf, SESSION_PREFIX } from "./tokens.js";
 
-/** A token's older sessions end when it signs in more often than this. */
+/** The most browser sessions that one token may have. Signing in again ends the oldest. */
 const MOST_SESSIONS = 50;
 
-/** Gives a secret that stands for the token until it expires, is ended, or the token is revoked. */
+/** Starts a browser session and returns its secret, which acts as the token until expiry, sign-out or the token's revocation. */
 export async function startTokenSession({ db }: Store, token: string, seconds: number): Promise<string> {
   const [session, token_hash] = [SESSION_PREFIX + randomBytes(32).toString("base64url"), hashOf(token)];
   const own = db.selectFrom("token_sessions").select("hash").where("token_hash", "=", token_hash);

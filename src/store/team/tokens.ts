@@ -6,13 +6,13 @@ import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
 
 export const TOKEN_PREFIX = "lrm_";
-/** Of a browser's session. No token has a dot. */
+/** The prefix of a browser session's secret. No token contains a dot, so the two cannot be confused. */
 export const SESSION_PREFIX = `${TOKEN_PREFIX}session.`;
 
 export interface Token {
   name: string;
   access: Level;
-  /** As `TYPE:NAME`, a project by its git remote or else its folder. Null for all scopes. */
+  /** Each is `TYPE:NAME`, where a project's name is its git remote or else its folder. Null for all scopes. */
   scopes: string[] | null;
   created_at: string;
   created_by: string | null;
@@ -34,7 +34,7 @@ export async function addToken(
   return row && { ...parsed(row), token };
 }
 
-/** The token that has this secret, or for which it is an open session. */
+/** The token for a secret, which is either the token's own or that of one of its open browser sessions. */
 export async function findToken({ db }: Store, secret: string): Promise<Token | undefined> {
   const open = db.selectFrom("token_sessions").select("token_hash").where("expires_at", ">", now());
   const wanted = secret.startsWith(SESSION_PREFIX) ? open.where("hash", "=", hashOf(secret)) : hashOf(secret);
@@ -46,7 +46,7 @@ export async function listTokens({ db }: Store): Promise<Token[]> {
   return (await db.selectFrom("tokens").selectAll().orderBy("name").execute()).map(parsed);
 }
 
-/** Gives its hash, or undefined if there is none of that name. */
+/** Deletes a token and returns its hash, or undefined if no token has this name. */
 export async function removeToken({ db }: Store, name: string): Promise<string | undefined> {
   return (await db.deleteFrom("tokens").where("name", "=", name).returning("hash").executeTakeFirst())?.hash;
 }
@@ -55,7 +55,7 @@ export function listTokenRows({ db }: Store): Promise<Tables["tokens"][]> {
   return db.selectFrom("tokens").selectAll().execute();
 }
 
-/** It ends every session too, so that a backup brings back none that was signed out. */
+/** Replaces all tokens and ends every browser session, so that a restore cannot revive a session that was signed out. */
 export function replaceTokens(store: Store, rows: Tables["tokens"][]): Promise<void> {
   return store.transaction(async (writing) => {
     await writing.db.deleteFrom("tokens").execute();

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 
 export const STORE_FILE = "lerim.db";
-/** Ends the name of a backup that is still being written. */
+/** The suffix of a backup folder that is still being written. */
 export const UNFINISHED = ".unfinished";
 
 export function backupsFolder(dataDir: string): string {

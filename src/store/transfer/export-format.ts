@@ -8,12 +8,12 @@ import { SCOPE_TYPES } from "../../core/scope.js";
 import { storable } from "../../core/text.js";
 import { parseTime } from "../../core/time.js";
 
-/** Raised only when an earlier Lerim would misread an export. */
+/** Increase this only when an earlier Lerim would misread an export. */
 export const EXPORT_FORMAT = 2;
 
 const name = z.string().overwrite(storable);
 const key = name.overwrite(indexableName);
-// Ids become folder names and stand unescaped in briefs.
+// Ids are restricted because they become folder names and appear unescaped in briefs.
 const id = z.string().regex(/^\w[\w-]{0,119}$/);
 const words = z.string().overwrite(cleanText);
 const time = z.string().transform(parseTime).pipe(z.string("is not a time"));
@@ -90,7 +90,7 @@ const record = state.extend({
   ),
 });
 
-/** A line of an export. Reading one redacts it, since a file may come from anywhere. docs/your-data.md describes them. */
+/** One line of an export (see docs/your-data.md). Parsing also redacts its text, since the file may come from anywhere. */
 export const exportLine = z.discriminatedUnion("type", [
   z.object({ type: z.literal("lerim-export"), format: count }),
   z.object({
@@ -136,7 +136,7 @@ export const exportLine = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("submission"),
-    /** Below the submissions' folder. */
+    /** Relative to the submissions folder. */
     path: z.string().regex(/^\d{4}\/\d\d\/\d\d\/[\p{L}\p{N}_][\p{L}\p{N}_-]{0,200}\.(?:jsonl?|csv|txt)$/u),
     manifest: z.record(z.string(), z.unknown()),
     payload: z.string(),

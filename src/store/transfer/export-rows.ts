@@ -10,11 +10,11 @@ export const TABLE_FATES = {
     ...["scopes", "tombstones", "sessions", "turns", "jobs", "records"],
     ...["evidence", "versions", "feedback", "conflicts", "proposals", "erasures"],
   ],
-  /** Exported by way of the inbox, which on one machine is a folder. */
+  /** Exported through the inbox, which is a folder when the store is SQLite. */
   inbox: ["submissions"],
-  /** Made again from the exported ones. */
+  /** Rebuilt on import from the exported tables. */
   derived: ["passages", "vector_queue", "vector_model", "feeds", "feed_entries"],
-  /** About this machine and its processes. They hold no memory. */
+  /** State of this machine and its processes, which is not exported. */
   local: [
     ...[
       "migrations",
@@ -42,7 +42,7 @@ export const TABLE_FATES = {
 
 export type ExportRow = { type: string } & Record<string, unknown>;
 
-/** Every row that is memory, each after those that it refers to. `session` is the key that a session has here. */
+/** Every exported row, each after the rows that it refers to. `session` is a session's key in this store. */
 export async function* exportRows(store: Store): AsyncGenerator<ExportRow> {
   const { db } = store;
   for (const row of await db.selectFrom("scopes").selectAll().orderBy("scope_id").execute()) yield { type: "scope", ...row };
@@ -64,7 +64,7 @@ export async function* exportRows(store: Store): AsyncGenerator<ExportRow> {
     yield { type: "erasure", ...row };
 }
 
-/** Some sessions and records, after their scopes. */
+/** The rows of these sessions and records, preceded by those of their scopes. */
 export async function* exportSome(store: Store, { sessions, records }: Rows): AsyncGenerator<ExportRow> {
   const headers = (await findSessionHeaders(store, sessions)).sort((a, b) => a.key - b.key);
   const scopes = new Set([...headers, ...(await findRecords(store, records))].map(({ scope_id }) => scope_id));

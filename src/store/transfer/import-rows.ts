@@ -10,15 +10,15 @@ import type { ExportLine } from "./export-format.js";
 
 const HIGHEST_KEPT_KEY = 2 ** 24;
 
-/** Where a session of an export has landed, and the number that each of its turns has there. */
+/** An imported session's key in this store, and a map from its turn numbers in the export to those in this store. */
 export interface Landing {
   key: number;
   turns: Map<number, number>;
-  /** It is from another machine, so a quote may be all that there is of a turn. */
+  /** The session was shared from another machine, so evidence may cite turns that are not stored. */
   shared: boolean;
 }
 
-/** Each of these says whether the row was new. */
+/** This and the next three functions return whether the row was new. */
 export async function importScope(store: Store, { type: _type, ...scope }: ExportLine<"scope">): Promise<boolean> {
   const isNew = await insertIfNew(store.db.insertInto("scopes").values(scope));
   if (isNew && scope.scope_type === "project") await addClues(store, scope.scope_id, [UNINDEXED]);
@@ -44,7 +44,7 @@ export async function importLink({ db }: Store, line: ExportLine<"conflict" | "p
   return insertIfNew(db.insertInto(`${type}s`).values(row));
 }
 
-/** A session that is known gains the turns that it lacks, after its own. */
+/** Imports a session. If it is stored already, the turns that it lacks are appended. */
 export async function importSession(
   store: Store,
   { type: _type, session: number, ...header }: ExportLine<"session">,
@@ -52,7 +52,7 @@ export async function importSession(
 ): Promise<Landing & { isNew: boolean; added: number }> {
   const same = { agent: header.agent, sessionId: header.session_id };
   const known = await findSessionHeader(store, { ...same, scopes: [header.scope_id] });
-  // Keys show in results, so an empty store takes the export's.
+  // Session keys appear in results, so keep the export's key if it is above every stored key, as it is in an empty store.
   const later = await store.db.selectFrom("sessions").select("key").where("key", ">=", number).executeTakeFirst();
   const keeps = !later && number > 0 && number < HIGHEST_KEPT_KEY;
   const key = known?.key ?? (await saveSessionHeader(store, keeps ? { ...header, key: number } : header));
@@ -64,7 +64,7 @@ export async function importSession(
   const numbers = new Map<number, number>();
   const added = turns.flatMap(({ type: _turn, session: _session, ...turn }) => {
     const twin = unmatched.get(turn.fingerprint)?.pop();
-    // Python Lerim's copy of a session adds nothing to one that was read from the client itself.
+    // A turn from Python Lerim's copy is not added to a session that has turns already, only mapped to a turn that contains it.
     if (twin === undefined && stored.length > 0 && isBroughtOver(turn)) {
       const alike = stored.find(({ text }) => text.includes(turn.text));
       if (alike) numbers.set(turn.turn, alike.turn);
@@ -76,7 +76,7 @@ export async function importSession(
   const rows = added.map((turn, at) => ({ ...turn, session_key: key, turn: stored.length + at + 1 }));
   for (const [at, { turn }] of added.entries()) numbers.set(turn, stored.length + at + 1);
   await store.insertMany("turns", rows);
-  // An earlier format's export does not say which conversations are a customer's.
+  // Older exports do not say which sessions are a customer's, so queue the candidates for reclassification.
   const mayBeTheirs = header.profile !== "coding" || rows.some(({ speaker, actor }) => speaker === "user" && actor !== "user");
   if (!known && header.user_id === null && header.shared_by === null && mayBeTheirs)
     await insertIfNew(store.db.insertInto("session_backlog").values({ session_key: key }));
@@ -84,7 +84,7 @@ export async function importSession(
   return { key, turns: numbers, shared: header.shared_by !== null, isNew: !known, added: rows.length };
 }
 
-/** A record that is known is brought up to date only if the export's history goes on from the store's. */
+/** Imports a record. A stored record is updated only if its versions are a prefix of the export's (a fast-forward). */
 export async function importRecord(
   store: Store,
   { type: _type, session, evidence, versions, feedback, ...record }: ExportLine<"record">,
