@@ -11,7 +11,7 @@ export const UNKNOWN = "I don't know: nothing that Lerim holds answers this.";
 const NOT_POLICY = "not policy";
 const SHORTEST_QUOTE = 12;
 const SHOWN = { records: 4, excerpts: 3 };
-/** Numbers, and names with punctuation inside: what a model most often makes up. */
+/** Numbers, and names with punctuation inside, such as paths: the details that a model most often makes up. */
 const PARTICULARS = /[a-z0-9]+(?:[_./][a-z0-9]+)+|\d+/g;
 
 const SYSTEM = `You answer a question from the sources given, and from nothing else.
@@ -89,9 +89,9 @@ function caveatOf(source: RecordHit | MarkedExcerpt): string {
   return "record_id" in source ? describePeriod(source) : "";
 }
 
-/** The best sources as they stand, for when no model writes an answer. */
+/** A fallback answer that lists the best sources verbatim, for when no model writes one. */
 export function quoteSources(sources: Source[]): Composed {
-  // Beside the record that replaced them, the earlier words would be a second answer.
+  // If any record was found, drop superseded sources: next to their replacement they would read as a second answer.
   const current = sources.some(({ type }) => type === "record")
     ? sources.filter(({ caveat }) => caveat !== "superseded")
     : sources;
@@ -112,12 +112,14 @@ export function questionFor(question: string, sources: Source[]): Question<Reply
   return { system: SYSTEM, prompt: JSON.stringify({ question, sources: given }), schema: replySchema };
 }
 
-/** Keeps the statements whose quote is in the source that they name, and that add no number or name of their own. */
+/**
+ * Keeps a statement only if its quote is in the source it cites, and its numbers and names are in that source or the question.
+ */
 export function checkReply({ statements }: Reply, question: string, sources: Source[]): Composed & { rejected: number } {
   const checked = statements.flatMap(({ text, source: id, quote }) => {
     const source = sources.find((one) => one.id === id && holdsQuote(one, quote));
     if (!source || text.trim() === "") return [];
-    // The digits inside an id or a time of day would vouch for almost any small number.
+    // Leave out the time of day, and do not split the id into numbers: their digits would validate almost any small number.
     const said = [question, source.text, ...source.quotes, source.at?.slice(0, 10)].join(" ");
     const known = new Set([...particularsOf(said, true), ...particularsOf(id, false)]);
     return particularsOf(text, false).every((one) => known.has(one)) ? { text, citation: cite(source, quote) } : [];

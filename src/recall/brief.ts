@@ -10,7 +10,7 @@ import { type Selection, titleOf } from "./selection.js";
 import { DOUBTED, inert, recordLine, type Served } from "./serve.js";
 
 const KINDS: Kind[] = [...DURABLE_KINDS, "reference"];
-/** The order in which records get room, whatever their age. A possibly stale one waits until all others have had their turn. */
+/** The order in which records fill the brief, whatever their age. Possibly stale records go last, unless they are pinned. */
 const TIERS: { kinds: Kind[]; applies: RecordFilter["applies"]; notes?: true }[] = [
   { kinds: KINDS, applies: "pinned" },
   { kinds: ["constraint", "preference"], applies: "always" },
@@ -22,14 +22,14 @@ const TIERS: { kinds: Kind[]; applies: RecordFilter["applies"]; notes?: true }[]
   { kinds: ["fact", "reference"], applies: "unsaid" },
   { kinds: [...DURABLE_KINDS], applies: "policy" },
 ];
-/** However much policy there is, a customer's own memory may take this share of a brief. */
+/** The share of a brief that a customer's own records may take, however much policy there is. */
 const CUSTOMER_SHARE = 0.35;
 const CUSTOMER_SECTION = "This Customer (for them alone; where it differs from the policy above, the policy holds)";
 /** The agents' own notes take at most this share of a brief. */
 const NOTES_SHARE = 0.25;
 const SHORT_LINE = 50;
-const MOST_WEIGHED = 2000;
-/** This many more are weighed where an instruction file may say some already. */
+const MOST_CANDIDATES = 2000;
+/** Extra records to fetch for each tier if the project has instruction files, since records that repeat them are skipped. */
 const ROOM_FOR_INSTRUCTED = 60;
 
 const SECTIONS: [title: string, holds: (record: MemoryRecord) => boolean][] = [
@@ -44,7 +44,7 @@ const SECTIONS: [title: string, holds: (record: MemoryRecord) => boolean][] = [
 ];
 
 export interface Brief extends Served {
-  /** How many current records it leaves to search. */
+  /** How many current records were left out, and can be found only by search. */
   omitted: number;
 }
 
@@ -71,11 +71,11 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   };
 
   const stale: MemoryRecord[] = [];
-  // The later tiers meet the pinned records again, and pass over them.
+  // Pinned records are fetched again in later tiers and skipped there, so each later limit grows by their number.
   let pinned = 0;
   for (const { kinds, applies, notes = applies === "pinned" ? undefined : false } of TIERS) {
     if (room < SHORT_LINE || !kinds.some((kind) => served.has(kind))) continue;
-    const limit = Math.min(MOST_WEIGHED, Math.ceil(room / SHORT_LINE) + 5 + (isInstructed ? ROOM_FOR_INSTRUCTED : 0)) + pinned;
+    const limit = Math.min(MOST_CANDIDATES, Math.ceil(room / SHORT_LINE) + 5 + (isInstructed ? ROOM_FOR_INSTRUCTED : 0)) + pinned;
     const keys = await worthiestKeys(store, { scopes, reader, kinds, applies, notes, userId: null }, DOUBTED, limit);
     if (keys.length === 0) continue;
     if (applies === "pinned") pinned = keys.length;
@@ -98,7 +98,7 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   return { text: render(chosen, selection, left), record_ids: chosen.map(({ record_id }) => record_id), omitted: sum(left) };
 }
 
-/** The named customer's records that fit, the last said first. */
+/** As many of the current customer's records as fit in `characters`, most recently said first. */
 async function customersOwn(store: Store, selection: Selection, characters: number): Promise<MemoryRecord[]> {
   const [userId] = customersInView(store) ?? [];
   if (!userId) return [];

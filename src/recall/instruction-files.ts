@@ -6,7 +6,10 @@ const LARGEST_FILE = 256 * 1024;
 const CLAUDE_FILES = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const OWN_FILES: Record<string, string[]> = { claude: CLAUDE_FILES, gemini: ["GEMINI.md"] };
 
-/** Tells whether the project's instruction files, if it has any, say a thing already. Only those that the reader loads count. */
+/**
+ * Returns a test of whether the project's instruction files already say a statement, or undefined if there are none. If the
+ * reading agent is known, only the files that it loads count.
+ */
 export async function alreadyInstructed({ focus, reader }: Selection): Promise<((statement: string) => boolean) | undefined> {
   if (focus?.scope_type !== "project") return undefined;
   const names = reader ? (OWN_FILES[reader] ?? ["AGENTS.md"]) : ["AGENTS.md", "GEMINI.md", ...CLAUDE_FILES];

@@ -6,7 +6,7 @@ import { listScopes } from "../store/scopes.js";
 import { EVERY_ROW } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
 
-/** Every record with its quotes, or one customer's, by scope, for reading. */
+/** Every record, or one customer's, as readable Markdown: grouped by scope, with quotes. */
 export async function* markdownExport(store: Store, userId?: string): AsyncGenerator<string> {
   yield "# Lerim's records\n";
   for (const scope of await listScopes(store)) {

@@ -5,7 +5,7 @@ import type { Selection } from "./selection.js";
 
 const RULES_COMPARED = 12;
 
-/** Whether an agent's note only repeats a person's current rule, or disagrees with one. Either way the rule is served alone. */
+/** Whether an agent's note repeats or contradicts a person's current rule. In both cases only the rule is served. */
 export async function yieldsToRule(store: Store, { scopes }: Selection, { origin, body }: MemoryRecord): Promise<boolean> {
   if (origin !== "note") return false;
   const [{ relationOf }, { stanceOf }, { keywords }] = await Promise.all([

@@ -19,11 +19,11 @@ export interface Selection {
   name: string;
   /** The scope that was asked for. Absent when none was. */
   focus?: Scope;
-  /** The focus, and for recall `user:me` too. Absent when everything is seen. */
+  /** The ids of the focus and, for recall, of `user:me`. Absent means all scopes. */
   scopes?: string[];
-  /** The working folder, where that is what chose the project. */
+  /** The working folder, if the project was selected by it. */
   folder?: string;
-  /** The agent that is to read it, where that is known. */
+  /** The agent that will receive the result, if known. */
   reader?: string;
 }
 
@@ -31,9 +31,9 @@ export interface Place {
   store: Store;
   config: Config;
   env: Environment;
-  /** No selection goes beyond its scopes. */
+  /** The caller's grant. A selection never includes a scope outside it. */
   grant?: Grant;
-  /** A hook or an MCP tool asks. */
+  /** The request comes from a hook or an MCP tool. */
   byAgent?: boolean;
   reader?: string;
 }
@@ -45,8 +45,8 @@ export interface ScopeRequest {
 }
 
 /**
- * For search and briefs: the current project and `user:me`, unless asked otherwise. Outside any project a person sees
- * everything, and an agent `user:me` alone; but a call that names a customer sees the scopes that know them.
+ * The scopes for search and briefs: by default, the current project and `user:me`. Outside any project, a person sees everything
+ * and an agent only `user:me`, but a call that names a customer sees the scopes that hold that customer's data.
  */
 export async function selectForRecall(place: Place, request: ScopeRequest): Promise<Selection> {
   const isOpen = !request.scope && !request.project && !place.grant?.scopes;
@@ -62,12 +62,12 @@ export async function selectForRecall(place: Place, request: ScopeRequest): Prom
   return { ...selection, scopes: [selection.focus.scope_id, ...(mayJoin ? [OWNER_SCOPE.id] : [])] };
 }
 
-/** How a document's heading calls a selection. */
+/** The name of a selection in a document's heading. */
 export function titleOf({ name, focus }: Selection): string {
   return focus?.label ?? (name === "all" ? "all scopes" : name);
 }
 
-/** For listings: everything, unless a scope is named. An agent must not see another project, so it gets what a search would. */
+/** The scopes for a listing: all, unless one is named. An agent gets a search's default scopes, to hide other projects. */
 export function selectExactly(place: Place, request: ScopeRequest): Promise<Selection> {
   const isNearby = (request.nearby || place.byAgent) && !request.scope && !request.project;
   return isNearby ? selectForRecall(place, {}) : selectNamed(place, request);
@@ -88,7 +88,7 @@ async function selectNamed(place: Place, { scope, project }: ScopeRequest): Prom
   throw new LerimError("usage", `${place.env.cwd} is in no project. Name one with --project; see: lerim project list`);
 }
 
-/** The project that holds a folder. A repository is one even before any session has run in it. */
+/** The project that contains a folder. A repository counts as a project even if no session has run in it yet. */
 export async function currentProject({ store, config, env }: Place, folder = env.cwd): Promise<Project | undefined> {
   const located = locateProject({ cwd: folder }, config, env);
   const found = located && (await resolveProject(store, located));
@@ -131,7 +131,7 @@ async function findNamedScope(place: Place, text: string): Promise<Scope> {
   if (type === "project") return findProject(place, name);
   if (place.grant?.scopes) return grantedScope(place.grant.scopes, type, name);
   const wanted = scopeOf(type, name);
-  // One that holds nothing yet is not an error: an agent asks for its brief before it has submitted anything.
+  // An unknown scope is not an error: an agent may ask for its brief before it has submitted anything.
   return (await findScope(place.store, wanted.scope_id)) ?? (await findScopeByLabel(place.store, type, name)) ?? wanted;
 }
 

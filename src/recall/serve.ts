@@ -3,7 +3,7 @@ import { describePeriod, type MemoryRecord, type Whose } from "../core/record.js
 import { oneLine, printable } from "../core/text.js";
 import type { Selection } from "./selection.js";
 
-/** Below this confidence, people have called a record wrong more often than right, and it is not injected. */
+/** A record below this confidence has been marked wrong more often than right, and is not injected. */
 export const DOUBTED = 0.3;
 
 const MARKS: Record<Whose, string> = {
@@ -18,9 +18,9 @@ const MARKS: Record<Whose, string> = {
 export interface Served {
   text: string;
   record_ids: string[];
-  /** The key of the session whose words the text ends with. */
+  /** The key of the session that is quoted at the end of the text. */
   quoted?: number;
-  /** How many records a brief leaves to search. */
+  /** For a brief, how many records were left out. */
   omitted?: number;
 }
 
@@ -39,12 +39,12 @@ export function wrap(text: string): string {
   return `<${CONTEXT_TAG}>\n${text}\n</${CONTEXT_TAG}>`;
 }
 
-/** Stored text as one line that cannot close the wrapper it is served in, nor a client's, nor start a section of its own. */
+/** Makes stored text safe to inject: a single line, with no tag that could close or imitate Lerim's or a client's wrapper. */
 export function inert(text: string): string {
   return oneLine(printable(text)).replace(/<(?=\s*\/|\s*(?:lerim|system|hook_context|untrusted))/gi, "‹");
 }
 
-/** A record as one list item, with the day when it was last said. One from outside the scope that was asked for says where it is from. */
+/** A record as a list item, with the date it was last said. A record from outside the selected scope is prefixed with its own. */
 export function recordLine(record: MemoryRecord, { focus }: Selection): string {
   const origin = record.scope_id === focus?.scope_id ? "" : `(${record.scope_type}:${record.scope_label}) `;
   const author = record.origin === "note" ? `(${record.source_name}'s note) ` : MARKS[record.whose];

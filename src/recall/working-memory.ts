@@ -16,7 +16,7 @@ export interface WorkingMemory extends Brief {
   window_started_at: string;
 }
 
-/** Where work stopped: the handoff, the sessions before it, and what was learnt or replaced in the last hours of work. */
+/** Recent context: the handoff, the sessions before it, and the records learnt or replaced in the last hours of work. */
 export async function buildWorkingMemory(store: Store, selection: Selection, maxCharacters: number): Promise<WorkingMemory> {
   const { scopes } = selection;
   const episodes = await listRecords(store, { scopes, kinds: ["episode"], status: "all" }, { limit: SESSIONS, order: "said_at" });

@@ -1,4 +1,4 @@
-/** A longer prompt says itself what is to be done. */
+/** A prompt with more characters than this is taken to describe its own task, and never as a request to resume. */
 const LONGEST = 240;
 const RESUMES = new RegExp(
   [

@@ -13,9 +13,9 @@ import { openItems } from "./open-items.js";
 
 const SESSIONS = { listed: 100, read: 6 };
 const MOST = { items: 8, files: 10 };
-/** In characters. */
+/** The most characters of each part of a handoff. */
 const ROOM = { prompt: 300, reply: 600, item: 140 };
-/** A prompt this short needs the one before it. */
+/** If the last prompt has fewer characters than this ("go on"), the handoff also quotes the last longer one. */
 const TERSE = 40;
 const EDIT = /edit|^write(?:_file)?$|^replace$|patch/i;
 const PULL_REQUEST = /https:\/\/[\w.-]+\/[\w./-]+\/(?:pull|merge_requests|pull-requests)\/\d+/g;
@@ -25,7 +25,7 @@ export interface Handoff {
   text: string;
 }
 
-/** Where the latest work on the current branch stopped, in any agent; or on another branch, if this one has had none. */
+/** A summary of where the latest session on the current branch stopped, in any agent. Falls back to other branches. */
 export async function buildHandoff(
   store: Store,
   { focus, scopes, folder }: Selection,
@@ -35,14 +35,14 @@ export async function buildHandoff(
   const listed = await listLatestActive(store, { scopes: focus ? [focus.scope_id] : scopes }, SESSIONS.listed);
   const customer = customersInView(store)?.[0] || undefined;
   const others = listed.filter(({ session_id, user_id }) => session_id !== except && (user_id === null || user_id === customer));
-  // Some clients record no branch.
+  // Some clients record no branch, so a session without one counts as being on this branch.
   const here = others.filter((one) => !branch || (branchOf(one) ?? branch) === branch);
   let scripted: Handoff | undefined;
   for (const session of new Set([...here.slice(0, SESSIONS.read), ...others.slice(0, SESSIONS.read)])) {
     if (scripted && !here.includes(session)) break;
     const turns = (await readTurns(store, session.key)).filter(({ state, metadata }) => state === "live" && !metadata?.subagent);
     const prompts = turns.filter(({ speaker, text }) => speaker === "user" && ownWords(text).trim() !== "");
-    if (prompts.length === 0 || turns.some(isNoWork)) continue;
+    if (prompts.length === 0 || turns.some(marksNonWork)) continue;
     const handoff = { session, text: describe(session, turns, prompts) };
     if (prompts.some(({ metadata }) => !metadata?.unvouched)) return handoff;
     scripted ??= handoff;
@@ -84,8 +84,8 @@ function describe(session: SessionHeader, turns: StoredTurn[], prompts: StoredTu
   ].join("\n");
 }
 
-/** Another tool's watching of a session, or a reading for Lerim. */
-function isNoWork({ metadata, speaker, text }: StoredTurn): boolean {
+/** Whether a turn shows that its session is not project work: another tool observing a session, or a reading for Lerim. */
+function marksNonWork({ metadata, speaker, text }: StoredTurn): boolean {
   return Boolean(metadata?.observer) || (speaker === "tool" && /^\S*lerim_learn_next\b/.test(text));
 }
 
@@ -105,7 +105,7 @@ function branchOf({ metadata }: SessionHeader): string | undefined {
   return asText(asObject(tryJson(metadata ?? "")).git_branch);
 }
 
-/** A report opens with what was done, and closes with what is left. */
+/** Shortens a reply by cutting its middle: an agent's report opens with what was done and closes with what is left. */
 function bothEnds(text: string): string {
   const half = ROOM.reply / 2;
   return text.length <= ROOM.reply ? text : `${shorten(text, half)} ${text.slice(-half).toWellFormed().replace(/^\S* /, "")}`;

@@ -5,9 +5,9 @@ import { stem } from "../../text/words.js";
 
 /** A routine piece of work, which people ask for in a word or two and make standing rules about. */
 interface Activity {
-  /** The verbs that say it alone: "publish". */
+  /** Verbs that name the activity by themselves: "publish". */
   verbs?: string;
-  /** The verbs that say it along with one of its `things`: "cut a release". */
+  /** Verbs that name the activity together with one of its `things`: "cut a release". */
   doing?: string;
   things?: string;
 }
@@ -30,7 +30,7 @@ const ACTIVITIES = new Map<string, Activity>([
   ["update the changelog", { doing: "add write update", things: "changelog" }],
 ]);
 
-/** Other ways to say what the list knows. */
+/** Rewrites other phrasings into the words that `ACTIVITIES` lists. */
 const REWORDED: [RegExp, string][] = [
   [/’/g, "'"],
   [/\b(?:pull|merge) request/g, "pr"],
@@ -38,19 +38,19 @@ const REWORDED: [RegExp, string][] = [
 ];
 const SENTENCE_END = /[.;!?]+(?:\s|$)|\n/;
 const CLAUSE_END = /[.,;:!?]+(?:\s|$)|\n|\s[-–—]\s|\b(?:and|then|but|so)\b/;
-/** What may stand before the verb of a request. */
+/** Filler that may precede the verb of a request: "ok", "please", "can you". */
 const LEAD_IN =
   /^(?:[^\p{L}]|(?:ok(?:ay)?|yes|yeah|yep|great|now|also|just|first|please|pls|go ahead|git|gh|force|let'?s|(?:can|could|would|will) (?:you|we)|(?:i|we|you) (?:need|want|have)(?: you)? to|(?:we|you) (?:should|can)|(?:time|remember|(?:don'?t )?forget|make sure) to)\b)*/u;
-/** A request has its verb bare: "committed" and "releases" only report. */
+/** An inflected verb is not a request: "committed" and "releases" only report. */
 const INFLECTED = /(?:[^e]ed|ing|[^s]s)$/;
-/** These make a sentence a rule about the work that is named just after them. */
-const BINDING = /^(?:before|after|when(?:ever)?|always|never|don'?t|not|must|should|every|each|only|avoid)$/;
-/** These make it a rule about the thing that is named just before them: "PR titles", "migrations must". */
-const ASPECT = /^(?:messages?|subjects?|titles?|descriptions?|bod(?:y|ies)|names?|notes|entries|must|should|always|never)$/;
-/** Most decisions settle one matter. With one of these, a decision is a rule. */
+/** Words that make a sentence a rule about the activity named just after them: "before pushing". */
+const RULE_BEFORE = /^(?:before|after|when(?:ever)?|always|never|don'?t|not|must|should|every|each|only|avoid)$/;
+/** Words that make a sentence a rule about the thing named just before them: "PR titles", "migrations must". */
+const RULE_AFTER = /^(?:messages?|subjects?|titles?|descriptions?|bod(?:y|ies)|names?|notes|entries|must|should|always|never)$/;
+/** A decision counts as a standing rule only if it has one of these words. Most decisions are one-off. */
 const STANDING = /\b(?:always|never|must|before)\b/i;
 const OCCASION = /\b(?:before|after|when(?:ever)?) (\p{L}{3,}ing)\b/gu;
-/** How many words may follow a word and still belong to it: "open a small draft PR". */
+/** The most words after a verb in which to look for its object: "open a small draft PR". */
 const REACH = 4;
 
 const stemsOf = memoised((list: string) => new Set(list.split(" ").map(stem)), 100);
@@ -70,7 +70,7 @@ export function activitiesGoverned(kind: Kind, statement: string): Set<string> {
   return new Set(stands ? reworded(statement).split(SENTENCE_END).flatMap(governedIn) : []);
 }
 
-/** The words by which a rule may name this work, whichever of them the prompt used. */
+/** The words that a rule may use for this activity, to look rules up by even if the prompt used a synonym. */
 export function wordsNaming(activity: string): string[] {
   const known = ACTIVITIES.get(activity);
   return known ? [...new Set([activity, ...wordsOf(`${known.verbs ?? ""} ${known.things ?? ""}`)])] : [];
@@ -79,19 +79,19 @@ export function wordsNaming(activity: string): string[] {
 function governedIn(sentence: string): string[] {
   const said = wordsOf(sentence);
   const stems = said.map(stem);
-  const isBound = (at: number): boolean => said.slice(Math.max(0, at - REACH + 1), at).some((word) => BINDING.test(word));
+  const isBound = (at: number): boolean => said.slice(Math.max(0, at - REACH + 1), at).some((word) => RULE_BEFORE.test(word));
   const named = listed((activity) =>
     stems.some(
       (one, at) =>
         (among(activity.verbs, one) && (at === 0 || isBound(at))) ||
-        (among(activity.things, one) && ASPECT.test(said[at + 1] ?? "")) ||
+        (among(activity.things, one) && RULE_AFTER.test(said[at + 1] ?? "")) ||
         isDoneTo(activity, stems.slice(at, at + 1 + REACH)),
     ),
   );
   return [...named, ...[...sentence.matchAll(OCCASION)].flatMap(([, verb = ""]) => begunBy([stem(verb)]))];
 }
 
-/** A verb that the list lacks stands for itself, so that "refund him" meets "before refunding". */
+/** The activities that a clause begins with. An unlisted verb is its own activity, so "refund him" matches "before refunding". */
 function begunBy(stems: string[]): string[] {
   const [verb = ""] = stems;
   const names = listed((activity) => among(activity.verbs, verb) || isDoneTo(activity, stems));

@@ -8,7 +8,7 @@ import { asksToResume } from "../handoff/asking.js";
 import type { Selection } from "../selection.js";
 import { type Budget, fits, type Served, wrap } from "../serve.js";
 
-/** At three bytes a character, this too fits every client. */
+/** Small enough for every client's byte limit, even at three bytes a character. */
 const HANDOFF_CHARACTERS = 3000;
 const BRIEF_SHARE = 0.25;
 /** A brief's heading and last line take about this much. */
@@ -22,22 +22,22 @@ export interface Wanted {
   first: boolean;
   /** The conversation's id. */
   session: string;
-  /** What the conversation holds already. */
+  /** The injections that the conversation has received already. */
   held: Injection[];
   budget: Budget;
 }
 
-/** The size setting, as far as clients pass an injection on whole. */
+/** The configured injection size, capped at what clients pass on without truncating. */
 export function budgetOf({ settings }: Config, bytes = Infinity): Budget {
   return { characters: Math.min(settings.brief.max_chars, LIMITS.injectionCharacters), bytes };
 }
 
-/** The text for one hook: the brief, the records that bear on the prompt and are new to the conversation, both or neither. */
+/** The text for one hook: the brief if wanted, then a handoff or the records relevant to the prompt and not yet served. */
 export async function assembleInjection(store: Store, selection: Selection, wanted: Wanted): Promise<Served> {
   const { budget } = wanted;
   const brief = wanted.brief ? await briefBeside(NOTHING, store, selection, budget) : NOTHING;
   const served = new Set([brief, ...wanted.held].flatMap(({ record_ids }) => record_ids));
-  // A conversation gets its brief once, so what comes with it leaves it some of the room.
+  // A conversation gets its brief only once, so reserve part of the budget for it before recalling for the prompt.
   const left = {
     ...budget,
     characters: budget.characters - Math.min(brief.text.length, Math.ceil(budget.characters * BRIEF_SHARE)),

@@ -15,16 +15,16 @@ const MOST_RECORDS = 3;
 const LEAD = "From earlier sessions, and perhaps relevant here:";
 const CANDIDATES = 16;
 const LATEST_NAMING = 100;
-/** The relevance that a record needs. A first prompt states its task; a later one leans on what the agent knows by then. */
+/** The minimum relevance of a record. It is higher after the first prompt, since later prompts rely on unstated context. */
 const LEAST = { first: 0.55, later: 0.7 };
-/** Beside the best record, another needs this share of its relevance. */
+/** A record must have at least this share of the best record's relevance. */
 const NEAR_BEST = 0.75;
 /** A shorter error text, such as "404", also occurs in prompts that report no error. */
 const SHORTEST_ERROR = 5;
 
 /**
- * The few records that are relevant to a prompt and not among those `served` already, wrapped for injection. Where none is
- * relevant to a conversation's `first` prompt, what the person concluded in a past conversation on the matter. Or nothing.
+ * The few records that are relevant to a prompt and not `served` already, wrapped for injection. If none is relevant to a
+ * conversation's `first` prompt, falls back to quotes from a past conversation on the same topic.
  */
 export async function recallForPrompt(
   store: Store,
@@ -49,7 +49,7 @@ export async function recallForPrompt(
   if (relevant.length === 0) {
     const past =
       first && (await (await import("./past-conversation.js")).recallConversation(store, prompt, selection, served, session));
-    // Its last quote may take back the one before, so it is given whole or not at all.
+    // Never truncate the quotes: the last may retract the one before it.
     return past && fits(past.text, budget) ? past : undefined;
   }
 
@@ -66,7 +66,7 @@ export async function recallForPrompt(
   return records.length > 0 ? { text: textOf(records), record_ids: records.map((one) => one.record_id) } : undefined;
 }
 
-/** The records for an error that the prompt holds. One that a person pastes never passes the tool hook. */
+/** The records whose error conditions occur in the prompt. The tool hook never sees an error that a person pastes. */
 async function recordsForErrors(store: Store, text: string, { scopes, reader }: Selection): Promise<Wording[]> {
   const lowered = text.toLowerCase();
   const ids = (await listTriggers(store, { scopes, reader }))
@@ -76,7 +76,7 @@ async function recordsForErrors(store: Store, text: string, { scopes, reader }: 
   return ids.length > 0 ? readWordings(store, { keys: [...(await recordKeys(store, { ids }))] }) : [];
 }
 
-/** The standing rules about the work that is asked for: those among `found`, and those that name it in other words. */
+/** The standing rules that govern the `asked` activities, from the records already `found` and a look-up of synonyms. */
 async function rulesFor(store: Store, asked: Set<string>, scopes: string[] | undefined, found: Wording[]): Promise<Wording[]> {
   if (asked.size === 0) return [];
   const keys = new Set<number>();
@@ -85,7 +85,7 @@ async function rulesFor(store: Store, asked: Set<string>, scopes: string[] | und
   }
   for (const { key } of found) keys.delete(key);
   const more = await readWordings(store, { scopes, keys: [...keys], kinds: ["constraint", "preference", "decision"] });
-  // A rule that is tied to files alone is about their code: its "before the push" is not the agent's push.
+  // Skip a rule that applies only to files: it describes their code, so its "before the push" is not about the agent's push.
   return [...found, ...more].filter(
     ({ kind, statement, applies }) =>
       !(applies.files && !applies.commands && !applies.always) &&

@@ -2,23 +2,26 @@ import { countPassages, sessionOfPassage } from "../../store/sessions/passages.j
 import type { Store } from "../../store/store.js";
 import { counterOf, type Term } from "../search/terms.js";
 
-/** A prompt asks in the opening of its own words. What follows, what was pasted and the words inside a long path count less. */
+/**
+ * The request is usually in the first characters that the person typed. Later text, pasted text and the words inside a long path
+ * have their weight multiplied by `OUTSIDE_OPENING`.
+ */
 const OPENING_CHARACTERS = 300;
-const ELSEWHERE = 0.5;
+const OUTSIDE_OPENING = 0.5;
 const REPEATED = 1.3;
-/** Two words, of which one may be an everyday one. */
+/** The minimum summed informativeness of the shared words: that of two words, one of which may be an everyday word. */
 export const FEWEST_WORDS = 1.4;
-/** Chance alone gives a longer prompt more words in common, so a score is divided by this power of its length. */
+/** A longer prompt shares more words with any text by chance, so a score is divided by the prompt's length to this power. */
 const LENGTH_EFFECT = 0.45;
 const LATEST_PASSAGES = 2000;
-/** Shares are taken as if there were this many more sessions, which steadies them in a small store. */
+/** Smoothing for a small store: a word's session frequency is computed as if there were this many more sessions. */
 const UNSEEN_SESSIONS = 5;
 
 /** A word of a prompt. */
 export interface Keyword {
   term: Term;
   weight: number;
-  /** It stands in the opening of what the person typed. */
+  /** The word is in the opening of the person's own text. */
   asked: boolean;
 }
 
@@ -26,17 +29,17 @@ export interface Keyword {
 export interface Usage {
   /** The ids of the latest passages that hold it. */
   passages: number[];
-  /** Its inverse session frequency: from 1 down to 0 for a word of every conversation here, as a project's own name is. */
+  /** Inverse session frequency: 1 for a rare word, falling towards 0 for one in every session, such as the project's name. */
   rarity: number;
 }
 
-/** A prompt, read once for both records and past conversations. */
+/** A parsed prompt, shared by the recall of records and of past conversations. */
 export interface Prompt {
   opening: string;
   keywords: Keyword[];
-  /** The keywords that a text holds. */
+  /** The prompt's keywords that occur in `text`. */
   heldBy(text: string): Keyword[];
-  /** Asks the index the first time only. */
+  /** Cached: the index is queried once for each keyword. */
   usageOf(keyword: Keyword): Promise<Usage>;
 }
 
@@ -50,7 +53,7 @@ export async function readPrompt(store: Store, text: string, terms: Term[], scop
   const [inAll, inProse] = [count(text).counts, count(prose.join(" ")).counts];
   const keywords = words.map((term, at) => ({
     term,
-    weight: term.informativeness * (inProse[at] ? 1 : ELSEWHERE) * ((inAll[at] ?? 0) > 1 ? REPEATED : 1),
+    weight: term.informativeness * (inProse[at] ? 1 : OUTSIDE_OPENING) * ((inAll[at] ?? 0) > 1 ? REPEATED : 1),
     asked: Boolean(inProse[at]),
   }));
   let sessions: number | undefined;
@@ -71,12 +74,15 @@ export async function readPrompt(store: Store, text: string, terms: Term[], scop
   };
 }
 
-/** The summed weight and rarity of the words that a text shares with a prompt, over the prompt's length. 0 if it is under `least`. */
+/**
+ * A text's relevance to a prompt: the sum of weight × rarity over their shared words, normalised by the prompt's length. Returns
+ * 0 if that is below `least`.
+ */
 export async function relevanceOf(prompt: Prompt, text: string, least: number): Promise<number> {
   const held = prompt.heldBy(text);
   const length =
-    (sum(prompt.keywords.map(({ term, asked }) => term.informativeness * (asked ? 1 : ELSEWHERE))) + 2) ** LENGTH_EFFECT;
-  // Rarity can only lower a score, so most prompts need no look-up.
+    (sum(prompt.keywords.map(({ term, asked }) => term.informativeness * (asked ? 1 : OUTSIDE_OPENING))) + 2) ** LENGTH_EFFECT;
+  // Rarity is at most 1, so a text that falls short without it can be rejected with no index look-up.
   if (sum(held.map(({ term }) => term.informativeness)) < FEWEST_WORDS || sum(held.map(({ weight }) => weight)) < least * length)
     return 0;
   let score = 0;
@@ -87,7 +93,7 @@ export async function relevanceOf(prompt: Prompt, text: string, least: number): 
 async function findUsage(store: Store, { text }: Term, scopes: string[] | undefined, sessions: number): Promise<Usage> {
   const passages = await store.keywords.holding("passages", { terms: [text], scopes, limit: LATEST_PASSAGES });
   const seen = new Set(passages.map(sessionOfPassage)).size / (sessions + UNSEEN_SESSIONS);
-  // A list that stops short shows only some of the sessions, but so many passages make the word a common one.
+  // A list cut off at the limit undercounts the sessions, but a word in that many passages is common anyway.
   const share = Math.max(seen, passages.length === LATEST_PASSAGES ? 0.5 : 0);
   return { passages, rarity: Math.min(1, 1.25 * (1 - share)) };
 }

@@ -8,10 +8,10 @@ import { pathInRepository } from "../triggers/tool-use.js";
 import type { RecordHit } from "./search.js";
 
 const LONGEST_PATH = 1024;
-/** What surrounds a path that is copied from a message, an editor or a stack trace. */
+/** The quotes, `@` and line numbers around a path that was copied from a message, an editor or a stack trace. */
 const AROUND = /^["'`@]+|(?::\d+(?::\d+)?|#L\d+(?:-L?\d+)?)?["'`]*$/g;
 
-/** Where the query is a path, the records that apply to that file, the narrowest glob first, and then the rest of `found`. */
+/** If the query is a path, puts the records that apply to that file, most specific glob first, ahead of the rest of `found`. */
 export async function withFileRecordsFirst(
   store: Store,
   { query, cwd }: { query: string; cwd: string },
@@ -22,7 +22,7 @@ export async function withFileRecordsFirst(
   const typed = query.length > LONGEST_PATH ? "" : query.trim().replace(AROUND, "").replaceAll("\\", "/");
   if (!/^(?:\S+$|\S*\/)/.test(typed)) return found;
   const use = { read: pathsMeant(typed, cwd), edited: [], commands: [], output: "" };
-  // A bare word is a topic, unless a record names a file just so, as `Makefile`.
+  // A word with no dot or slash is a topic, not a path, unless a glob ends in exactly that name, such as `Makefile`.
   const counts = (glob: string): boolean => /[./]/.test(typed) || glob.split("/").at(-1) === typed;
   const ids = (await listTriggers(store, filter))
     .map(({ id, files = [] }) => ({ id, fit: fitOf({ files: files.filter(counts) }, use) }))
@@ -42,7 +42,7 @@ export async function withFileRecordsFirst(
   return [...own, ...found.filter(({ record_id }) => !ids.includes(record_id))].slice(0, limit);
 }
 
-/** Within the repository. A relative path may start at the working folder or at the root. */
+/** The repository-relative paths that `typed` may mean: it is resolved from both the working folder and the root. */
 function pathsMeant(typed: string, cwd: string): string[] {
   const own = findRepository(cwd, "");
   return [cwd, own?.worktree ?? cwd].flatMap((from) => pathInRepository(resolve(from, typed), cwd, own) ?? []);

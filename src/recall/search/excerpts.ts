@@ -10,10 +10,10 @@ import { findPassages } from "./passage-candidates.js";
 import type { Question } from "./question.js";
 import { rank, type Scored, weightsFor } from "./rank.js";
 
-/** Beside a passage that clears the floor, one that does not is shown if it has this share of the best's merit. */
+/** A passage below the relevance floor can still be shown if it has this share of the merit of the best passage above it. */
 const NEAR_BEST = 0.3;
 const TOUCHING = { byWords: 0.15, byMeaning: 0.55 };
-/** A record is a lead if the passage that it quotes has this share of the best's merit. */
+/** A record becomes a lead if it quotes a passage that has more than this share of the best passage's merit. */
 const LEAD = 0.45;
 
 export interface Excerpt extends Omit<Passage, "id" | "dated"> {
@@ -21,10 +21,10 @@ export interface Excerpt extends Omit<Passage, "id" | "dated"> {
   superseded: boolean;
 }
 
-/** By key, the records that quote one of the best passages, from 1 for the very best down to 0. */
+/** The keys of the records that quote a top passage, each with a boost from 1 (quotes the best passage) down to 0. */
 export type Leads = Map<number, number>;
 
-/** The passages of conversation that bear on a question, best first. */
+/** The conversation passages that are relevant to a question, best first, and the records that quote them. */
 export async function searchExcerpts(
   store: Store,
   question: Question,
@@ -38,7 +38,10 @@ export async function searchExcerpts(
   return { excerpts, leads: leadsFrom(found) };
 }
 
-/** Nothing, unless some passage clears the floor. Then also those near it in merit that touch on the matter or hold its session's lesson. */
+/**
+ * The passages that clear the relevance floor. If there are any, also near misses that partly match the question, or that are in
+ * the best passage's session and quoted by a record.
+ */
 export function worthShowing(ranked: Scored<Passage>[]): Scored<Passage>[] {
   const best = ranked.find(clearsFloor);
   if (!best) return [];
@@ -59,7 +62,7 @@ function leadsFrom(found: Scored<Passage>[]): Leads {
 
 export type MarkedExcerpt = Omit<Excerpt, "profile" | "metadata"> & { whose: Whose };
 
-/** An excerpt as callers get it, with whose words it is. */
+/** Prepares an excerpt for callers: replaces its profile and metadata with `whose`, the kind of speaker. */
 export function marked({ profile: name, metadata, ...excerpt }: Excerpt, config: Config): MarkedExcerpt {
   const [profile, turn] = [profileOrDefault(name, config), { ...excerpt, metadata: asObject(tryJson(metadata ?? "")) }];
   if (isCustomerTurn(turn, profile)) return { ...excerpt, whose: "customer" };

@@ -4,14 +4,14 @@ import { counterOf, type Term } from "./terms.js";
 
 const SATURATION = 1.2;
 const LENGTH_EFFECT = 0.6;
-/** Rarity is judged as if the store also held this many texts on other matters, which steadies it in a small one. */
+/** Smoothing for a small store: inverse document frequency is computed as if there were this many more, unrelated texts. */
 const UNSEEN_TEXTS = 20;
 const FEW_TERMS = 4;
-/** A database server looks these up side by side, each on a connection of its own. */
+/** How many terms are looked up concurrently. On PostgreSQL each takes a connection. */
 const TERMS_AT_ONCE = 4;
 
 export interface WeighedTerm extends Term {
-  /** The entries that hold it: only the latest, if it is common. */
+  /** The ids of the entries that contain the term, newest first. If the term is `common`, the list is cut off at a limit. */
   ids: number[];
   common: boolean;
   weight: number;
@@ -19,19 +19,19 @@ export interface WeighedTerm extends Term {
 
 export interface Lookup {
   terms: WeighedTerm[];
-  /** For each entry, the summed weight of the terms that it is known to hold. */
+  /** For each entry id, the summed weight of the terms whose lists include it. */
   weights: Map<number, number>;
 }
 
 /** How well one text matches a query's words. */
 export interface WordMatch extends Overlap {
-  /** BM25, over the summed weight of the terms. */
+  /** BM25, divided by the total weight of the terms. */
   score: number;
-  /** The share of the query's neighbouring words that are neighbours in it. */
+  /** The share of the query's adjacent word pairs that are also adjacent in the text. */
   pairs: number;
 }
 
-/** Finds the entries that hold each term, in a time that grows only with the root of the store's size. */
+/** Finds the entries that contain each term. Each list is capped, so the time grows only with the square root of `size`. */
 export async function lookUp(
   store: Store,
   index: Indexed,
@@ -49,16 +49,16 @@ export async function lookUp(
     const ids = lists[at] as number[];
     const common = ids.length === limit;
     const [newest = 1, oldest = 0] = [ids[0], ids.at(-1)];
-    // The list of a common term stops short, and how far back it got tells how many there are.
+    // A common term's list is cut off, so estimate its document frequency from the range of ids that the list spans.
     const holders = common ? Math.min(size, (limit * newest) / (newest - oldest)) : ids.length;
     const weight = rarity(holders, size) * term.informativeness;
     terms.push({ ...term, ids, common, weight });
     for (const id of ids) weights.set(id, (weights.get(id) ?? 0) + weight);
   }
-  // An old entry is past the end of a common term's list, and is reached only by asking for several terms together.
+  // Old entries are missing from a common term's list, so also query for the entries that contain all of the rarest terms.
   const held = terms.filter(({ ids }) => ids.length > 0);
   const rarest = held.sort((a, b) => b.weight - a.weight).slice(0, FEW_TERMS);
-  // Of a longer query, the whole lists of two terms single it out well enough.
+  // A longer query skips that extra query if its two rarest terms have complete lists, which find such entries well enough.
   const deciding = held.length > FEW_TERMS ? rarest.slice(0, 2) : rarest;
   if (rarest.length > 1 && deciding.some(({ common }) => common)) {
     const holdingAll = await store.keywords.holding(index, { terms: rarest.map(({ text }) => text), scopes, limit });
@@ -86,7 +86,7 @@ export function rarity(holders: number, size: number): number {
   return Math.log(1 + (size + UNSEEN_TEXTS - holders) / (Math.max(1, holders) + 0.5));
 }
 
-/** BM25's credit for a term that occurs `count` times in a text of `length` times the usual. It is 1 for once in the usual. */
+/** BM25's term-frequency factor. `length` is relative to the usual length: one occurrence in a usual text gives 1. */
 export function saturated(count: number, length: number): number {
   return (count * (SATURATION + 1)) / (count + SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length));
 }
@@ -107,9 +107,9 @@ export function matcherOf(terms: WeighedTerm[], usualCharacters: number): (text:
   };
 }
 
-/** The keys of the `count` highest values, highest first. Of equals, the highest key, which is the latest stored. */
+/** The keys of the `count` highest values, highest first. Ties go to the higher key, which is the newer entry. */
 export function highest(values: Map<number, number>, count: number): number[] {
-  // Keys are sorted natively, a value at a time. Summed weights take few values, each shared by many keys.
+  // Many keys share each value, so group them by value and sort only the groups needed, with the fast typed-array sort.
   const keysOf = new Map<number, number[]>();
   values.forEach((value, key) => {
     if (!keysOf.get(value)?.push(key)) keysOf.set(value, [key]);

@@ -23,17 +23,20 @@ import { surroundingsOf } from "./surroundings.js";
 const BY_WORDS = 100;
 const BY_MEANING = 40;
 const NEAREST = 300;
-/** What settles a matter often lacks its words, and mostly comes after them: so the places around the best few are read too. */
+/**
+ * The offsets of the neighbours to read around the `best` top passages. An answer often lacks the question's words, and mostly
+ * comes after the passage that has them.
+ */
 const WIDE = { best: 3, steps: [-3, -2, -1, 1, 2, 3, 4, 5, 6, 7, 8] };
 const NARROW = { best: 10, steps: [-1, 1] };
-/** A session's passages beyond this many give way to those of any other session. */
-const OWN_SHARE = 12;
+/** In the shortlist, a session's passages beyond this many rank after those of all other sessions. */
+const MOST_PER_SESSION = 12;
 const USUAL_CHARACTERS = 400;
 const SENTENCE_CHARACTERS = 80;
 const SHORTEST_REPLY = 30;
 const FIRST_PERSON = /\b(?:I|my|we|our)\b/gi;
 
-/** The passages that may bear on a question, each with the signals that rank it. */
+/** The candidate passages for a question, each with the signals that rank it. */
 export async function findPassages(store: Store, question: Question, filter: PassageFilter): Promise<Candidate<Passage>[]> {
   const { since, until } = filter;
   const totals = await countPassages(store, filter.scopes);
@@ -68,7 +71,7 @@ export async function findPassages(store: Store, question: Question, filter: Pas
     const [around, cosine] = [surroundingsOf(id, terms), cosines.get(id)];
     const cited = citations.filter((one) => one.session_key === session && one.turn === passage.turn && text.includes(one.quote));
     const ended = cited.filter(({ lapsed }) => lapsed);
-    // "Done." is no answer, however near to the question's words it stands.
+    // A reply such as "Done." gets no credit for the matches in its neighbours.
     const saysSomething = words.told > 0 || cited.length > 0 || text.length >= SHORTEST_REPLY;
     const signals = {
       words: words.score,
@@ -93,36 +96,36 @@ export async function findPassages(store: Store, question: Question, filter: Pas
       signals,
       records: cited.map(({ record_key }) => record_key),
       superseded: ended.length > 0,
-      // The list of a common term stops short, so an old passage may hold more than the lists show.
+      // `around` comes from id lists, which omit old passages for a common term, so the text's own overlap may be higher.
       byWords: Math.max(overWordFloor(words, totals.passages), saysSomething ? overWordFloor(around, totals.passages) : 0),
       byMeaning: cosine && cosine / floor,
     };
   });
 }
 
-/** The passages worth reading for their words, best first. */
+/** The ids of the passages most worth reading, judged from keyword weights alone, best first. */
 function shortlist(weights: Map<number, number>, sessions: Map<number, number>, accepts: (id: number) => boolean): number[] {
   let most = 0;
   weights.forEach((weight, id) => {
     if (weight > most && accepts(id)) most = weight;
   });
-  const promise = new Map<number, number>();
+  const priority = new Map<number, number>();
   weights.forEach((weight, id) => {
     if (accepts(id))
-      promise.set(id, (weight / most) * (isByPerson(id) ? 1.3 : 1) + 0.3 * (sessions.get(sessionOfPassage(id)) ?? 0));
+      priority.set(id, (weight / most) * (isByPerson(id) ? 1.3 : 1) + 0.3 * (sessions.get(sessionOfPassage(id)) ?? 0));
   });
   const taken = new Map<number, number>();
   const [first, later]: [number[], number[]] = [[], []];
-  for (const id of highest(promise, 40 * BY_WORDS)) {
+  for (const id of highest(priority, 40 * BY_WORDS)) {
     const count = (taken.get(sessionOfPassage(id)) ?? 0) + 1;
     taken.set(sessionOfPassage(id), count);
-    (count <= OWN_SHARE ? first : later).push(id);
+    (count <= MOST_PER_SESSION ? first : later).push(id);
     if (first.length === BY_WORDS) break;
   }
   return [...first, ...later].slice(0, BY_WORDS);
 }
 
-/** The ids that the passages around the best may have, each within its own session. */
+/** The possible ids of the neighbours of the best passages, within the same session. */
 function neighbours(ranked: number[], { best, steps }: { best: number; steps: number[] }): number[] {
   return ranked
     .slice(0, best)
@@ -134,8 +137,8 @@ function neighbours(ranked: number[], { best, steps }: { best: number; steps: nu
 }
 
 /**
- * A passage's own cosine, the best of the two before it, and its session's best.
- * One that has no vector yet is taken to be as near as its words suggest.
+ * Returns a function that gives a passage's vector signals (see `WEIGHTS`). If a passage has no vector yet, its cosine is
+ * estimated from its keyword coverage.
  */
 function meaningsOf(
   cosines: Map<number, number>,
@@ -144,12 +147,12 @@ function meaningsOf(
   const sorted = [...cosines].sort((a, b) => b[1] - a[1]);
   for (const [id, cosine] of sorted)
     bySession.set(sessionOfPassage(id), [...(bySession.get(sessionOfPassage(id)) ?? []), cosine]);
-  const [best, middling] = [sorted[0]?.[1] ?? 0, sorted[sorted.length >> 1]?.[1] ?? 0];
+  const [best, median] = [sorted[0]?.[1] ?? 0, sorted[sorted.length >> 1]?.[1] ?? 0];
   const cosineAt = (place: number): number => Math.max(...idsAtPlace(place).map((id) => cosines.get(id) ?? 0));
   return (id, coverage) => {
-    const meaning = cosines.get(id) ?? middling + (best - middling) * coverage;
-    const leadIn = Math.max(middling, cosineAt(placeOfPassage(id) - 1), 0.9 * cosineAt(placeOfPassage(id) - 2));
-    const [first = meaning, second = middling, third = middling] = bySession.get(sessionOfPassage(id)) ?? [];
+    const meaning = cosines.get(id) ?? median + (best - median) * coverage;
+    const leadIn = Math.max(median, cosineAt(placeOfPassage(id) - 1), 0.9 * cosineAt(placeOfPassage(id) - 2));
+    const [first = meaning, second = median, third = median] = bySession.get(sessionOfPassage(id)) ?? [];
     return { meaning, leadIn, topic: Math.max(first, meaning), theme: (second + third) / 2 };
   };
 }

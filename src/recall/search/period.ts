@@ -33,10 +33,10 @@ const READINGS: [pattern: string, read: Reading][] = [
   ["(?:in|during) ((?:19|20)\\d\\d)", ([year]) => ({ from: Date.UTC(Number(year), 0), to: Date.UTC(Number(year) + 1, 0) })],
 ];
 
-/** Every reading needs one of these. Most questions have none, and are spared the compiling of all the patterns. */
+/** Every pattern in `READINGS` needs one of these words. Most questions have none, and so skip compiling the patterns. */
 const MAY_TELL_TIME = new RegExp(`\\d{4}|${[...MONTHS, ...Object.keys(UNIT_DAYS)].join("|")}`);
 
-/** The time that an English question points to, as "two weeks ago" or "in March" does. */
+/** The period that an English question refers to, such as "two weeks ago" or "in March". */
 export function impliedPeriod(query: string, now: string): Period | undefined {
   if (!MAY_TELL_TIME.test(query.toLowerCase())) return undefined;
   for (const [pattern, read] of READINGS) {
@@ -46,19 +46,19 @@ export function impliedPeriod(query: string, now: string): Period | undefined {
   return undefined;
 }
 
-/** 1 within the period, falling off outside it, since people misremember dates and tell of things afterwards. */
+/** 1 within the period, decaying outside it, since people misremember dates and report events afterwards. */
 export function closeness(at: string, period: Period | undefined): number {
   if (!period) return 0;
   const outside = Math.max(0, period.from - Date.parse(at), Date.parse(at) - period.to);
   return Math.exp(-outside / (2 * DAY + (period.to - period.from) / 8));
 }
 
-/** From 1 for now, halving every half year. */
+/** A recency score: 1 for now, halving every half year. */
 export function freshness(at: string, now: string): number {
   return 0.5 ** (Math.max(0, Date.parse(now) - Date.parse(at)) / (182 * DAY));
 }
 
-/** With no year, the latest such date that has begun. */
+/** A calendar day or month. Without a year, its latest occurrence that has begun. */
 function onCalendar(now: number, year: string | undefined, month: number, day?: string): Period {
   const thisYear = new Date(now).getUTCFullYear();
   const chosen = year ? Number(year) : thisYear - Number(Date.UTC(thisYear, month, Number(day ?? 1)) > now);

@@ -6,12 +6,12 @@ import type { Store } from "../../store/store.js";
 import { impliedPeriod, type Period } from "./period.js";
 import { type Term, termsOf } from "./terms.js";
 
-/** A query, read once for both records and excerpts. */
+/** A parsed query, shared by the search of records and of excerpts. */
 export interface Question {
   terms: Term[];
   askedAt: string;
   period: Period | undefined;
-  /** Absent when the search goes by keywords alone. `floor` is the cosine from which a text is on the same matter. */
+  /** Absent in a keyword-only search. `floor` is the base minimum cosine of a relevant text. */
   meaning?: { vector: Float32Array; floor: number };
 }
 
@@ -32,7 +32,10 @@ export async function readQuestion(store: Store, query: string, asking: Asking =
   return vector ? { ...question, meaning: { vector, floor } } : question;
 }
 
-/** The default model knows only English: to it, any two texts in another script are alike. */
+/**
+ * Whether the embedder can handle the query's script. The default model is English only, and gives any two texts in another
+ * script similar vectors.
+ */
 function canRead({ model }: Embedder, query: string): boolean {
   const count = (letters: RegExp): number => query.match(letters)?.length ?? 0;
   return !model.endsWith(DEFAULT_EMBEDDING_MODEL) || count(/[a-z]/gi) >= 0.7 * count(/\p{L}/gu);

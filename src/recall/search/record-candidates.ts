@@ -8,7 +8,7 @@ import { highest, lookUp, matcherOf, type WordMatch } from "./keywords.js";
 import type { Question } from "./question.js";
 
 const NEAREST = 100;
-/** The index also holds episodes and records that are no longer served, so reading goes on for this many pages. */
+/** The index also has episodes and retired records, which are filtered out, so up to this many pages of matches are read. */
 const MOST_PAGES = 8;
 const USUAL_CHARACTERS = 300;
 
@@ -18,8 +18,8 @@ export interface RecordCandidate extends Wording, Matched {
 }
 
 /**
- * About `count` records by words, as many by meaning, and those whose keys are `leads`.
- * Episodes only when asked for: the excerpts say the same at more length.
+ * Candidate records: about `count` by keywords, as many by vector similarity, and those whose keys are in `leads`. Episodes are
+ * left out unless asked for, since excerpts cover the same ground.
  */
 export async function findRecords(
   store: Store,

@@ -11,12 +11,15 @@ import { findRecords, type RecordCandidate } from "./record-candidates.js";
 const MEANING = 1.5;
 const LEAD = 0.4;
 const STALE = 0.8;
-/** A record that matches less than this share as well as the best is a distraction. */
+/** A record whose match is below this share of the best match is dropped. */
 const NEAR_BEST = 0.4;
 
 export type RecordHit = MemoryRecord & { score: number; sources: string[] };
 
-/** The records that bear on a question, best first: by their own words and meaning, or as `leads` from the passages found. A named customer's come after the shared ones. */
+/**
+ * The records that are relevant to a question, best first: found by keywords, by vector similarity, or as `leads` from matching
+ * passages. A named customer's records come after the shared ones.
+ */
 export async function searchRecords(
   store: Store,
   question: Question,
@@ -27,7 +30,7 @@ export async function searchRecords(
   const shared = await rankRecords(store, question, { ...filter, userId: null }, limit, leads);
   const [userId] = customersInView(store) ?? [];
   if (!userId) return shared;
-  // They are ranked apart, so that a customer's words neither outrank policy nor push it out.
+  // Rank the customer's records separately, so that they neither outrank the shared policy nor crowd it out.
   const own = await rankRecords(store, question, { ...filter, userId }, limit, leads);
   const policy = shared.slice(0, Math.max(Math.ceil(limit / 2), limit - own.length));
   return [...policy, ...own].slice(0, limit);
@@ -43,11 +46,11 @@ async function rankRecords(
   const { candidates } = await findRecords(store, question, filter, limit + 16, [...leads.keys()]);
   const relevant = candidates
     .filter((one) => clearsFloor(one) || leads.has(one.key))
-    .map((one) => ({ ...one, match: likeness(one, question) + LEAD * (leads.get(one.key) ?? 0) }));
+    .map((one) => ({ ...one, match: similarity(one, question) + LEAD * (leads.get(one.key) ?? 0) }));
   const best = Math.max(...relevant.map(({ match }) => match));
   const chosen = relevant
     .filter(({ match }) => match >= NEAR_BEST * best)
-    .map((one) => ({ ...one, score: one.match * standing(one, question) }))
+    .map((one) => ({ ...one, score: one.match * trustFactor(one, question) }))
     .sort((a, b) => b.score - a.score)
     .slice(0, limit);
   if (chosen.length === 0) return [];
@@ -69,13 +72,13 @@ async function rankRecords(
     .sort((a, b) => b.score - a.score);
 }
 
-/** A record that has no vector yet is taken to be as near as its words suggest. */
-function likeness({ words, cosine }: RecordCandidate, { meaning }: Question): number {
+/** How well a record matches the question. If it has no vector yet, its cosine is estimated from its keyword coverage. */
+function similarity({ words, cosine }: RecordCandidate, { meaning }: Question): number {
   return words.score + 0.2 * words.pairs + (meaning ? MEANING * Math.max(0, cosine ?? 0.2 + 0.5 * words.coverage) : 0);
 }
 
-/** Of two records that match alike, the one to trust: found right, said often, by a person, lately, and still holding. */
-function standing(record: RecordCandidate, { askedAt, period }: Question): number {
+/** A score multiplier that favours records which are confident, often repeated, recent, current and said by a person. */
+function trustFactor(record: RecordCandidate, { askedAt, period }: Question): number {
   const repeats = 1 + 0.08 * Math.log2(Math.min(8, Math.max(1, record.sessions.length)));
   const time = 1 + 0.05 * freshness(record.said_at, askedAt) + 0.3 * closeness(record.said_at, period);
   return (0.5 + record.confidence - record.disputed) * repeats * time * (record.byPerson ? 1.05 : 1) * (record.current ? 1 : 0.7);

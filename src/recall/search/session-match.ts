@@ -4,7 +4,10 @@ import { highest, rarity, saturated, type WeighedTerm } from "./keywords.js";
 
 const MOST_SESSIONS = 200;
 
-/** BM25 of each session as one text, over the best, so that a question whose words are spread over several turns still finds its session. */
+/**
+ * The BM25 score of each session as a single text, divided by the best. It finds the session for a question whose words are
+ * spread over several turns.
+ */
 export async function matchSessions(
   store: Store,
   terms: WeighedTerm[],

@@ -2,19 +2,19 @@ import { placeOfPassage, sessionOfPassage } from "../../store/sessions/passages.
 import type { Overlap } from "./floor.js";
 import { totalWeight, type WeighedTerm } from "./keywords.js";
 
-/** A word counts this much less for each passage further off. What follows a passage says less of it than what led up to it. */
-const FADING = 0.8;
+/** A word's weight is multiplied by `DECAY` for each passage of distance, and also by `FOLLOWING` if it comes later. */
+const DECAY = 0.8;
 const FOLLOWING = 0.4;
 
 /**
- * How much of a question is said in and around a passage, from the lists of ids alone.
- * In a conversation the matter is named once, and the passages that settle it say "it".
+ * The overlap between a question and a passage with its neighbours, computed from the terms' id lists alone. A conversation names
+ * its topic once, and the passages that hold the answer often say only "it".
  */
 export function surroundingsOf(id: number, terms: WeighedTerm[]): Overlap {
   const total = totalWeight(terms) || 1;
   const nearness = (other: number | undefined): number =>
     other !== undefined && sessionOfPassage(other) === sessionOfPassage(id)
-      ? FADING ** Math.abs(placeOfPassage(other) - placeOfPassage(id))
+      ? DECAY ** Math.abs(placeOfPassage(other) - placeOfPassage(id))
       : 0;
   const around = { coverage: 0, told: 0 };
   for (const { ids, weight, informativeness, literal } of terms) {

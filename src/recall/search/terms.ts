@@ -8,25 +8,25 @@ const MOST_LITERALS = 8;
 const LITERAL = /"([^"\n]{3,80})"|`([^`\n]{3,80})`|(?<![A-Za-z0-9])([A-Za-z0-9]{1,60}(?:[_./:-]{1,2}[A-Za-z0-9]{1,60}){1,12})/g;
 
 export interface Term {
-  /** In lower case, as the query had it. */
+  /** The term as the query had it, in lower case. */
   text: string;
-  /** Absent for a literal or CJK, which is matched as it stands. */
+  /** Absent for a literal or a CJK term, which is matched as a substring. */
   stem?: string;
   /** Other words that count as this one. */
   forms: string[];
-  /** A phrase or name whose words are terms too. */
+  /** A quoted phrase or punctuated name. Its words are also separate terms. */
   literal: boolean;
-  /** From 0 to 1: how much the term says of a topic, whatever the store holds. */
+  /** From 0 to 1: how specific the term is in general language, independent of the store's contents. */
   informativeness: number;
 }
 
-/** How often each term occurs in a text, and how many of the query's neighbouring words are neighbours there too. */
+/** How often each term occurs in a text, and how many of the query's adjacent word pairs are also adjacent there. */
 export interface Occurrences {
   counts: number[];
   pairs: number;
 }
 
-/** What a query asks for, in order. Stop words count only where it has no others. */
+/** A query's terms, in order. Stop words are kept only if the query has no other words. */
 export function termsOf(query: string): Term[] {
   const all = words(query);
   const meaningful = all.filter((word) => !isStopWord(word));
@@ -50,13 +50,13 @@ export function termsOf(query: string): Term[] {
   ];
 }
 
-/** A counter of these terms, to be used on many texts. */
+/** Returns a function that counts these terms in a text. Build it once and reuse it for many texts. */
 export function counterOf(terms: Term[]): (text: string) => Occurrences {
   const positions = new Map(
     terms.flatMap((term, at) => (term.stem ? [term.stem, ...term.forms.map(stem)] : []).map((one) => [one, at] as const)),
   );
   const initials = new Set([...positions.keys()].map((stemmed) => stemmed[0]));
-  // Stemming keeps a word's first letter, unless that has an accent, so most words need none.
+  // Stemming keeps an ASCII first letter, so a word that starts differently from every term need not be stemmed.
   const positionOf = (word: string): number =>
     initials.has(word[0]) || word.charCodeAt(0) > 127 ? (positions.get(stem(word)) ?? -1) : -1;
   return (text) => {
@@ -75,7 +75,7 @@ export function counterOf(terms: Term[]): (text: string) => Occurrences {
 }
 
 function informativenessOf(text: string, stemmed: string | undefined): number {
-  // Half of a run's pairs straddle two words.
+  // CJK text is split into character pairs, and about half of the pairs straddle two words.
   if (stemmed === undefined) return 0.6;
   return isEveryday(stemmed) || /^(?:[a-z]|\d{1,2})$/.test(text) ? 0.4 : 1;
 }

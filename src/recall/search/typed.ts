@@ -4,7 +4,7 @@ import { words } from "../../text/words.js";
 
 const MOST_WORDS = 32;
 
-/** The latest entries that hold every word of a text whose last word may still be being typed. Undefined for a blank text. */
+/** Search as you type: the newest entries with every word of `text`, the last as a prefix. Undefined for a blank text. */
 export async function holdingTyped(
   store: Store,
   index: Indexed,

@@ -3,13 +3,13 @@ import { matchesGlob } from "../../text/glob.js";
 import { type Command, commandsIn } from "../../text/shell.js";
 import type { ToolUse } from "./tool-use.js";
 
-/** Programs that run the command after them, which a record may name with or without them. */
+/** Wrappers that run the command after them. A record's condition matches with or without the wrapper. */
 const RUNNER = /^(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry|pipenv) run|python3? -m)$/;
-/** An error is the surest sign that a record is needed, and a file the loosest. */
+/** An error match outranks a command match, which outranks a file match. */
 const WEIGHT = { error: 2000, command: 1000 };
 const LONGEST_OPERAND = 200;
 
-/** How closely a record's conditions fit a tool call. It is 0 if none does. */
+/** How closely a record's conditions match a tool call, or 0 if none matches. */
 export function fitOf({ files = [], commands = [], errors = [] }: Applies, use: ToolUse): number {
   const touched = [...use.edited, ...use.read];
   return Math.max(
@@ -22,14 +22,14 @@ export function fitOf({ files = [], commands = [], errors = [] }: Applies, use: 
 
 /** Whether a guard with these conditions refuses the call. Reading a file is never refused. */
 export function breaks({ files = [], commands = [] }: Applies, use: ToolUse): boolean {
-  // A guard that names a runner may be against that runner, so it is taken as written.
+  // Keep any runner in a guard's command: a guard on `npx jest` may be aimed at `npx`, and must not block plain `jest`.
   return (
     commands.some((prefix) => runs(prefix, use.commands, (words) => words)) ||
     files.some((glob) => use.edited.some((path) => matchesGlob(glob, path) || covers(path, glob)))
   );
 }
 
-/** Whether a folder or a wildcard in a command takes in the guarded files, as `rm -r db` and `rm db/*.sql` do `db/schema.sql`. */
+/** Whether a folder or wildcard operand includes the guarded files, as `rm -r db` and `rm db/*.sql` include `db/schema.sql`. */
 function covers(operand: string, glob: string): boolean {
   return operand.length <= LONGEST_OPERAND && matchesGlob(`/${operand}`, glob.replace(/^\.?\//, ""));
 }
@@ -38,7 +38,7 @@ function runs(prefix: string, commands: Command[], meant: (words: string[]) => s
   const given = commands.flatMap(({ words, front }) =>
     [words, withoutRunner(words), withoutRunner(withoutRunner(words))].map((form) => ({ words: form, front })),
   );
-  // Most conditions name another program, and are not worth parsing.
+  // Most conditions name a different program, so check that before parsing the condition.
   if (!given.some(({ words: [program = ""], front }) => [program, ...front].some((word) => prefix.includes(word)))) return false;
   const wanted = commandsIn(prefix);
   const isRun = ({ words, front }: Command): boolean =>
@@ -63,14 +63,14 @@ function withoutRunner(words: string[]): string[] {
     : words;
 }
 
-/** The same program, the wanted operands first and in order, and the wanted flags anywhere. */
+/** Whether a command has the wanted program, starts with the wanted operands in order, and has the wanted flags anywhere. */
 function startsLike([program, ...given]: string[], [name, ...wanted]: string[]): boolean {
   const operands = wanted.filter((word) => !isFlag(word));
   let found = 0;
   for (const [at, word] of given.entries()) {
     if (found === operands.length || isFlag(word)) continue;
     if (word.replace(/^\.\//, "") === operands[found]?.replace(/^\.\//, "")) found += 1;
-    // Only a flag's value may stand between, as in `git -C api push`.
+    // Only a flag's value may come between the wanted operands, as in `git -C api push`.
     else if (!/^-[^=]+$/.test(given[at - 1] ?? "")) break;
   }
   return program === name && found === operands.length && wanted.filter(isFlag).every((flag) => hasFlag(given, flag));

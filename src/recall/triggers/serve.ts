@@ -10,9 +10,9 @@ import { DOUBTED, inert, recordLine, type Served, wrap } from "../serve.js";
 import { breaks, fitOf } from "./match.js";
 import type { ToolUse } from "./tool-use.js";
 
-/** The rest wait for the next call that they fit. */
+/** The most records served for one tool call. Further matches are served at the next call that they match. */
 const MOST_RECORDS = 5;
-const MOST_WEIGHED = 100;
+const MOST_CANDIDATES = 100;
 const MOST_CHARACTERS = 2000;
 const LEAD = "From earlier sessions, about this file, command or error:";
 
@@ -20,7 +20,9 @@ export interface ToolReply extends Served {
   cause: InjectionCause;
 }
 
-/** The records that fit a tool call, closest first. `settled` are those that this conversation need not be given again. */
+/**
+ * The records that match a tool call, closest first. `settled` lists the ids that need not be matched again in this conversation.
+ */
 export async function recallForTool(
   store: Store,
   selection: Selection,
@@ -33,9 +35,9 @@ export async function recallForTool(
   const ids = fits
     .filter(({ fit }) => fit > 0)
     .sort((a, b) => b.fit - a.fit)
-    .slice(0, MOST_WEIGHED)
+    .slice(0, MOST_CANDIDATES)
     .map(({ id }) => id);
-  const records = ids.length > 0 ? await listRecords(store, { ids, reader: selection.reader }, { limit: MOST_WEIGHED }) : [];
+  const records = ids.length > 0 ? await listRecords(store, { ids, reader: selection.reader }, { limit: MOST_CANDIDATES }) : [];
   const budget = Math.min(maxCharacters, MOST_CHARACTERS) - wrap(LEAD).length;
   const lines = records
     .filter(({ confidence, disputed }) => confidence + disputed >= DOUBTED)
@@ -58,7 +60,7 @@ export async function recallForTool(
   };
 }
 
-/** What an agent is told in place of a result, if a guard forbids the call. */
+/** The message that an agent gets instead of a result, if a guard blocks the call. */
 export async function refusalOf(
   store: Store,
   selection: Selection,
@@ -84,7 +86,7 @@ export async function refusalOf(
   };
 }
 
-/** The one of a record's conditions that fits a call best. */
+/** Which of a record's conditions matches the call best. */
 function conditionMet(
   record_id: string,
   applies: Applies,

@@ -6,13 +6,13 @@ import { findRepository, type Repository } from "../../core/projects/git.js";
 import { FILE_KEYS, PATCHED_FILES, type ToolCall } from "../../core/tool-call.js";
 import { type Command, commandsIn } from "../../text/shell.js";
 
-/** What a tool call does, in the terms that a record's conditions have. */
+/** A tool call, reduced to the things that a record's conditions can match. */
 export interface ToolUse {
   commands: Command[];
   /** Paths within the repository. */
   read: string[];
   edited: string[];
-  /** In lower case. Empty where it is a file's content, which may mention an error without being one. */
+  /** The output in lower case. Empty if it only shows a file's content, which may mention an error without being one. */
   output: string;
 }
 
@@ -22,11 +22,11 @@ const SHELL_TOOL = /bash|shell|exec|terminal|command/i;
 /** Programs that show the files that they are given. */
 const VIEWERS = /^(?:cat|bat|nl|head|tail|less|more|sed|awk|jq|diff)$/;
 const SCRIPTED = /^(?:sed|awk|jq|perl)$/;
-/** Programs whose output repeats what was stored or typed. */
+/** Programs whose output only repeats stored or typed text, and so is not searched for errors. */
 const QUOTERS = /^(?:grep|rg|wc|echo|printf|ls|cd|find|sort|uniq|cut|lerim|git (?:log|show|diff|grep|blame))$/;
 const CHANGERS = /^(?:rm|tee|touch|truncate)$/;
 const GIT_CHANGER = /^git (?:rm|mv)$/;
-/** Of a longer output only this much at each end is searched, and of a longer command line its start. */
+/** A size limit in characters: only this much of each end of an output is searched, and of the start of a command line. */
 const EDGE = 100_000;
 
 export function toolUseOf({ name, input, output, failed }: ToolCall, cwd: string): ToolUse {
@@ -63,7 +63,7 @@ export function toolUseOf({ name, input, output, failed }: ToolCall, cwd: string
   const own = read.length + edited.length > 0 ? findRepository(cwd, "") : undefined;
   const within = (paths: string[]): string[] =>
     paths.map((path) => resolve(cwd, path)).flatMap((path) => pathInRepository(path, cwd, own) ?? throughLinks(path, cwd) ?? []);
-  // A pipe hides a failure's exit code, and Codex gives none, so any program's own output is searched.
+  // Search the output even if the call is not marked failed: a pipe hides the exit code, and Codex reports none.
   const reports = failed || commands.some(({ words }) => !onlyShows(words));
   return {
     commands,
@@ -73,15 +73,15 @@ export function toolUseOf({ name, input, output, failed }: ToolCall, cwd: string
   };
 }
 
-/** Where `cp` or `mv` puts its operands: at the last, or within it if that is a folder. */
+/** The paths that `cp` or `mv` writes: the last operand or, if that is a folder, each source's name inside it. */
 function destinations(paths: string[]): string[] {
   const target = paths.at(-1);
   if (target === undefined) return [];
-  // Only a folder exists with a slash after its name.
+  // With a trailing slash, a path exists only if it is a folder.
   return existsSync(target + sep) ? paths.slice(0, -1).map((path) => join(target, basename(path))) : [target];
 }
 
-/** The working folder and a file may reach one repository by different symbolic links, as /tmp and /private/tmp do on macOS. */
+/** `pathInRepository` with symbolic links resolved: `cwd` may be under /tmp and the file under /private/tmp, as on macOS. */
 function throughLinks(path: string, cwd: string): string | undefined {
   const real = canonicalFolder(cwd);
   return pathInRepository(canonicalFolder(path), real, findRepository(real, ""));
@@ -95,7 +95,7 @@ function onlyShows([program = "", subcommand]: string[]): boolean {
   return program === "" || VIEWERS.test(program) || QUOTERS.test(program) || QUOTERS.test(`${program} ${subcommand}`);
 }
 
-/** From the root of the checkout that holds it, which may be another worktree than the conversation's. Undefined if none does. */
+/** A path relative to the root of its checkout, which may be another worktree of the repository. Undefined if it is outside. */
 export function pathInRepository(path: string, cwd: string, own: Repository | undefined): string | undefined {
   const holder = own && findRepository(dirname(path), "");
   const root = holder && holder.root === own.root ? holder.worktree : (own?.worktree ?? cwd);
