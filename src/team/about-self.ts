@@ -7,21 +7,21 @@ const SPEAKS_FOR_TEAM = /\b(?:we|our|us|everyone|everybody|the team)\b/i;
 const LIKING =
   /\b(?:I(?: (?:really|just|much|usually|always|generally|personally|do not|don't|can't))*(?: (?:prefer|like|love|hate|dislike|enjoy|stand|tend)|(?:'d| would) (?:rather|prefer))|personally|the user (?:prefers|likes|dislikes|hates|wants))\b/i;
 const FIRST_PERSON = /(?<![\w./`-])(?:i|im|ive|me|my|mine|myself)(?![\w/`-]|\.\w)/i;
-/** "I" that only brings in what follows, and tells nothing of the speaker. */
+/** Phrases such as "I want you" or "I think", which only introduce a statement and reveal nothing about the speaker. */
 const FRAME =
   /\bi(?:'ve| have|'d)? (?:already |just )?(?:(?:want|need|expect|like|told|asked) you|said|mean|think|decided|agreed?|chose|(?:prefer|want|suggest)(?= that we| us))\b/gi;
-/** The speaker as a reader's paraphrase names them. */
+/** How a reader's paraphrase refers to the speaker. */
 const THIRD_PERSON =
   /\b(?:he|she|his|her|him)\b|\bthe (?:maintainer|developer|person|author|owner)(?:'s)?\b|\bthe user(?:'s (?:\w+ )?(?:laptop|machine|schedule|hours|health)| (?:has|is|was|works|lives|attends|takes|suffers|cannot|can't))\b/i;
-/** A note such as "no deploys on Tuesdays, dialysis" has no pronoun. */
+/** Topics of private life. They catch a note with no pronoun, such as "no deploys on Tuesdays, dialysis". */
 const PRIVATE_LIFE =
   /\b(?:chemo\w*|cancer|dialysis|\w{0,12}therap(?:y|ist)|(?:onc|cardi|neur|radi|gyna?ec|dermat)olog\w+|injur(?:y|ies)|hurts|eyesight|illness|job[- ](?:hunt|search)\w*|surgery|doctor'?s|dentist|hospital|medicat\w+|migraines?|pregnan\w+|ivf|(?:maternity|paternity|parental|sick|medical) leave|off sick|adhd|autis\w+|dyslex\w+|diabet\w+|epilep\w+|depress\w+|anxiety|colou?r[- ]?blind\w*|disabilit\w+|rehab|divorce|custody|funeral|wife|husband|spouse|girlfriend|boyfriend|kids?|daughter|son|m[ou]m|dad|daycare|childcare|school (?:run|pick[- ]?up)|church|mosque|synagogue|prayers?|sabbath|shabbat|ramadan|job interviews?|appointments? (?:then|that day)|(?:on|for) (?:vacation|holiday))\b/i;
 const MANNER =
   /\b(?:(?:keep|make) (?:your |the )?(?:answers|replies|explanations|summaries)|your (?:answers|replies|responses|explanations|summaries|tone)|(?<=^|[.,;] |always |please |you |only )(?:answer|reply|respond|speak|talk|explain)(?: \w+)? in (?!json|xml|yaml|the\b|an?\b)[a-z]+|be (?:more |less )?(?:brief|concise|terse|verbose|blunt|direct)|apologi[sz]\w+|flatter\w*)/i;
 
 /**
- * Whether some words may be about the person who said them, or about how they like to be spoken to. Only English can be judged,
- * so words in any other language may be, and so may any that are not plainly about the work.
+ * Whether a text may be personal: about its speaker, or about how they like to be spoken to. It errs towards true, which it
+ * returns for any text that is not English or not clearly about work.
  */
 export function mayBeAboutSelf(text: string): boolean {
   const plain = text.replaceAll("’", "'");
@@ -31,7 +31,7 @@ export function mayBeAboutSelf(text: string): boolean {
   return !SPEAKS_FOR_TEAM.test(plain) && (LIKING.test(plain) || MANNER.test(plain));
 }
 
-/** Whether a record stays on this machine until the person chooses to share it. A `user` scope is shared as a whole or not at all. */
+/** Whether a record stays on this machine until the person shares it. Never true in a `user` scope, which is shared whole. */
 export function staysLocal({
   title,
   body,
@@ -43,13 +43,13 @@ export function staysLocal({
   scope_type,
 }: MemoryRecord): boolean {
   if (scope_type === "user") return false;
-  // A title that was cut short is the start of the body.
+  // Skip a truncated title: it only repeats the start of the body.
   const wording = [title.endsWith("…") ? null : title, body, why, decision, alternatives, consequences].flatMap(
     (text) => text ?? [],
   );
   const quotes = evidence.map(({ quote }) => quote);
   if ([...wording, ...quotes.slice(0, 1)].some(mayBeAboutSelf)) return true;
-  // A later quote of that kind is merely left out, unless the wording took something from it alone.
+  // A personal quote after the first is just omitted from the push, unless the wording has a word found only in such quotes.
   const [personal, open] = [true, false].map((is) => stems(quotes.filter((quote) => mayBeAboutSelf(quote) === is).join("\n")));
   return [...stems(wording.join("\n"))].some((term) => personal?.has(term) && !open?.has(term));
 }

@@ -5,9 +5,9 @@ import { isWorkWord } from "./work-words.js";
 
 /** A path, a flag, an identifier or anything in backticks. */
 const CODE = /`[^`\n]{1,200}`|(?<!\S)--?[a-z][\w-]{0,60}|[\w@~$-]{0,80}(?:[./_\\=][a-z]|[a-z][A-Z])[\w./:=@-]{0,200}/g;
-const JOINT =
+const CLAUSE_BREAK =
   /([.,;:!?](?=\s|$)|[()\n—–]| - |\b(?:because(?: of)?|since|due to|owing to|cuz|coz|bc|(?<!such |same |well )as(?= (?:it|that|the \w+ (?:is|are|has))\b))\b)/i;
-/** Times of the calendar and the clock, at which a person may be elsewhere. */
+/** Words for dates and times of day, which often introduce a person's absence. */
 const TIME =
   /^(?:(?:mon|tues|wednes|thurs|fri|satur|sun|week|holi)days?|mon|tues?|wed|thu(?:rs)?|fri|week(?:ends?)?|mornings?|afternoons?|evenings?|nights?|noon|lunch(?:time)?|o'clock|\d{1,2}(?:[ap]m|st|nd|rd|th)|january|february|march|april|june|july|august|september|october|november|december)$/i;
 const SPAN = /^(?:days?|weeks|hours?|months?)$/i;
@@ -17,7 +17,7 @@ const QUANTITY =
   /^(?:\d.*|one|two|three|four|five|six|seven|eight|nine|ten|few|first|last|next|same|every|each|per|late|early|end|outside|business|working|peak|ever|always|never)$/i;
 const ORDERS =
   /^(?:(?:and|but|or|so|then|please|just|also|you) )*(?:always|never|don'?t|do not|only|not|no|instead|rather|let'?s|we)\b|\b(?:must|should)\b/i;
-/** Notes about oneself drop the "I" before these, which then look like orders. */
+/** Verbs that open a personal note whose "I" was dropped ("pick up the car at 3"), which must not pass for an order. */
 const OF_ONESELF = /^(?:get|go|be|take|pick|see|leave|come|work|sleep|stay|start|look|watch|drop)\b/i;
 const GOES_ON = /^(?:and|or|nor|but|so|then|with|without|which|including|such|except|unless|even|as|for|in|to|by|from|via)\b/i;
 
@@ -28,12 +28,12 @@ interface Clause {
 }
 
 /**
- * Whether the reasons, asides and occasions of an English text can be seen to be about the work. Private matters have no end of
- * names, so this looks for what is known to be safe: an order, or a remark on something of the trade. It asks more of a text
- * that names a time, since that is where people say why they are away.
+ * Whether every reason, aside and time phrase in an English text is recognisably about work. Private topics cannot be listed, so
+ * this accepts only what is known to be safe: an order, or a remark with a work word. A text that names a time is checked more
+ * strictly, since that is where people explain their absences.
  */
 export function isAboutWork(text: string): boolean {
-  const parts = text.replace(CODE, " code ").split(JOINT);
+  const parts = text.replace(CODE, " code ").split(CLAUSE_BREAK);
   const clauses = parts.flatMap((part, at): Clause[] => {
     const words = at % 2 === 0 ? part.match(/[\p{L}\d][\p{L}\d']*/gu) : null;
     return words ? [{ words, joint: parts[at - 1] ?? "" }] : [];
@@ -46,12 +46,12 @@ export function isAboutWork(text: string): boolean {
 function leadsWithWork({ words }: Clause, at: number): boolean {
   const content = words.filter(isContent);
   if (isOrder(words)) return at === 0 || content.length === 0 || content.some(isWorkWord);
-  // "That's group night" names the speaker's day, whatever it is called.
+  // A clause such as "that's group night" describes the speaker's own schedule, whatever the event is.
   if (/^(?:that|it)(?:'s)?$/i.test(words[0] ?? "") && [TIME, SPAN].some((kind) => kind.test(words.at(-1) ?? ""))) return false;
   return content.length === 0 || /^(?:nobody|everyone|everybody)$/i.test(content[0] ?? "") || isWorkWord(content[0] ?? "");
 }
 
-/** A reason, or a remark that is no order and no part of a list. */
+/** Whether a clause gives a reason, or is a remark that is neither an order nor a list item. */
 function isAside(clauses: Clause[], at: number): boolean {
   const [clause, next] = [clauses[at], clauses[at + 1]];
   if (!clause || isOrder(clause.words)) return false;
@@ -61,7 +61,7 @@ function isAside(clauses: Clause[], at: number): boolean {
   return !isListed;
 }
 
-/** From where a clause says when, it must name times or work: "on release days", and not "on clinic days". */
+/** Whether a clause's time phrases contain only time words or work words: "on release days", but not "on clinic days". */
 function hasPlainOccasion(words: string[]): boolean {
   return words.every((word, at) => {
     if (OCCASION.test(word)) return mentionsWork(words.slice(at + 1, at + 8), (one) => opensWithVerb(one.replace(/ing$/, "")));

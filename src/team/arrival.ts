@@ -20,7 +20,7 @@ import { portableHash } from "./portable.js";
 const CHANGED_BY_TEAM = "Changed in the team.";
 const SHARED_BY = "Shared by ";
 
-/** Where records from another machine land, inside a transaction. */
+/** The context for storing records from another machine. `store` is inside a transaction. */
 export interface Arrival {
   store: Store;
   scope: Scope;
@@ -39,7 +39,7 @@ export function isFromTeam({ change_reason }: { change_reason: string }): boolea
   return change_reason === CHANGED_BY_TEAM || change_reason.startsWith(SHARED_BY);
 }
 
-/** Stores a record that is new here, unless it, its words or what it rests on were forgotten. */
+/** Stores a record that is new here. Returns false if the record, its body or its main quote was forgotten. */
 export async function addRecord(arrival: Arrival, theirs: TeamRecord): Promise<boolean> {
   const { store, scope, sender, erase } = arrival;
   const { record_id, wording, standing, valid_from, reviewed_at, confidence, origin, source_name, source_profile } = theirs;
@@ -53,7 +53,7 @@ export async function addRecord(arrival: Arrival, theirs: TeamRecord): Promise<b
     body = "",
     status = "suggested",
     ...details
-  } = await local(arrival, { ...wording, ...standing });
+  } = await localise(arrival, { ...wording, ...standing });
   const [shared_by, shared_at] = sender ? [sender, now()] : [theirs.shared_by ?? "the server", theirs.shared_at ?? now()];
   const record = {
     ...{ record_id, scope_id: scope.scope_id, kind, title, body, status, valid_from, details: { ...details, reviewed_at } },
@@ -65,7 +65,7 @@ export async function addRecord(arrival: Arrival, theirs: TeamRecord): Promise<b
   return true;
 }
 
-/** Brings a record that is known here up to date with theirs. `ours` is the stored one in the form that travels. */
+/** Merges their version into a stored record, and returns whether it changed. `ours` is the stored record in the wire format. */
 export async function updateRecord(
   arrival: Arrival,
   stored: MemoryRecord,
@@ -73,7 +73,7 @@ export async function updateRecord(
 ): Promise<boolean> {
   const { store, scope, sender, erase } = arrival;
   const usable = erase(theirs.wording.body) === theirs.wording.body ? theirs : { ...theirs, wording: ours.wording };
-  const set = await local(arrival, merge(ours, usable, base, sender ? "ours" : "theirs"));
+  const set = await localise(arrival, merge(ours, usable, base, sender ? "ours" : "theirs"));
   if (stored.scope_id !== scope.scope_id) set.scope_id = scope.scope_id;
   const evidence = await storeQuotes(arrival, theirs, newQuotes(ours.evidence, theirs.evidence));
   const changed = evidence.length > 0 || Object.keys(set).length > 0;
@@ -93,7 +93,9 @@ export async function archiveDeparted({ store, scope }: Arrival, ids: string[]):
   }
 }
 
-/** The key of another machine's session, which is added without its turns if it is new. Undefined if it was forgotten. */
+/**
+ * The key of another machine's session. An unknown one is stored as a placeholder without turns. Undefined if it was forgotten.
+ */
 export async function sessionKeyOf(
   arrival: Arrival,
   { agent, session_id, at, shared_by }: Pick<Quote, "agent" | "session_id" | "at" | "shared_by">,
@@ -109,8 +111,8 @@ export async function sessionKeyOf(
   });
 }
 
-/** Fields as this store may hold them: no forgotten words, no link out of the scope, and anchors in its own checkout. */
-async function local({ store, scope, erase }: Arrival, fields: Partial<RecordState>): Promise<Partial<RecordState>> {
+/** Adapts incoming fields to this store: erases forgotten phrases, drops a successor in another scope, and recomputes anchors. */
+async function localise({ store, scope, erase }: Arrival, fields: Partial<RecordState>): Promise<Partial<RecordState>> {
   const set = { ...fields };
   for (const key of ["title", "decision", "why", "alternatives", "consequences"] as const)
     if (set[key]) set[key] = erase(set[key]);
@@ -131,7 +133,7 @@ async function storeQuotes(arrival: Arrival, { source_profile }: TeamRecord, quo
   return evidence;
 }
 
-/** A pair is taken once both of its records are here, so with whichever of them comes second. */
+/** Stores a record's conflicts. One whose other record is not here yet is skipped, and stored when that record arrives. */
 async function takePairs({ store, scope }: Arrival, { record_id: id, pairs }: TeamRecord): Promise<void> {
   for (const { other_id: other, settled } of pairs) {
     if (other === id || (await findRecord(store, other))?.scope_id !== scope.scope_id) continue;
@@ -151,7 +153,10 @@ function isForgottenSession(arrival: Arrival, session: Pick<Quote, "agent" | "se
   return wasForgotten(arrival, "session", sessionHash({ ...session, scope_id: arrival.scope.scope_id }), portableHash(session));
 }
 
-/** What a laptop forgot along with its whole scope was not forgotten by the team, and comes back if it shares the scope again. */
+/**
+ * Whether a record or session was forgotten here. Forgetting a whole scope on a laptop does not count: the team still has the
+ * data, which comes back if the scope is shared again.
+ */
 async function wasForgotten(
   { store, scope, sender }: Arrival,
   kind: "record" | "session",

@@ -12,7 +12,7 @@ const CODES: Record<number, ErrorCode> = { 400: "input_invalid", 403: "forbidden
 
 export type Server = Pick<Membership, "url" | "token">;
 
-/** A server's address in one spelling. The text is never repeated, since it may hold a password. */
+/** Validates and normalises a server's address. Errors never quote it, since it may contain a password. */
 export function serverUrl(text: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol))
@@ -53,7 +53,7 @@ export async function callTeam<Reply>(server: Server, operation: string, input: 
 async function post({ url, token }: Server, operation: string, input: object): Promise<{ status: number; text: string }> {
   const reply = await fetchOutside(`${url}/api/operations/${operation}`, {
     method: "POST",
-    // Storing a page can outlast the server's patience with an idle connection, so none is kept.
+    // No keep-alive: storing a page can take longer than the server's timeout for idle connections.
     headers: { authorization: `Bearer ${token}`, "content-type": "application/json", connection: "close" },
     body: JSON.stringify(input),
     redirect: "manual",

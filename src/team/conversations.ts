@@ -10,7 +10,7 @@ import { type Conversation, fitting, MOST } from "./format.js";
 import type { Scrub } from "./paths.js";
 import { portableSession } from "./portable.js";
 
-/** As many of a session's turns after one as fit into a push. One that was withdrawn or has expired keeps only its place. */
+/** As many of a session's turns after `after` as fit in one push. A withdrawn or expired turn is sent without its text. */
 export async function nextTurns(store: Store, session: SessionHeader, after: number, scrub: Scrub): Promise<Conversation> {
   const turns = (await readTurns(store, session.key, after + 1, after + MOST.entries)).map(
     ({ turn, speaker, actor, at, state, text }) => {
@@ -22,7 +22,7 @@ export async function nextTurns(store: Store, session: SessionHeader, after: num
   return { ...portableSession(session), profile: session.profile, turns: fitting(turns) };
 }
 
-/** Adds turns to the sender's own session. They count as extracted, since the laptop sends the records too. */
+/** Appends turns to a session that the sender shared. They are marked extracted, since the laptop also sends the records. */
 export async function takeConversation(arrival: Arrival, { turns, profile, ...name }: Conversation): Promise<void> {
   const { store, scope, sender, erase } = arrival;
   const at = turns.find((turn) => turn.at)?.at ?? null;

@@ -5,7 +5,7 @@ import { storedApplies } from "../core/records/applies-schema.js";
 import { cleanText } from "../core/redaction/sanitise.js";
 import { parseTime } from "../core/time.js";
 
-/** What one exchange may hold. docs/team.md states them. */
+/** The limits on one request or reply, as listed in docs/team.md. */
 export const MOST = {
   entries: 200,
   /** Leaves room under the server's limit on a request. */
@@ -18,7 +18,7 @@ export const MOST = {
   turnCharacters: 100_000,
 } as const;
 
-/** The name of whoever holds the server's own token. */
+/** The sender name used for the holder of the server's own token. */
 export const OWNER = "owner";
 
 // Each side redacts what it receives, with its own patterns too.
@@ -46,7 +46,7 @@ const record = z.object({
   wording: z.object({
     ...{ kind: z.enum(KINDS).exclude(["episode"]), record_role: z.enum(ROLES), title: field, body: field.min(1) },
     ...{ decision: field.nullable(), why: field.nullable(), alternatives: field.nullable(), consequences: field.nullable() },
-    // Absent rather than null, so that the hash of a record without it is the same on every machine.
+    // Omitted when unset, rather than null, so that such a record has the same hash on every machine.
     applies: storedApplies.optional(),
     ...{ starts_at: time.nullish(), ends_at: time.nullish(), overrides: field.nullish() },
   }),
@@ -59,7 +59,7 @@ const record = z.object({
   },
   ...{ shared_by: name.nullable(), shared_at: time.nullable() },
   evidence: z.array(quote).max(MOST.quotes),
-  /** The records that it was flagged against, or was ruled to stand beside. */
+  /** The record's conflicts with other records. `settled` means that a person ruled that both hold. */
   pairs: z.array(z.object({ other_id: id, settled: z.boolean() })).max(MOST.pairs),
 });
 
@@ -85,14 +85,14 @@ export const pushRequest = pullRequest.extend({
 export const pullReply = z.object({
   cursor,
   more: z.boolean(),
-  /** The cursor was not of this feed, as after a restore, so the page is the first. */
+  /** The cursor did not belong to this feed, as happens after a restore, so this page starts from the beginning. */
   restarted: z.boolean(),
   writable: z.boolean(),
   ...{ notices: page(notice), records: page(record), left: page(id) },
 });
 
 export const pushReply = z.object({
-  /** Something was forgotten since the sender last pulled, so only its notices were taken. */
+  /** The team has forgotten something since the sender last pulled, so only the push's notices were accepted. */
   behind: z.boolean(),
   refused: page(id),
 });
@@ -103,7 +103,7 @@ export const whoamiReply = z.object({
   scopes: z.array(words(1000)).nullable(),
 });
 
-/** A record as it travels: no key of any store, no path, no history. */
+/** A record in the wire format: without store keys, local paths or versions. */
 export type TeamRecord = z.output<typeof record>;
 export type Quote = z.output<typeof quote>;
 export type Standing = z.output<typeof standing>;

@@ -20,8 +20,9 @@ import { portableHash } from "./portable.js";
 const PHRASE = "phrase ";
 
 /**
- * The notices by which a forgetting reaches other machines. In a scope that this one shares, they cover only what the team
- * has, and never the scope as a whole. Any other scope may be one that this store serves, so they cover all of it.
+ * The notices that tell other machines about a forgetting. For a scope that this machine shares with a team, they cover only what
+ * the team has, and none is made if the whole scope is forgotten. Any other scope may be one that this store serves to others, so
+ * its notices cover everything.
  */
 export async function noticesFor(
   store: Store,
@@ -40,7 +41,7 @@ export async function noticesFor(
     const citing = wholeScopes.size > 0 ? [] : await listRecords(store, { citing: session.key, status: "all" }, EVERY_ROW);
     for (const scope of new Set([session, ...citing].map(({ scope_id }) => scope_id)))
       notices.push(noticeTombstone({ hash: portableHash(session), detail: "session" }, scope));
-    // Its owner keeps the conversation, and so has to be told which records go.
+    // The machine that shared a session keeps it despite the notice, so also name the records that cite only that session.
     const resting = citing.filter(({ evidence }) => evidence.every(({ session_key }) => session_key === session.key));
     if (session.shared_by !== null) ids.push(...resting.map(({ record_id }) => record_id));
   }
@@ -59,8 +60,8 @@ export async function noticesFor(
 }
 
 /**
- * Forgets what another machine's notices name, within one scope, and gives the number of records that went.
- * A server keeps the notices for the others. Nobody else's notice removes a conversation that was captured here.
+ * Forgets what another machine's notices name, within one scope, and returns the number of records removed. With `relay`, as on a
+ * server, the notices are saved for other machines to pull. A session captured on this machine is never removed.
  */
 export async function heedNotices(store: Store, scope_id: string, notices: Notice[], relay: boolean): Promise<number> {
   if (notices.length === 0) return 0;
@@ -76,7 +77,7 @@ export async function heedNotices(store: Store, scope_id: string, notices: Notic
     if (!record) continue;
     tombstones.push(newTombstone("record", digest(id), scope_id));
     gone.records.push(id);
-    // It may have had wordings here that the sender never saw.
+    // Also forget the record's local wordings, which the sender may never have seen.
     phrases.push(...(await phrasesOf(store, record)).map(hashPhrase));
   }
   for (const session of await listSessions(store, { scopes: [scope_id], quoted: true }, EVERY_ROW)) {
@@ -104,7 +105,9 @@ export async function heedNotices(store: Store, scope_id: string, notices: Notic
     : 0;
 }
 
-/** A short phrase could be guessed from its hash, so one that the team never saw is not told. */
+/**
+ * Whether a shared record contains any of the phrases. If not, no notice is sent: a short phrase can be guessed from its hash.
+ */
 async function teamHasAny(store: Store, scope: string, phrases: PhraseHash[]): Promise<boolean> {
   const [erase, shared] = [phraseEraser(phrases), await readBases(store, scope)];
   const holds = ({ record_id, body, evidence }: MemoryRecord): boolean =>
@@ -112,7 +115,7 @@ async function teamHasAny(store: Store, scope: string, phrases: PhraseHash[]): P
   return (await listRecords(store, { scopes: [scope], status: "all" }, EVERY_ROW)).some(holds);
 }
 
-/** A shared conversation holds a record's words with their paths rewritten, even if the record itself never went. */
+/** Hashes of these records' phrases with paths rewritten, as shared conversations hold them even if the record was never sent. */
 async function phrasesAsSent(store: Store, scopeId: string, ids: string[], env: Environment): Promise<PhraseHash[]> {
   const scope = await findScope(store, scopeId);
   if (!scope || ids.length === 0) return [];

@@ -15,7 +15,7 @@ import { fewerQuotes, portable } from "./portable.js";
 
 const STANDS: Standing = { status: "active", valid_until: null, superseded_by_record_id: null };
 
-/** A scope of this machine, as its team is to see it. */
+/** A local scope, with its sharing settings and the function that rewrites its paths for the team. */
 export interface Shared {
   scope: Scope;
   share: Share;
@@ -24,7 +24,9 @@ export interface Shared {
 
 export type Outgoing = Pick<Push, "notices" | "records" | "left"> & { seq: number };
 
-/** What the team lacks of the next page of the scope's feed. It is made when it is sent, so no copy of any text waits. */
+/**
+ * The changes to push from the next page of the scope's feed. Built at send time, so no queue holds text that may be forgotten.
+ */
 export async function nextOutgoing(store: Store, shared: Shared, after: number): Promise<Outgoing | undefined> {
   const { scope_id, since, ended } = shared.share;
   const entries = [];
@@ -43,14 +45,14 @@ export async function nextOutgoing(store: Store, shared: Shared, after: number):
   };
 }
 
-/** Whether a record is the team's: it has been shared, or it was learnt here, is served, and is about the work. */
+/** Whether a record is synced: it was shared before, or it was learnt here, is active, and is not personal. */
 async function isForTeam(store: Store, scope: string, record: MemoryRecord): Promise<boolean> {
   if (record.scope_id !== scope || record.user_id !== null || record.kind === "episode" || record.origin === "note") return false;
   if ((await readBases(store, scope, [record.record_id])).size > 0) return true;
   return record.shared_by === null && record.status === "active" && !staysLocal(record);
 }
 
-/** A record as the team is to see it. If a personal one has replaced it, that holds only here. */
+/** A record in the form sent to the team. If an unshared record has superseded it, the team is not told of that. */
 export async function teamView(
   store: Store,
   { scope, scrub }: Shared,
@@ -68,7 +70,7 @@ export async function findBase(store: Store, scope: string, id: string): Promise
   return JSON.parse((await readBases(store, scope, [id])).get(id) ?? "null");
 }
 
-/** A shared record has words that may be about the person, which they have not seen and the team is not known to have. */
+/** Whether a shared record must be held back: its wording is not the last synced one, may be personal, and is unreviewed. */
 export function isNowAboutSelf(record: MemoryRecord, view: TeamRecord, base: Base | null): boolean {
   return record.reviewed_at === null && base?.wording !== baseOf(view).wording && staysLocal(record);
 }
@@ -81,7 +83,7 @@ async function changeTo(store: Store, shared: Shared, id: string): Promise<{ rec
   const base = await findBase(store, scope_id, id);
   const view = await teamView(store, shared, stored, base);
   if (isNowAboutSelf(stored, view, base)) return {};
-  // A quote about oneself goes only if it says no more than the wording, which the person saw before they chose to share it.
+  // Send a personal quote only if the record's body contains it, since the person saw the body when they chose to share it.
   const isOpen = (quote: string): boolean =>
     stored.scope_type === "user" || !mayBeAboutSelf(quote) || flatten(view.wording.body).includes(flatten(quote));
   const said = view.evidence.filter(({ session_id }) => !isNoteHolder(session_id));

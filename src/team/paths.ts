@@ -20,7 +20,7 @@ export async function pathScrubber(store: Store, scope: Scope, env: Environment)
   return (text) => text.replace(checkout, (_, inside?: string) => (inside ? "" : ".")).replace(home, "~");
 }
 
-/** A pattern for any of the folders as a whole, with either kind of slash. */
+/** A regex source that matches any of these folders as a whole path, with either kind of slash. */
 function anyOf(folders: string[]): string {
   const spelt = [...new Set(folders)]
     .filter((folder) => /[\\/][^\\/]/.test(folder))

@@ -12,7 +12,7 @@ import type { Scrub } from "./paths.js";
 
 const FIRST_QUOTES = 10;
 
-/** A stored record in the form that travels, with all of its quotes. */
+/** A stored record in the wire format, with all of its quotes. */
 export async function portable(store: Store, record: MemoryRecord, scrub: Scrub = (text) => text): Promise<TeamRecord> {
   const { record_id, kind, record_role, status, valid_until, superseded_by_record_id } = record;
   const { valid_from, reviewed_at, origin, shared_by, shared_at, starts_at, ends_at, overrides } = record;
@@ -22,7 +22,7 @@ export async function portable(store: Store, record: MemoryRecord, scrub: Scrub 
   const keys = [...new Set(record.evidence.map(({ session_key }) => session_key))];
   const sessions = keys.length > 0 ? await listSessions(withCustomers(store), { keys }, EVERY_ROW) : [];
   const body = field(record.body);
-  // A title that was cut short may end in half of a path.
+  // A truncated title may end in part of a path, which `scrub` would miss, so rebuild it from the scrubbed body.
   const title = body !== record.body && record.title.endsWith("…") ? shorten(body, LIMITS.titleCharacters) : field(record.title);
   return {
     record_id,
@@ -64,7 +64,7 @@ function scrubbed({ always, pinned, files, commands, errors }: Applies, scrub: S
   return { always, pinned, files: clean(files), commands: clean(commands), errors: clean(errors) };
 }
 
-/** The best quotes, and the latest, which say when it was last said. */
+/** Cuts evidence to the limit. Keeps the best quotes and the latest ones, which determine when the record was last said. */
 export function fewerQuotes(evidence: Quote[]): Quote[] {
   if (evidence.length <= MOST.quotes) return evidence;
   const later = evidence.slice(FIRST_QUOTES).sort((a, b) => (a.at ?? "").localeCompare(b.at ?? ""));
@@ -73,18 +73,18 @@ export function fewerQuotes(evidence: Quote[]): Quote[] {
 
 type SessionName = Pick<SessionHeader, "agent" | "session_id">;
 
-/** The id of a customer's conversation may name the customer, so only its digest travels. */
+/** A session's name as sent to the team. A customer's session id may identify the customer, so only its digest is sent. */
 export function portableSession({ agent, session_id, user_id = null }: SessionName & { user_id?: string | null }): SessionName {
   return { agent: portableName(agent), session_id: user_id === null ? portableName(session_id) : digest(session_id) };
 }
 
-/** What every machine knows a session by, once it is forgotten. */
+/** The hash that identifies a forgotten session in a notice. It is the same on every machine. */
 export function portableHash(session: SessionName): string {
   const { agent, session_id } = portableSession(session);
   return digest(agent, session_id);
 }
 
-/** A trace may be named after its file. */
+/** Replaces a name by its digest if it is too long or looks like a path, as the id of a trace named after its file does. */
 function portableName(name: string): string {
   return name.length > MOST.nameCharacters || /[\\/]/.test(name) ? digest(name) : name;
 }

@@ -9,7 +9,7 @@ import { baseOf } from "./merge.js";
 import { heedNotices } from "./notices.js";
 import { findBase, type Shared, teamView } from "./outbox.js";
 
-/** Stores a page of the team's feed along with the place that it reaches. Gives the records that it changed and removed. */
+/** Stores a pulled page and its cursor in one transaction. Returns how many records were changed and forgotten. */
 export function takePage(store: Store, shared: Shared, page: Pulled): Promise<{ received: number; forgotten: number }> {
   const { scope_id } = shared.scope;
   return store.transaction(async (writing) => {
@@ -30,7 +30,7 @@ async function takeRecord(arrival: Arrival, shared: Shared, theirs: TeamRecord):
   const { store, scope } = arrival;
   const id = theirs.record_id;
   const stored = await findRecord(store, id);
-  // A record in another scope follows only if the team had it there, and so is what moved it.
+  // A record that is in another local scope moves here only if it was synced there too, which means that the team moved it.
   if (stored && stored.scope_id !== scope.scope_id && !(await findBase(store, stored.scope_id, id))) return false;
   if (!stored && !(await addRecord(arrival, theirs))) return false;
   const base = await findBase(store, scope.scope_id, id);
@@ -38,7 +38,7 @@ async function takeRecord(arrival: Arrival, shared: Shared, theirs: TeamRecord):
     !stored || (await updateRecord(arrival, stored, { ours: await teamView(store, shared, stored, base), theirs, base }));
   await markShared(store, scope.scope_id, id);
   await saveBase(store, scope.scope_id, id, JSON.stringify(baseOf(theirs)));
-  // Whatever this side has over theirs is for the next push to find.
+  // Put the record in our feed even if it did not change, so that the next push sends anything that only we have.
   if (!changed) await feedRecord(store, scope.scope_id, id);
   return changed;
 }

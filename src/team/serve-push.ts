@@ -15,7 +15,7 @@ import { heedNotices } from "./notices.js";
 import { portable } from "./portable.js";
 import { settleArrivals } from "./settle.js";
 
-/** Takes a laptop's changes to one scope, whole or not at all. Taking them again changes nothing more. */
+/** Applies a laptop's changes to one scope in one transaction. Idempotent. */
 export async function servePush(
   store: Store,
   scope: Scope | Project,
@@ -24,11 +24,11 @@ export async function servePush(
   config: Config,
 ): Promise<Pushed> {
   const { scope_id } = scope;
-  // Forgetting, and adding a scope, look at more than the one scope.
+  // Lock only this scope, unless the push forgets something or creates the scope: both of those touch other scopes.
   const within = push.notices.length === 0 && (await findScope(store, scope_id)) ? scope_id : undefined;
   return store.transaction(async (writing) => {
     const { epoch } = await endOfFeed(writing, scope_id);
-    // A laptop has to forget what the team has before it sends any text, or it could bring that text back.
+    // A laptop must apply the team's latest notices before it sends any text, or it could bring forgotten text back.
     const behind = (await countNotices(writing, scope_id, push.cursor.epoch === epoch ? push.cursor.seq : 0)) > 0;
     await heedNotices(writing, scope_id, push.notices, true);
     if (behind || (push.records.length + push.left.length === 0 && !push.conversation)) return { behind, refused: [] };
@@ -49,7 +49,7 @@ export async function servePush(
 
 type Outcome = "added" | "changed" | "same" | "refused";
 
-/** Where a scope needs approval, only a person's review changes what is served. */
+/** Applies one pushed record. If the scope needs approval (`held`), an unreviewed change does not alter what is served. */
 async function takeRecord(arrival: Arrival, { base, ...sent }: Push["records"][number], held: boolean): Promise<Outcome> {
   const { store, scope } = arrival;
   if (((await scopeOfRecord(store, sent.record_id)) ?? scope.scope_id) !== scope.scope_id) return "refused";
@@ -64,7 +64,7 @@ async function takeRecord(arrival: Arrival, { base, ...sent }: Push["records"][n
   const unreviewed = held && (sent.reviewed_at ?? "") <= (ours.reviewed_at ?? "");
   const theirs = unreviewed ? { ...sent, wording: ours.wording, standing: ours.standing } : sent;
   if (await updateRecord(arrival, stored, { ours, theirs, base })) return "changed";
-  // The sender's change has lost, and its next pull must show it what stands.
+  // The sender's change lost the merge, so put the record in the feed again for the sender to pull the winning version.
   if (!agree(baseOf(ours), baseOf(sent))) await feedRecord(store, scope.scope_id, sent.record_id);
   return "same";
 }

@@ -9,7 +9,7 @@ import type { Store } from "../store/store.js";
 
 const REOPENED = { status: "active", valid_until: null, superseded_by_record_id: null } as const;
 
-/** Curates records that laptops wrote without knowing of each other. Only the server does, so all end with one result. */
+/** Curates records that different laptops wrote independently. Only the server does this, so all machines converge. */
 export async function settleArrivals(store: Store, { added, changed }: Record<"added" | "changed", string[]>): Promise<void> {
   const follows = async (id: string): Promise<Change[]> => {
     const record = await findRecord(store, id);
@@ -18,19 +18,22 @@ export async function settleArrivals(store: Store, { added, changed }: Record<"a
   for (const id of [...changed, ...added]) {
     const replaced = await listRecords(store, { supersededBy: id, status: "all" }, EVERY_ROW);
     for (const one of [id, ...replaced.map(({ record_id }) => record_id)])
-      await applyChanges(store, await mistakenEnd(store, one));
+      await applyChanges(store, await reopenings(store, one));
   }
   for (const id of [...changed, ...added]) {
     const changes = await follows(id);
-    // A rule that the team has already keeps its id, and takes the newcomer in.
+    // If a new record duplicates one that the team has, merge it into the existing record, which keeps its id.
     const repeat = added.includes(id) ? changes.find((change) => change.type === "archive") : undefined;
     const absorbing = repeat?.type === "archive" ? await follows(repeat.id) : [];
     await applyChanges(store, absorbing.some((change) => change.type === "archive" && change.id === id) ? absorbing : changes);
   }
 }
 
-/** Takes back an ending if two laptops each put one record in the other's place, or if it was said again after its reversal. */
-async function mistakenEnd(store: Store, id: string): Promise<Change[]> {
+/**
+ * The changes that reactivate a superseded record, if its chain of successors leads back to itself (two laptops superseded in
+ * opposite directions), or if it was said again later than its successor.
+ */
+async function reopenings(store: Store, id: string): Promise<Change[]> {
   const record = await findRecord(store, id);
   const line: MemoryRecord[] = [];
   for (let at = record; at?.superseded_by_record_id; ) {

@@ -28,19 +28,19 @@ import { nextOutgoing, type Shared } from "./outbox.js";
 import { pathScrubber } from "./paths.js";
 import { takePage } from "./pull.js";
 
-/** How often a push is tried while teammates keep forgetting things just before it. */
+/** How many times a push is tried. The server refuses it whenever a teammate has forgotten something since the last pull. */
 const MOST_TRIES = 5;
 
 export interface Synced {
   scope: string;
   team_scope: string;
-  /** Records, new or changed. */
+  /** The numbers of new or changed records. */
   sent: number;
   received: number;
-  /** Records that went from here because the team has forgotten them. */
+  /** The number of records removed here because the team has forgotten them. */
   forgotten: number;
   conversations_sent: number;
-  /** Records that the team has forgotten, or holds in another scope. */
+  /** The ids of records that the server refused, because it has forgotten them or holds them in another scope. */
   refused: string[];
   error: string | null;
 }
@@ -73,7 +73,7 @@ export function syncShares(store: Store, config: Config, env: Environment, full 
       };
       await progressWith(store, scope_id, teamOf(membership, share));
       try {
-        if (outage && (await hasBusiness(store, share))) throw outage;
+        if (outage && (await needsSync(store, share))) throw outage;
         await syncShare({ ...(await sharedFor(store, share, env)), store, env, server: membership, report }, full);
         await saveProgress(store, scope_id, { synced_at: now(), error: null });
       } catch (error) {
@@ -92,7 +92,7 @@ export function teamOf({ url }: Server, { team_scope }: Share): string {
   return `${url} ${team_scope}`;
 }
 
-/** How many notices of what was forgotten here the team has yet to get. */
+/** How many of this machine's forget notices have not been sent to the team yet. */
 export async function unsentNotices(store: Store, { scope_id, since }: Share): Promise<number> {
   const progress = await findProgress(store, scope_id);
   return progress?.writable === 0 ? 0 : countNotices(store, scope_id, progress?.pushed ?? 0, since);
@@ -109,7 +109,7 @@ export async function sharedFor(store: Store, share: Share, env: Environment): P
   return { scope, share, scrub: await pathScrubber(store, scope, env) };
 }
 
-async function hasBusiness(store: Store, share: Share): Promise<boolean> {
+async function needsSync(store: Store, share: Share): Promise<boolean> {
   return !share.ended || (await unsentNotices(store, share)) > 0;
 }
 
@@ -117,7 +117,7 @@ async function syncShare(run: Run, full: boolean): Promise<void> {
   const { store, share, env } = run;
   const { scope_id } = share;
   if (share.ended) {
-    if (await hasBusiness(store, share)) await pushChanges(run);
+    if (await needsSync(store, share)) await pushChanges(run);
     return changeShares(env, (shares) => shares.filter((one) => one.scope_id !== scope_id || !one.ended));
   }
   if (full)
@@ -141,7 +141,7 @@ async function pull(run: Run): Promise<void> {
   }
 }
 
-/** Says whether there was anything to send. */
+/** Pushes the scope's pending changes, and returns whether there were any. */
 async function pushChanges(run: Run): Promise<boolean> {
   const { scope_id } = run.scope;
   let any = false;
@@ -150,7 +150,8 @@ async function pushChanges(run: Run): Promise<boolean> {
     const outgoing = await push(run, () =>
       run.store.transaction(async (writing) => {
         const next = await nextOutgoing(writing, run, pushed);
-        // From here on the team may have them, even if its reply is lost, so forgetting one must be told.
+        // Mark the records as shared before sending: the team may get them even if the reply is lost, so forgetting one later
+        // must send a notice.
         for (const { record_id } of next?.records ?? []) await markShared(writing, scope_id, record_id);
         return next;
       }),
@@ -180,7 +181,7 @@ async function pushConversations(run: Run): Promise<void> {
   }
 }
 
-/** Sends what `prepare` gives. If the team has forgotten something meanwhile, forgets it too and prepares afresh. */
+/** Sends the result of `prepare`. If the team has forgotten something meanwhile, pulls its notices and prepares again. */
 async function push<Part extends Partial<Push>>(run: Run, prepare: () => Promise<Part | undefined>): Promise<Part | undefined> {
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const part = await prepare();
@@ -197,7 +198,7 @@ function isEmpty({ notices, records, left, conversation }: Partial<Push>): boole
   return [notices, records, left, conversation?.turns].every((items) => !items?.length);
 }
 
-/** It also stops a sync whose scope the person has just unshared. */
+/** The scope and cursor for a request. Throws if the person has unshared the scope during the sync. */
 async function addressOf(run: Run): Promise<Pick<Push, "scope" | "cursor">> {
   const { scope_id, ended, label, team_scope } = run.share;
   if (!readMembership(run.env)?.shares.some((one) => one.scope_id === scope_id && one.ended === ended))

@@ -22,7 +22,7 @@ function named(text: string, scope: Scope): string {
   if (remote) return atRemote(remote);
   if (!/^[\p{L}\p{N}][^\\]*$/u.test(name) || /^[a-z]:\//i.test(name))
     throw new LerimError("usage", "A team's name for a scope starts with a letter or a digit, and is not a path. Try: --as shop");
-  // A server knows a project by its remote or its folder, and this one has neither there.
+  // A server identifies a project by remote or folder. A project shared by name has neither there, so it becomes a workspace.
   return `${prefix ?? (scope.scope_type === "project" ? "workspace" : scope.scope_type)}:${name}`;
 }
 

@@ -1,6 +1,6 @@
 import { stem } from "../text/words.js";
 
-/** What software and the business around it are made of. A word that is as common in private life, as "call" is, is left out. */
+/** The vocabulary of software and its business. Words that are as common in private life, such as "call", are left out. */
 const WORK = `access account agent alert algorithm alias analysis api app application architecture argument array artifact
   assertion asset async audit auditor auth authentication backend backlog backup bandwidth batch benchmark billing
   binary boolean branch break broken browser bucket budget bug build bump bundle button byte cache callback
