@@ -16,6 +16,7 @@ import { writeFile } from "../support/scratch.js";
 
 const RELEASED = resolve(import.meta.dirname, "../../fixtures/released");
 const CURRENT = `format-${MIGRATIONS.length}`;
+const FORMATS = readdirSync(RELEASED).filter((name) => name.startsWith("format-"));
 const linesOf = (text: string) => text.trim().split("\n");
 
 it("has a store of the current format among the fixtures", async () => {
@@ -28,14 +29,16 @@ it("has a store of the current format among the fixtures", async () => {
   expect(existsSync(join(RELEASED, CURRENT, "lerim.db.gz")), "Run: npm run pin:store").toBe(true);
 });
 
+const storeIn = (format: string) => gunzipSync(readFileSync(join(RELEASED, format, "lerim.db.gz")));
+
 function opened(format: string) {
   const lerim = machine();
-  writeFile(join(lerim.home, ".lerim", "lerim.db"), gunzipSync(readFileSync(join(RELEASED, format, "lerim.db.gz"))));
+  writeFile(join(lerim.home, ".lerim", "lerim.db"), storeIn(format));
   return lerim;
 }
 
 it("opens each released store whole, and imports each released export", () => {
-  for (const format of readdirSync(RELEASED).filter((name) => name.startsWith("format-"))) {
+  for (const format of FORMATS) {
     const file = join(RELEASED, format, "export.jsonl");
     const [store, imported] = [opened(format), machine()];
     imported.json(["import", file]);
@@ -51,6 +54,17 @@ it("opens each released store whole, and imports each released export", () => {
       lerim.json(["forget", "--record", rows[0].record_id, "--yes"]);
     }
   }
+});
+
+it.each(FORMATS)("applies a new redaction pattern to a backup in %s, and leaves it in that format", (format) => {
+  const lerim = opened(CURRENT);
+  const backup = writeFile(join(lerim.json(["backup"]).path, "lerim.db"), storeIn(format));
+  expect(lerim.storedBytes()).toContain("quokkafig");
+  writeFile(join(lerim.home, ".lerim", "config.toml"), '[redaction]\npatterns = ["quokkafig"]\n');
+  const { stdout, stderr } = lerim.run(["ingest"]);
+  expect(stdout + stderr).not.toContain("backup");
+  expect(readFileSync(backup, "latin1")).not.toContain("quokkafig");
+  expect(readFileSync(backup, "latin1").includes("session_backlog")).toBe(format === CURRENT);
 });
 
 function commandsOf(command, parents: string): string[] {

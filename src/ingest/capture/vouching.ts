@@ -1,4 +1,6 @@
 import type { Config } from "../../core/config/config.js";
+import type { Profile } from "../../core/config/profile.js";
+import { isCustomerTurn } from "../../core/customer.js";
 import type { Scope } from "../../core/scope.js";
 import type { Session, StoredTurn, Turn } from "../../core/session.js";
 import { readTurns, readUnvouchedTurns, setTurnMetadata } from "../../store/sessions/turns.js";
@@ -41,4 +43,14 @@ export async function mendVouching(store: Store, key: number, read: StoredTurn[]
     await setTurnMetadata(store, key, turn, { ...metadata, unvouched, headless, observer, misdated });
   }
   return true;
+}
+
+/** Marks what staff say as unvouched, so that it gives suggestions at most. The customer's turns stay as they are. */
+export function withStaffUnvouched(session: Session, profile: Profile): Session {
+  const turns = session.turns.map((turn) =>
+    turn.speaker === "user" && !isCustomerTurn(turn, profile)
+      ? { ...turn, metadata: { ...turn.metadata, unvouched: true } }
+      : turn,
+  );
+  return { ...session, turns };
 }

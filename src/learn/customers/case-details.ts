@@ -32,11 +32,16 @@ const GIVES_NAME = [
   `\\b(?:I['’]m|I am|[Tt]his is)\\s+${NAME}(?![\\p{L}'’-]| (?!(?:and|from|here|with|at|of|my|i|\\w+ing)\\b)\\p{Ll})`,
   `(?<![\\p{L}-])${NAME} here\\b`,
   "\\bmy name is (\\p{Ll}+(?: \\p{Ll}+)?)",
+  // The customer's company.
+  `\\b(?:I work (?:at|for)|on behalf of|(?:[Mm]y|[Oo]ur) (?:company|firm|business|shop)(?: is called|,)?)\\s+${NAME}`,
+  `(?<![\\p{L}-])${NAME},? (?:Ltd|Limited|LLC|Inc|GmbH|AG|BV|plc|Corp)\\b`,
   // A signature.
   `(?:, ?\\r?\\n|\\n[-–—])\\s{0,4}${NAME} ?(?:\\r?\\n|$)`,
 ].map((source) => new RegExp(source, "gu"));
 const ADDRESSES = new RegExp(`(?:\\b(?:Hi|Hello|Dear|Thanks|Thank you),? |"(?:first_|last_|full_)?name": ?")${NAME}`, "gu");
 const STREET = /\b\d{1,5}[a-z]? (?:\p{Lu}\p{L}+ ){1,3}(?:Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard)\b/u;
+/** Two groups of capitals and digits, as on a number plate or in a postcode: "AB12 CDE". */
+const SPLIT_CODE = /\b[A-Z]{1,3}\d[A-Z\d]{0,2} [A-Z\d]{1,2}[A-Z]{2}\b/g;
 const TITLED = /\b(?:Mrs?|Ms|Miss|Mx|Dr)\.? \p{Lu}\p{L}+/u;
 
 /** The words of a text that tie it to one customer or one case, if any do. Such a text is never shared. */
@@ -48,6 +53,7 @@ export function caseDetailsOf(
 ): CaseDetailFinder {
   const theirs = turns.filter((turn) => isCustomerTurn(turn, profile) || turn.speaker === "tool");
   const given = new Set(theirs.flatMap(({ text }) => text.match(TOKEN) ?? []).map((token) => token.toLowerCase()));
+  const givenCodes = new Set(theirs.flatMap(({ text }) => text.toUpperCase().match(SPLIT_CODE) ?? []));
   const names = new Set([
     ...namesIn(turns, profile),
     ...(/[_@.]/.test(user_id ?? "") ? words(user_id?.split("@")[0] ?? "") : []),
@@ -59,6 +65,8 @@ export function caseDetailsOf(
   return (text) => {
     const pointer = POINTS_AT_CASE.exec(text)?.[0] ?? TITLED.exec(text)?.[0] ?? STREET.exec(text)?.[0];
     if (pointer) return pointer;
+    const splitCode = text.match(SPLIT_CODE)?.find((code) => givenCodes.has(code));
+    if (splitCode) return splitCode;
     if (user_id && /\D./.test(user_id) && ` ${words(text).join(" ")} `.includes(` ${words(user_id).join(" ")} `)) return user_id;
     return [...text.matchAll(TOKEN)].find(({ 0: token, index }) => {
       const [before, after] = [text.slice(Math.max(0, index - 40), index), text.slice(index + token.length).slice(0, 20)];

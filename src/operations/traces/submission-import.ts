@@ -90,7 +90,7 @@ export async function attemptImport(
   const { scope_type, scope, scope_label, source_name, source_profile, session_id, created_at: submittedAt } = manifest;
   // A `user` scope speaks for its owner in every project, so not even a token's word is enough there.
   const unvouched = manifest.by_agent || scope_type === "user";
-  const trust = { force: force || manifest.force, unvouched, queued, changedBy: manifest.submitted_by };
+  const trust = { force: force || manifest.force, unvouched, byBot: manifest.by_bot, queued, changedBy: manifest.submitted_by };
   const { user_id, user_ids, profile_assumed } = manifest;
   const source = { source_name, source_profile, profile_assumed, session_id, user_id, user_ids };
   const append: ImportRequest["append"] = manifest.spans && !session_id ? "by_history" : manifest.append ? "by_id" : undefined;

@@ -175,11 +175,15 @@ export const traceSubmissions = operation({
 });
 
 /** What a manifest says of who sent it. */
-export function senderOf(target: Target, { grant, byAgent }: Context): Pick<Manifest, "submitted_by" | "by_agent" | "scope_id"> {
+export function senderOf(
+  target: Target,
+  { grant, byAgent }: Context,
+): Pick<Manifest, "submitted_by" | "by_agent" | "by_bot" | "scope_id"> {
   return {
     ...(grant && { submitted_by: grant.name }),
     // A customer can talk a bot into writing any trace, so its token does not vouch for its tool calls.
     ...(byAgent && (!grant || grant.access === "submit") && { by_agent: true }),
+    ...(grant?.access === "submit" && { by_bot: true }),
     ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
   };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Profile } from "../../core/config/profile.js";
-import { ownUserId, withCustomer } from "../../core/customer.js";
+import { facesCustomers, ownUserId, withCustomer } from "../../core/customer.js";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { cleanText, indexableName, sanitise } from "../../core/redaction/sanitise.js";
@@ -9,7 +9,7 @@ import type { ScopeType } from "../../core/scope.js";
 import type { Session } from "../../core/session.js";
 import { plural } from "../../core/text.js";
 import { findSource } from "../../ingest/capture/connected-sources.js";
-import { isTrusted } from "../../ingest/capture/vouching.js";
+import { isTrusted, withStaffUnvouched } from "../../ingest/capture/vouching.js";
 import { appendTrace } from "../../ingest/traces/append-trace.js";
 import { type ImportedSession, importSession } from "../../ingest/traces/import-trace.js";
 import { readImported } from "../../ingest/traces/read-imported.js";
@@ -38,6 +38,7 @@ export interface ImportRequest extends Target {
   columns?: string;
   force: boolean;
   unvouched?: boolean;
+  byBot?: boolean;
   /** The trace, where it has been read already. */
   text?: string;
   queued?: boolean;
@@ -91,7 +92,11 @@ export const traceImport = operation({
 export async function importTrace(path: string, request: ImportRequest, context: Context): Promise<ImportResult> {
   const { config } = context;
   const { profile, trace } = await checkImport(path, request, context);
-  const sessions = underProfile(profile, () => named(trace, profile, request));
+  // A bot joins its customer's words into plain text as they were typed, so any "Supervisor:" line may be the customer's own.
+  const isForgeable = request.byBot && trace.shape === "labelled-text" && facesCustomers(profile);
+  const sessions = underProfile(profile, () => named(trace, profile, request)).map((session) =>
+    isForgeable ? withStaffUnvouched(session, profile) : session,
+  );
   const agent = indexableName(cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape)));
   const scope = await registerScope(request, context);
   await rememberProfile(scope, profile, context);

@@ -34,7 +34,7 @@ const CLOSING = new RegExp(
 );
 /** It opens with a limit in time that none of the above reads: "For 30 days, …", "After 1 March, …", "1-15 July: …". */
 const UNREAD = new RegExp(
-  `^(?:for \\w+ (?:day|week|month)s?|(?:before|after) ${DATE}|(?:in|during|throughout|for) ${MONTH} 20\\d\\d|(?:${DAY}|${DATE}) ?[-–] ?${DATE})[,:] |, (?:${STARTING}|${UNTIL}) ${DATE}, `,
+  `^(?:for \\w+ (?:day|week|month)s?|(?:before|after) ${DATE}|(?:in|during|throughout|for) ${MONTH}(?: 20\\d\\d)?|(?:${DAY}|${DATE}) ?[-–] ?${DATE})[,:] |, (?:${STARTING}|${UNTIL}) ${DATE}, `,
   "i",
 );
 /** In lower case, each is part of every match of one of those, which take a tenth of a second to compile. */

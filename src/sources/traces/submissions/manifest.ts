@@ -43,6 +43,8 @@ const manifestSchema = z.looseObject({
   scope_id: z.optional(z.string()),
   /** An agent sent it as a tool call, with no named token to answer for it. */
   by_agent: z.optional(z.boolean()),
+  /** It came with a `submit` token, which is what a customer-facing bot holds. */
+  by_bot: z.optional(z.boolean()),
   profile_assumed: z.optional(z.boolean()),
   /** The customer who was named, or else each session's own. They are never redacted, though the payload's copies may be. */
   user_id: z.optional(z.string()),
@@ -61,7 +63,7 @@ type Paths = Pick<Manifest, "trace_path" | "manifest_path" | "retry_command">;
 type Given = "source_name" | "source_profile" | "scope_type" | "scope" | "scope_label" | "session_id" | "filename_hint" | "force";
 export type SubmissionRequest = Pick<
   Manifest,
-  Given | "submitted_by" | "scope_id" | "by_agent" | "profile_assumed" | "user_id" | "user_ids" | "append"
+  Given | "submitted_by" | "scope_id" | "by_agent" | "by_bot" | "profile_assumed" | "user_id" | "user_ids" | "append"
 >;
 
 /** A trace that is ready to be saved: redacted, and with the parts of a name. */
