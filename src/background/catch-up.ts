@@ -1,5 +1,5 @@
-// The catch-up is the ingest that hooks and MCP servers ask for. Requests and the runner's lease are files in the home, since a
-// hook at the end of a turn does not open the store.
+// A catch-up is the background ingest that hooks and MCP servers request. The requests and the runner's lease are files in
+// Lerim's home, since an end-of-turn hook does not open the store.
 
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -9,9 +9,9 @@ import { noteFault } from "../runtime/faults.js";
 import { isHeld, processName } from "../runtime/lease.js";
 import { startDetached } from "./child.js";
 
-/** Lets a client finish writing the turn, and folds the hooks that one turn fires into one ingest. */
+/** A debounce: it lets the client finish writing the turn, and merges the hooks that one turn fires into one ingest. */
 const SETTLE_MS = 200;
-/** From when the lease's file was last written. */
+/** A lease expires this long after its file was last written. */
 const LEASE_MS = 600_000;
 
 /**
@@ -29,7 +29,7 @@ export function requestCatchUp(env: Environment, endedTurnOf?: string): void {
 export async function runCatchUp(env: Environment, ingest: (agents: string[]) => Promise<unknown>): Promise<void> {
   do {
     await sleep(SETTLE_MS);
-    // Hooks that race to replace a dead runner can each start one. Only the one that the lease names goes on.
+    // Hooks that race to replace a dead runner can each start one. Only the runner named in the lease file continues.
     if (isHeldByAnother(env)) return;
     if (existsSync(requestFile(env))) {
       renameSync(requestFile(env), takenFile(env));
@@ -44,7 +44,7 @@ export async function awaitCatchUp(env: Environment): Promise<void> {
   while (liveHolder(env) !== undefined) await sleep(100);
 }
 
-/** Gives a turn that has just ended, perhaps in another agent, this long to be learnt from. */
+/** Waits up to `milliseconds` for the catch-up to ingest a turn that has just ended, perhaps in another agent. */
 export async function awaitEndedTurns(env: Environment, milliseconds: number): Promise<void> {
   const namesAgent = (file: string): boolean => Boolean(statSync(file, { throwIfNoEntry: false })?.size);
   const deadline = Date.now() + milliseconds;
@@ -63,7 +63,7 @@ function keepsLease(env: Environment): boolean {
   return existsSync(requestFile(env)) && takeLease(env);
 }
 
-/** The hook that starts a runner, its parent, holds the lease until it has written the runner's name there. */
+/** The runner's parent does not count as another holder: the hook keeps the lease until it writes the runner's name into it. */
 function isHeldByAnother(env: Environment): boolean {
   const holder = liveHolder(env);
   return Boolean(holder) && ![processName(), processName(process.ppid)].includes(holder ?? "");
@@ -74,7 +74,7 @@ function liveHolder(env: Environment): string | undefined {
     const file = leaseFile(env);
     const holder = readFileSync(file, "utf8");
     if (isHeld({ holder, expires_at: new Date(statSync(file).mtimeMs + LEASE_MS).toISOString() })) return holder;
-    // A hook may have passed the lease to its runner just before it ended.
+    // The holder looks dead, but it may be a hook that handed the lease to its runner and then exited, so read the file again.
     return readFileSync(file, "utf8") === holder ? undefined : liveHolder(env);
   } catch {
     return undefined;

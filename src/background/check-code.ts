@@ -14,8 +14,8 @@ import { nameStates } from "./stale-names.js";
 const MOST_RECORDS = 2000;
 
 /**
- * Checks the names in each project's records against its main checkout. Without `force`, only where the records, the commit or
- * git's index have changed since the last check. No hook waits for this: reads look up what it stored.
+ * Checks whether the files and symbols that each project's records name are still in its main checkout, and stores the result for
+ * later reads. Without `force`, it skips a project whose records, HEAD and git index are unchanged.
  */
 export async function checkCode(
   store: Store,
@@ -32,7 +32,7 @@ export async function checkCode(
       store,
       records.map(({ record_id }) => record_id),
     );
-    // Without git, or where it fails, what was found before stands.
+    // If git is missing or fails, keep the previous results.
     const states = records.length > 0 ? unlessItFails(() => nameStates(records, before, gitContents(folder, env))) : [];
     await saveCodeCheck(store, scope_id, stamp, states ?? before);
   }

@@ -3,7 +3,7 @@ import { type Environment, outsideAnyProject } from "../core/environment.js";
 import { noteFault } from "../runtime/faults.js";
 import { programPath } from "../runtime/launcher.js";
 
-/** Starts one of Lerim's own commands in a process of its own, on the same home, config and models, whatever its folder. */
+/** Runs a Lerim command in a child process that uses the same home, config and models, whatever its working directory. */
 export function startChild(words: string[], env: Environment, options: SpawnOptions = {}): ChildProcess {
   // Loaded only here, since most hooks start nothing.
   const { spawn } = process.getBuiltinModule("node:child_process");
@@ -17,7 +17,7 @@ export function startChild(words: string[], env: Environment, options: SpawnOpti
   });
 }
 
-/** The same, for a child that outlives this process. A failure to start is kept for `lerim doctor`. */
+/** Like `startChild`, for a child that outlives this process. A failure to start is logged for `lerim doctor`. */
 export function startDetached(
   words: [string, ...string[]],
   env: Environment,

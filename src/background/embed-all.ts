@@ -19,7 +19,10 @@ export interface IndexRun {
   onProgress?: (progress: Progress) => void;
 }
 
-/** Embeds all that waits. It checks the queue again after releasing the lock: a writer that saw the lock held has started no indexer. */
+/**
+ * Embeds the whole vector queue. It checks the queue again after releasing the lock: a writer that saw the lock held has started
+ * no indexer.
+ */
 export async function embedAll(
   embedder: Embedder,
   noWait: boolean,
@@ -48,7 +51,7 @@ export async function embedAll(
     const left = await waiting();
     if (left === 0 || (noWait && !lock)) return embedded;
     if (embedded > before) continue;
-    // Another process, or a worker, has the rest.
+    // Another process holds the index lock or has leased the remaining batches, so wait for it.
     onProgress?.({ stage: "Embedding", done: Math.max(0, total - left), total });
     await sleep(250);
   }

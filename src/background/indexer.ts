@@ -13,7 +13,7 @@ export const INDEX_LOCK = "index";
 
 /** Starts a detached `lerim index` at low priority, if anything waits for a vector and none is running. It exits when done. */
 export function startIndexerIfDue(store: Store, config: Config, env: Environment): Promise<void> {
-  // The write that led here has succeeded, so a fault is only kept for `lerim doctor`.
+  // The caller's write has already succeeded, so an error here is only logged for `lerim doctor`.
   return startIndexer(store, config, env).catch((error) => noteFault(env, "index", error));
 }
 
@@ -30,7 +30,7 @@ async function startIndexer(store: Store, config: Config, env: Environment): Pro
     return;
   const { records, passages } = await countWaitingForVectors(store);
   if (records + passages === 0 || (await isLocked(store, INDEX_LOCK))) return;
-  // Disabled, it starts no indexer in its turn, as it would without end if the model could not run.
+  // LERIM_DISABLE stops the child from starting another indexer, which would repeat for ever if the model could not run.
   const indexer = startDetached(["index", "--no-wait"], env, { LERIM_DISABLE: "1" });
   if (indexer) setPriority(indexer, constants.priority.PRIORITY_BELOW_NORMAL);
 }

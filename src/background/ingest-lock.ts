@@ -6,8 +6,8 @@ import { keepApplied, unappliedRules } from "../store/forget/redactions.js";
 import { type Lock, takeLock, waitForLock } from "../store/queue/locks.js";
 import type { Store } from "../store/store.js";
 /**
- * Runs an ingest as the store's only one. Before it, an interrupted forgetting is finished and new redaction patterns are applied;
- * after it, old conversations expire. Undefined if another ingest is running, and it was not to wait.
+ * Runs an ingest under the store's ingest lock. Beforehand it finishes any interrupted forget and applies new redaction patterns;
+ * afterwards it expires old conversations. Undefined if another ingest holds the lock and `wait` is false.
  */
 export async function withIngestLock<Result>(
   store: Store,

@@ -7,11 +7,11 @@ import { asObject, isObject, type JsonObject, tryJson } from "../core/json.js";
 import type { Log } from "../runtime/server/log.js";
 import { startChild } from "./child.js";
 
-/** Operations that hold the thread for minutes. Each has a command of the same name, whose flags are its arguments. */
+/** Operations that can block the event loop for minutes. Each has a CLI command of the same name, with its inputs as flags. */
 export const LONG_OPERATIONS = ["ingest", "curate", "index"] as const;
 export type LongOperation = (typeof LONG_OPERATIONS)[number];
 
-/** Runs one in a process of its own, so that a server goes on answering meanwhile. */
+/** Runs the operation in a child process, so that the server can keep answering requests. */
 async function runInChild(name: LongOperation, input: JsonObject, env: Environment, signal: AbortSignal): Promise<JsonObject> {
   const flags = Object.entries(input).flatMap(([key, value]) => {
     const flag = `--${key.replaceAll("_", "-")}`;
@@ -30,7 +30,7 @@ async function runInChild(name: LongOperation, input: JsonObject, env: Environme
 
 export const MOST_AT_ONCE = 4;
 
-/** A server's long operations. Equal requests share one run, and all end with the server. */
+/** A server's long operations. Identical requests share one run, and every run is stopped with the server. */
 export interface LongOperations {
   /** Undefined if too many are running. */
   start(name: LongOperation, input: JsonObject): { job_id: string; result: Promise<JsonObject> } | undefined;
@@ -49,7 +49,7 @@ export function longOperations(env: Environment, log: Log, stopped: AbortSignal)
       result.then(
         (done) => log(done.code ? "warning" : "info", name, `Finished the ${name}.`, { job_id, ...countsIn(done) }),
         (error) => {
-          // A usage error quotes the request, which the log never holds.
+          // These errors' messages quote the request, which must not be logged, so only the code is.
           const reason =
             error instanceof LerimError && ["usage", "not_found"].includes(error.code) ? error.code : messageOf(error);
           if (!stopped.aborted) log("error", name, `The ${name} failed: ${reason}`, { job_id });

@@ -6,13 +6,16 @@ import { listGuards } from "../store/records/guards.js";
 import { listTriggers } from "../store/records/triggers.js";
 import type { Store } from "../store/store.js";
 
-/** Brings the file that `hook tool` reads into step with the store. A shared database gets none, as other machines change it. */
+/**
+ * Rewrites the triggers file that `hook tool` reads, if the store has changed. With a shared database there is no such file,
+ * since other machines' changes would leave it stale.
+ */
 export async function refreshTriggers(store: Store, env: Environment): Promise<void> {
   const current = async (reading: Store): Promise<string> =>
     JSON.stringify([...(await listGuards(reading)), ...(await listTriggers(reading, { dormant: true }))]);
   try {
     if (!store.traits.isLocal || (await current(store)) === JSON.stringify(readTriggers(env))) return;
-    // Under the write lock, so that of two processes the later state is written last.
+    // Read again and write under the store's write lock, so that a slower process cannot overwrite newer triggers.
     await store.transaction(async (locked) => writePrivate(triggersPath(env), await current(locked)));
   } catch (error) {
     noteFault(env, "triggers", error);

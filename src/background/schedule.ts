@@ -7,7 +7,7 @@ import type { LongOperations } from "./long-operations.js";
 
 const EVERY_MS = 300_000;
 
-/** Stands in for hooks in a client that has none: a catch-up now, every few minutes, and when this process ends. */
+/** For a client that has no hooks: requests a catch-up now, every few minutes, and when this process exits. */
 export function keepCatchingUp(env: Environment): void {
   const request = (): void => {
     try {

@@ -4,17 +4,17 @@ import type { GitContents } from "../runtime/git-contents.js";
 import type { NameState } from "../store/records/code-names.js";
 
 const DAY = 86_400_000;
-/** A record's own work reaches the main line within this time. */
+/** How long after a record was said its change is assumed to have reached the main branch. */
 const SETTLING = 2 * DAY;
-/** Such a record may name the very thing that its work took out. */
+/** A record with such words may name the code that its own change removed, so it is not checked against the commit before. */
 const REMOVES =
   /\b(?:remov|delet|dropp?|replac|renam|migrat(?:ed|ing)|switch(?:ed|ing)|instead of|rather than|no longer|legacy|old\b)|[(,] ?not\b/i;
 
 type Named = Pick<MemoryRecord, "record_id" | "body" | "applies" | "said_at">;
 
 /**
- * What has become of each name in these records. One is `gone` only if the repository once had it: at an earlier check, or in
- * the commit that was the latest when the record was said or had settled. Any other may be an example, or another project's.
+ * The state of each code name in these records. A name that is absent now is `gone` only if the repository once had it: at an
+ * earlier check, when the record was said, or `SETTLING` later. Otherwise it is `foreign`: an example, or another project's.
  */
 export function nameStates(records: Named[], before: NameState[], git: GitContents): NameState[] {
   const known = new Map(before.map(({ record_id, name, state }) => [`${record_id} ${name}`, state]));

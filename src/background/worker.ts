@@ -33,7 +33,7 @@ interface Worker extends WorkerOptions {
   tally: WorkerTally;
 }
 
-/** Does the tasks of a shared database, and embeds what they store. It outlasts the database's restarts. */
+/** Runs the queued tasks of a shared database and embeds what they store. It survives a restart of the database. */
 export async function runWorker(options: WorkerOptions): Promise<WorkerTally> {
   const config = loadConfig(options.env);
   const { store, deliveries } = await openForWorker(config);
@@ -57,7 +57,7 @@ export async function runWorker(options: WorkerOptions): Promise<WorkerTally> {
   return tally;
 }
 
-/** Takes a step again and again. When one finds nothing to do, it ends if all is done, and otherwise waits a little. */
+/** Runs `step` in a loop. When a step finds no work, it returns if `isDone` says so, and otherwise sleeps before the next. */
 async function pollUntilDone(
   worker: Worker,
   step: (worker: Worker) => Promise<boolean>,
@@ -89,7 +89,7 @@ async function runNextTask({ store, deliveries, leaseSeconds, runTask, log, tall
   const taken = await deliveries.take(leaseSeconds);
   if (!taken) return false;
   const started = performance.now();
-  // A missed renewal only lets the task go to another worker too, and the first to commit wins.
+  // If a lease renewal fails, another worker may also run the task. That is safe: the first to commit wins.
   const run = (): Promise<TaskOutcome> =>
     runTask(taken.task).catch((error) => putBack(error instanceof LerimError ? error.code : "internal"));
   const result = await renewing(leaseSeconds, () => deliveries.renew(taken.id, leaseSeconds), run);
@@ -103,12 +103,12 @@ async function runNextTask({ store, deliveries, leaseSeconds, runTask, log, tall
   onTask(taken.task, result, (performance.now() - started) / 1000);
   if (result.reason || result.outcome === "failed")
     log("warning", "worker", result.outcome === "failed" ? "A task failed." : "A task was put back.", { reason: result.reason });
-  // Such a task is due again at once.
+  // The task was requeued with no delay, so back off here.
   if (result.reason === "store_unavailable") await sleep(BACKOFF_MILLISECONDS);
   return true;
 }
 
-/** Embeds until no batch is left. It gives false, for no more work, so that the loop waits before it calls again. */
+/** Embeds until the queue is empty. Always returns false (no more work), so that `pollUntilDone` sleeps before the next call. */
 async function embedWaiting({ store, env, stopping, tally }: Worker): Promise<false> {
   const config = loadConfig(env);
   const embedder = config.settings.embeddings.background ? (await tryEmbedder(config, env)).embedder : undefined;
@@ -125,11 +125,11 @@ export const RETRY_SECONDS = 30;
 export interface TaskOutcome {
   outcome: "done" | "skipped" | "failed" | "retried";
   retrySeconds?: number;
-  /** An error's code. Its message may quote the trace, so it stays in the store. */
+  /** An error code. The message may quote the trace, so it is kept in the store and not logged. */
   reason?: string;
 }
 
-/** A task that met an absent store is due again as soon as that is back. */
+/** The outcome for a task that is to be retried. If the store was unavailable, it is due as soon as the store is back. */
 export function putBack(reason: string | undefined): TaskOutcome {
   return { outcome: "retried", reason, retrySeconds: reason === "store_unavailable" ? 0 : RETRY_SECONDS };
 }

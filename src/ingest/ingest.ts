@@ -103,7 +103,7 @@ async function captureOne(
     return;
   }
   if (dryRun) await plan.onWouldStore?.(verdict, found.key);
-  // A reader holds what was said during a pause too.
+  // A bookmark saves the parser's state, which includes turns said during a pause, so a session that may overlap one gets none.
   const wasPaused =
     heard !== reading.session || readPauses(plan.env).periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
   const admission = { again: Boolean(plan.force || plan.runId), bookmarks: wasPaused ? undefined : bookmarks };

@@ -27,20 +27,20 @@ import { findSource } from "./capture/connected-sources.js";
 
 /** Habits are counted over this many of a project's latest sessions, which bounds the work. */
 const LATEST_SESSIONS = 300;
-/** A longer prompt is a plan or a program's. */
+/** In characters. A longer prompt is a pasted plan or was sent by a program, so it is not counted. */
 const LONGEST_PROMPT = 4000;
 
 /**
- * Brings the records of a project's recurring requests up to date, after one of its sessions has been extracted. What a reader
- * has read is left to its verdict. If the session has only grown since the turn `after`, all is counted again only if a new
- * prompt repeats a request.
+ * Updates the records of a project's habits (requests that recur across sessions) after one of its sessions is extracted. Prompts
+ * that a reader has read are not counted. If the session has only gained turns since turn `after`, the project is recounted only
+ * when a new prompt repeats a request.
  */
 export async function learnHabits(store: Store, session: StoredSession, config: Config, after?: number): Promise<Learnt> {
   const [learnt, scopeId] = [nothingLearnt(), session.scope_id];
-  // Of a queue of one project's sessions, only the last counts.
+  // Counting covers the whole project, so it is left to the project's last queued job.
   if (!findSource(session.agent) || (await hasPendingJobs(store, scopeId))) return learnt;
   if (after !== undefined && !session.turns.some(({ turn, speaker }) => turn > after && speaker === "user")) return learnt;
-  const forgettings = await latestTombstone(store);
+  const tombstoneBefore = await latestTombstone(store);
   const latest = await listSessions(store, { scopes: [scopeId] }, { limit: LATEST_SESSIONS });
   const headers = new Map(latest.filter(({ agent }) => findSource(agent)).map((header) => [header.key, header]));
   const prompts = await unreadPrompts(store, headers, config);
@@ -51,8 +51,8 @@ export async function learnHabits(store: Store, session: StoredSession, config: 
   const held = await needsApproval(store, scopeId, config);
   const actors = new Map(prompts.map(({ session_key, turn, actor }) => [`${session_key} ${turn}`, actor]));
   return store.transaction(async (writing) => {
-    // The prompts were read without the lock, and may since have been forgotten. The next request counts them again.
-    if ((await latestTombstone(writing)) !== forgettings) return learnt;
+    // The prompts were read outside the transaction, and a forget has run since. Write nothing; a later run recounts them.
+    if ((await latestTombstone(writing)) !== tombstoneBefore) return learnt;
     for (const habit of habits) {
       const header = headers.get(habit.quotes[0]?.session_key ?? 0) as SessionHeader;
       const evidence = habit.quotes.map((quote): StoredEvidence => {
@@ -77,7 +77,7 @@ async function unreadPrompts(
   headers: Map<number, SessionHeader>,
   config: Config,
 ): Promise<(Prompt & { actor: string })[]> {
-  // A session whose profile has gone is for its own job to report.
+  // A missing profile is not an error here: the session's own extraction job reports it.
   const names = new Set([...headers.values()].map(({ profile }) => profile));
   const profiles = new Map([...names].map((name) => [name, attempt(name, [], () => findProfile(name, config))]));
   return (await readPrompts(store, [...headers.keys()], LONGEST_PROMPT)).filter((turn) => {
@@ -87,7 +87,10 @@ async function unreadPrompts(
   });
 }
 
-/** A habit has one record. Once a person, a reader or a plain rule has had a say on it, it is not touched or made again. */
+/**
+ * Creates or updates the habit's one record. Undefined if nothing is new, or if the habit is already covered by a record that a
+ * person, a reader or the rule extractor decided on.
+ */
 function changeFor(
   habit: Habit,
   evidence: StoredEvidence[],
@@ -115,7 +118,7 @@ function changeFor(
   if (own) {
     const fresh = evidence.filter(({ session_key }) => !own.evidence.some((item) => item.session_key === session_key));
     const isStale = fresh.length > 0 || (isStanding && own.status !== "active") || !isHabit(own);
-    // A served wording stays served when the session that had it is no longer among the latest.
+    // An active record keeps its wording and status even if the latest sessions alone no longer make it a standing rule.
     const set = own.status === "active" && !isStanding ? {} : { ...state, applies };
     const cited = own.body.startsWith(body.slice(0, body.lastIndexOf(" (")))
       ? fresh
@@ -133,7 +136,7 @@ function changeFor(
   return { type: "create", record, reason: "Asked for in several sessions." };
 }
 
-/** The record rests on one of the habit's quotes, or says the same, or is the habit in an earlier wording. */
+/** Whether the record quotes the same words as the habit, means the same, or is an earlier wording of the habit. */
 function covers(claim: StoredForComparison, habit: Habit): boolean {
   const quotes = claim.evidence.some((item) =>
     habit.quotes.some(

@@ -33,20 +33,20 @@ const WITHDRAWN = "The session no longer supports it.";
 
 export interface LearnOptions {
   config: Config;
-  /** A model is about to read the session, so the local extractor leaves it. */
+  /** A model is about to read the session, so the local extractor skips its turns. */
   leftToReader?: boolean;
-  /** The token that submitted the session. The changes carry its name, and stay within the session's scope. */
+  /** The name of the token that submitted the session. Changes are attributed to it and limited to the session's scope. */
   changedBy?: string | null;
-  /** Of a session that has only grown, only the new turns are extracted. */
+  /** What this ingest captured. If it shows that the session has only gained turns, only the new turns are extracted. */
   captures?: Captures;
-  /** Runs in the transaction, before anything is written. False drops the results. */
+  /** Runs first in the write transaction. If it returns false, nothing is written. */
   commit?: (store: Store) => Promise<boolean>;
 }
 
 /** Extracts a stored session, and writes all that it changes in one transaction. */
 export async function learnFrom(given: Store, sessionKey: number, options: LearnOptions): Promise<Learnt> {
   const { config, commit } = options;
-  const forgettings = await latestTombstone(given);
+  const tombstoneBefore = await latestTombstone(given);
   const session = await readSession(given, sessionKey);
   const scope = session && (await findScope(given, session.scope_id));
   if (!session || !scope) throw new Error("The session is no longer in the store.");
@@ -55,26 +55,27 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
   const profile = findProfile(session.profile, config);
   const growth = options.captures?.get(sessionKey);
   const turns = beforeReading(session.turns);
-  // The start of a reading withdraws the prompt that asked for it, which may have been extracted already.
+  // If the agent has begun to read Lerim's digest, `beforeReading` cuts the prompt that asked for it, which may have been
+  // extracted already. Such a session is extracted in full.
   const hasOnlyGrown =
     growth?.content_hash === session.content_hash && session.extracted_hash !== null && turns === session.turns;
   const extractedTo = hasOnlyGrown ? growth.after : undefined;
-  // What a reader has judged is not the extractor's to find again, or to take back.
+  // Turns up to this number are skipped: a reader has judged them, or they were extracted and no new turn can change them.
   const read = options.leftToReader ? Infinity : Math.max(session.model_turn, settledTurn(session, profile, extractedTo ?? 0));
   const unread = turns.filter(({ turn }) => turn > read);
   const drafts = extractLocally({ turns: unread }, profile);
   const grounded = keepGrounded(drafts, session, profile);
   const held = await needsApproval(store, scope.scope_id, config);
   const found = grounded.map((draft) => statementOf(draft, session, scope, "local", held));
-  // A customer is not kept waiting for a reading.
+  // What a customer says about themselves is extracted now, even if the rest of the session is left to a reader.
   const statements = [...placeStatements(found, session, scope, profile), ...customerStatements(session, scope, profile, held)];
-  // A shared record's history must not name a customer's conversation.
+  // Record history is visible to other customers, so it must not name a customer's session.
   const cause = session.user_id === null ? { session: session.session_id } : {};
 
   const learnt = await store.transaction(async (writing) => {
     const learnt = { ...nothingLearnt(), rejected: drafts.length - grounded.length };
     if (commit && !(await commit(writing))) return learnt;
-    if ((await latestTombstone(writing)) !== forgettings && (await hasLostText(writing, session)))
+    if ((await latestTombstone(writing)) !== tombstoneBefore && (await hasLostText(writing, session)))
       throw new LerimError("wrong_state", "Part of the session was forgotten while it was being read. Try again.");
     const apply = async (changes: Change[]): Promise<void> => {
       await applyChanges(writing, changes, cause);
@@ -95,19 +96,19 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     }
     await applyChanges(writing, await episodeChanges(writing, { ...session, turns }), { session: session.session_id });
     await scheduleReading(writing, session, scope, config);
-    // A reading leaves nothing for the next one to read.
+    // The remaining turns only show the agent reading Lerim's digest. Mark them read, so they never enter a later digest.
     if (turns !== session.turns && turns.every(({ turn }) => turn <= session.model_turn))
       await markRead(writing, session.key, session.turns.at(-1)?.turn ?? 0);
     await markExtracted(writing, session);
     return learnt;
   }, scope.scope_id);
-  // The last job counts the habits for all, so it may look at its own new prompts alone only if it is the one job.
+  // Only a project's last job counts habits. It may limit itself to its own new prompts only if no other session was queued.
   const after = options.captures?.size === 1 ? extractedTo : undefined;
   if (scope.scope_type === "project") addLearnt(learnt, await learnHabits(store, session, config, after));
   return learnt;
 }
 
-/** The record rests on the very words that the statement does, so an earlier extraction of the session gave it. */
+/** Whether the record quotes the same words as the statement, and so came from an earlier extraction of this session. */
 function isSameFinding(record: MemoryRecord, { evidence: [main], scope_id }: Statement): boolean {
   const overlaps = (quote: string): boolean => main !== undefined && (quote.includes(main.quote) || main.quote.includes(quote));
   return record.scope_id === scope_id
@@ -117,7 +118,10 @@ function isSameFinding(record: MemoryRecord, { evidence: [main], scope_id }: Sta
     : record.reviewed_at !== null && record.evidence.some(({ quote }) => quote === main?.quote);
 }
 
-/** The same words may now be vouched for, or read as a plain rule. What a person has reviewed stays as it is. */
+/**
+ * Activates a known record whose words now yield an active statement, e.g. once they are vouched for. Reviewed records are kept
+ * as they are.
+ */
 function promoted(known: MemoryRecord, { status, kind, title, body, details }: Statement): Change[] {
   const isOpen = known.reviewed_at === null && known.origin === "local" && known.superseded_by_record_id === null;
   if (!isOpen || status !== "active" || known.status === "active") return [];
@@ -125,7 +129,10 @@ function promoted(known: MemoryRecord, { status, kind, title, body, details }: S
   return [{ type: "update", id: known.record_id, set, reason: "The session bears it out." }];
 }
 
-/** It came from this session alone, and was rewound, or its turn still gives it but what was said afterwards took it back. */
+/**
+ * Whether an unreviewed record that cites only this session has lost its support: its turn was rewound, or the turn alone still
+ * yields it but the whole session does not, because a later turn took it back.
+ */
 function isWithdrawn(
   record: MemoryRecord,
   statements: Statement[],

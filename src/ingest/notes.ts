@@ -35,15 +35,15 @@ interface Run {
   report: Pick<IngestReport, "learnt" | "warnings">;
 }
 
-/** One group of a file's notes on its way into the session that holds it. */
-interface Holding {
+/** One group of notes from a memory file, as the turns of the session that will store them. */
+interface NoteSession {
   id: string;
   scope: Scope;
   cwd: string | null;
   turns: Turn[];
 }
 
-/** Follows an agent's memory files. One whose size and time are as before is not opened. */
+/** Syncs an agent's memory files into the store. A file whose size and modification time are unchanged is not opened. */
 export async function ingestNotes(
   store: Store,
   { source, roots }: ConnectedSource,
@@ -61,24 +61,27 @@ export async function ingestNotes(
     if (seen.get(ref_id) === fingerprint) continue;
     const groups = attempt(file.path, report.warnings, () => file.read(report.warnings));
     if (!groups) continue;
-    // A file has one time for all its notes. If a pause has ended since it was last read, any new one may date from that pause.
+    // Notes are dated only by the file's modification time. If a pause ended since the last read, a new note may date from it.
     const paused = isPaused(file, run.pauses) || (seen.has(ref_id) && !seen.get(ref_id)?.endsWith(` ${resumed}`));
     await store.transaction(async (writing) => {
-      const placed = await followFile({ ...run, store: writing }, ref_id, { file, groups, paused });
+      const placed = await syncFile({ ...run, store: writing }, ref_id, { file, groups, paused });
       if (placed) await saveSighting(writing, { agent, ref_id, fingerprint, session_key: placed.key });
     });
   }
   for (const ref_id of seen.keys()) {
     if (files.has(ref_id)) continue;
     await store.transaction(async (writing) => {
-      await followFile({ ...run, store: writing }, ref_id);
+      await syncFile({ ...run, store: writing }, ref_id);
       await removeSighting(writing, agent, ref_id);
     });
   }
 }
 
-/** Stores what a file says now, or that it has gone. Undefined if its project is not known yet, so that it is tried again. */
-async function followFile(
+/**
+ * Stores a file's current notes; without `read`, the file was deleted. Undefined if its project is not known yet, so that the
+ * next ingest tries again.
+ */
+async function syncFile(
   run: Run,
   fileId: string,
   read?: { file: NoteFile; groups: NoteGroup[]; paused: boolean },
@@ -89,28 +92,31 @@ async function followFile(
   let placed: { key: number | null } | undefined = { key: holders[0]?.key ?? null };
   for (const group of read?.groups ?? []) {
     const id = group.part ? `${idPrefix}-${digest(group.part).slice(0, 8)}` : idPrefix;
-    const home = await homeOf(run, group, left.get(id));
+    const home = await scopeOfNotes(run, group, left.get(id));
     if (home === "unknown") placed = undefined;
     if (typeof home === "string" || !read) continue;
     const turns = group.notes.filter((note) => mayKeep(run, note, group)).map((note) => turnOf(note, read.file));
     if (turns.length === 0) continue;
-    const key = await hold(run, { id, ...home, turns }, left.get(id), read);
+    const key = await storeNotes(run, { id, ...home, turns }, left.get(id), read);
     left.delete(id);
     if (placed) placed.key ??= key;
   }
   for (const holder of left.values()) {
     const scope = await findScope(run.store, holder.scope_id);
-    if (scope) await hold(run, { id: holder.session_id, scope, cwd: holder.cwd, turns: [] }, holder);
+    if (scope) await storeNotes(run, { id: holder.session_id, scope, cwd: holder.cwd, turns: [] }, holder);
   }
   return placed;
 }
 
-/** Notes stay in the project where they were first stored, as sessions do. Those of a folder that is no project are left out. */
-async function homeOf(
+/**
+ * The scope for a group of notes. Like sessions, notes stay in the project where they were first stored. Notes for a folder that
+ * is not a project, or is excluded, are left out.
+ */
+async function scopeOfNotes(
   { store, config, env }: Run,
   { place, notes }: NoteGroup,
   known: SessionHeader | undefined,
-): Promise<Pick<Holding, "scope" | "cwd"> | "unknown" | "left out"> {
+): Promise<Pick<NoteSession, "scope" | "cwd"> | "unknown" | "left out"> {
   if (notes.length === 0) return "left out";
   if (place === "everywhere") {
     await saveScope(store, ownerScope());
@@ -124,9 +130,9 @@ async function homeOf(
   return { scope: (known && (await findScope(store, known.scope_id))) ?? (await settleProject(store, project)), cwd };
 }
 
-async function hold(
+async function storeNotes(
   { store, agent, config, report }: Run,
-  { id, scope, cwd, turns }: Holding,
+  { id, scope, cwd, turns }: NoteSession,
   known: SessionHeader | undefined,
   read?: { file: NoteFile; paused: boolean },
 ): Promise<number | null> {
@@ -150,7 +156,7 @@ async function hold(
   if (!holder || holder.content_hash === before?.content_hash) return key;
   const arrived = holder.turns.filter(({ turn, state }) => state === "live" && before?.turns[turn - 1]?.state !== "live");
   addLearnt(report.learnt, await followNotes(store, holder, arrived, scope, config));
-  // Retention passes over a session that is not marked as extracted, so notes last for as long as their file does.
+  // Retention only expires extracted sessions, so this one is marked extracted only once its file has no notes left.
   await (turns.length > 0 ? scheduleReading(store, holder, scope, config) : markExtracted(store, holder));
   return key;
 }
@@ -158,7 +164,7 @@ async function hold(
 function turnOf({ text, topic, type }: Note, { path, modified }: NoteFile): Turn {
   const at = [new Date(modified).toISOString(), now()].sort()[0] ?? null;
   const metadata = { note: true, file: path, ...(topic && { topic }), ...(type && { note_type: type }) };
-  // The key keeps a note the same turn when another part of its file changes.
+  // Without a key, the fingerprint would use the file's time, and every note would count as new whenever the file changed.
   return {
     speaker: "assistant",
     actor: "assistant",
@@ -169,7 +175,7 @@ function turnOf({ text, topic, type }: Note, { path, modified }: NoteFile): Turn
   };
 }
 
-/** Not if it came from a conversation that Lerim was told not to hear, or holds everywhere and names an excluded project. */
+/** False for a note that came from a disabled conversation, and for a global note that names an excluded project. */
 function mayKeep({ config, pauses }: Run, { text, sessions = [] }: Note, { place }: NoteGroup): boolean {
   const names = (path: string): boolean => text.toLowerCase().includes(basename(path).toLowerCase());
   return !sessions.some((id) => isLeftOut(pauses, id)) && !(place === "everywhere" && config.excluded.some(names));

@@ -11,7 +11,7 @@ export interface IngestPlan extends Wanted {
   maxSessions?: number;
   extract: boolean;
   dryRun: boolean;
-  /** In a dry run, told of each session that would be stored, with its key if some of it is. */
+  /** In a dry run, called for each session that would be stored. */
   onWouldStore?: OnWouldStore;
   config: Config;
   env: Environment;

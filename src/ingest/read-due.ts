@@ -8,14 +8,14 @@ import { predatesSwitch } from "./capture/brought-over.js";
 import { findSource } from "./capture/connected-sources.js";
 
 /**
- * Where a model is configured, lets it read a session unasked: a client's once it has been idle, and a trace at once. History
- * from before the model was chosen is never marked, so it costs nothing until the person asks for it to be read.
+ * If a model is configured, schedules it to read the session: an agent's session once it has been idle, a trace at once. Sessions
+ * from before the model was configured are never scheduled, so they cost nothing until the person asks.
  */
 export async function scheduleReading(store: Store, session: StoredSession, scope: Scope, config: Config): Promise<void> {
   const { roles, extract } = config.settings;
   if (!roles.agent.provider || !extract.use_model) return;
   if (scope.scope_type === "project" && predatesSwitch(session, config)) return;
-  // A session that is extracted again though it has not changed was forced.
+  // An unchanged session is only extracted again when forced, so the model rereads it from the first turn.
   if (session.content_hash === session.extracted_hash) await markUnread(store, session.key, 1);
   const [lastActive = now()] = [
     session.turns

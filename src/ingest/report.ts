@@ -1,4 +1,4 @@
-// These reach the published types, which must check without Node's own. So they stand apart from the readers'.
+// These types are part of the published API, which must compile without @types/node, so they are kept in a file of their own.
 import type { Warning } from "../core/errors.js";
 import type { Located } from "../core/project.js";
 import type { Session } from "../core/session.js";
@@ -21,5 +21,5 @@ export interface IngestReport {
   learnt: Learnt;
 }
 
-/** Is told of a session that a dry run would capture, and of its key if it is stored already. */
+/** Called for a session that a dry run would capture. `key` is null unless the session is stored already. */
 export type OnWouldStore = (read: { session: Session; project: Located | undefined }, key: number | null) => Promise<void>;

@@ -18,12 +18,12 @@ import { STAGES, type Stage } from "../store/tables.js";
 const BATCH = 32;
 
 /**
- * Embeds what waits for a vector, stage by stage, and gives each batch's size once it is saved, so that a caller may stop
- * between them. Any number of processes may do so at once: each takes other batches.
+ * Embeds the vector queue stage by stage, and yields each batch's size once it is saved, so a caller can stop between batches.
+ * Batches are leased, so several processes can run this at once.
  */
 export async function* fillVectors(store: Store, embedder: Embedder, stages: readonly Stage[] = STAGES): AsyncGenerator<number> {
-  if (await isOfAnother(store, embedder))
-    await store.transaction(async (writing) => (await isOfAnother(writing, embedder)) && rebuildIndexes(writing));
+  if (await hasOtherModel(store, embedder))
+    await store.transaction(async (writing) => (await hasOtherModel(writing, embedder)) && rebuildIndexes(writing));
   for (;;) {
     const count = await embedNext(store, embedder, stages);
     if (count === 0) return;
@@ -31,7 +31,7 @@ export async function* fillVectors(store: Store, embedder: Embedder, stages: rea
   }
 }
 
-/** For a search that needs these now, even if another process is at them. */
+/** Embeds the newest queued records for a search that needs them now. It takes no lease, so it never waits for an indexer. */
 export async function embedLatestRecords(store: Store, embedder: Embedder, count: number): Promise<void> {
   const ids = await waitingForVectors(store, "records", count);
   if (ids.length > 0) await embedBatch(store, embedder, "records", ids);
@@ -54,7 +54,7 @@ async function embedBatch(store: Store, embedder: Embedder, stage: Stage, ids: n
     const stored = await vectorModel(writing);
     if (stored && stored !== embedder.model) return 0;
     if (!stored) await setVectorModel(writing, embedder.model);
-    // Taking them off the queue comes first, since it holds back whoever would change one from here on.
+    // Dequeue before rereading: deleting the queue rows locks them, so a concurrent edit waits and then queues its row again.
     await dropVectors(writing, indexOfStage(stage), ids);
     const latest = await readEntries(writing, stage, ids);
     const changed = latest.flatMap(({ id, text }) => (byText.has(text) ? [] : id));
@@ -68,7 +68,7 @@ async function embedBatch(store: Store, embedder: Embedder, stage: Stage, ids: n
   }, "vectors");
 }
 
-async function isOfAnother(store: Store, { model }: Embedder): Promise<boolean> {
+async function hasOtherModel(store: Store, { model }: Embedder): Promise<boolean> {
   return ((await vectorModel(store)) ?? model) !== model;
 }
 

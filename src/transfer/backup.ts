@@ -26,9 +26,9 @@ export interface Backup {
 export interface Restored extends Backup {
   /** Where the replaced store was put. */
   previous: string;
-  /** Lerim has forgotten something. That stays forgotten, so a backup may give less than it was made with. */
+  /** The store had tombstones, which were applied to the restored data, so it may hold less than the backup did. */
   forgetting_holds: boolean;
-  /** The backup has other guards than the store had, and its own now hold. */
+  /** The backup's guards differ from those of the replaced store, and are now the ones in force. */
   guards_changed: boolean;
 }
 
@@ -37,7 +37,7 @@ export function backUp(store: Store, config: Config, env: Environment, path: str
   return withLock(store, "backups", () => copyInto(store, config, env, path));
 }
 
-/** Makes the store what the backup holds, less what has been forgotten or revoked since. */
+/** Replaces the store with a backup. Anything forgotten and any token revoked since the backup stays that way. */
 export async function restoreFrom(
   open: () => Promise<Store>,
   config: Config,
@@ -77,13 +77,13 @@ export async function restoreFrom(
       rmSync(staged, { recursive: true, force: true });
     }
   };
-  const store = await soundStore(open);
+  const store = await openIfIntact(open);
   return store
     ? withLock(store, "ingest", () => withLock(store, "team", () => withLock(store, "backups", () => restoring(store))))
     : restoring(undefined);
 }
 
-/** What a backup holds. A damaged one is an error. */
+/** Checks a backup's integrity, clears the locks copied into it, and counts its sessions and records. Throws if it is damaged. */
 export async function inspect(folder: string, name = folder): Promise<Backup> {
   const backup = await openBackup(folder).catch((cause) => {
     throw cause instanceof LerimError ? new LerimError(cause.code, cause.message.replace(folder, name), { cause }) : cause;
@@ -116,8 +116,8 @@ async function copyInto(store: Store, config: Config, env: Environment, path: st
   }
 }
 
-/** Undefined if the store is damaged, or from a newer Lerim. One that is only busy or read-only is an error. */
-async function soundStore(open: () => Promise<Store>): Promise<Store | undefined> {
+/** Opens the store; undefined if it is damaged or from a newer Lerim. Throws if it is only busy or read-only. */
+async function openIfIntact(open: () => Promise<Store>): Promise<Store | undefined> {
   try {
     const store = await open();
     return (await store.faults()).length === 0 ? store : undefined;
@@ -138,7 +138,7 @@ function copyFiles(from: string, to: string, names: string[]): void {
   for (const name of names) if (existsSync(join(from, name))) cpSync(join(from, name), join(to, name), { force: false });
 }
 
-// A name that ends in digits is a write under way, and may be gone before it can be copied.
+// A name that ends in `.<digits>` is a temporary file of a write in progress, and may vanish before it is copied.
 function copySubmissions(from: string, to: string): void {
   const options = { recursive: true, force: false, filter: (path: string) => !/\.\d+$/.test(path) };
   if (!existsSync(submissionsFolder(from))) return;

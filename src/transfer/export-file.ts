@@ -16,7 +16,7 @@ import { type ExportRow, exportRows, exportSome } from "../store/transfer/export
 import type { Entry } from "./import-lines.js";
 import { exportedPauses } from "./safeguards.js";
 
-/** The lines of an export. The same store always gives the same ones. */
+/** The lines of an export. The output is deterministic for a given store. */
 export async function* exportLines(store: Store, dataDir: string, env: Environment): AsyncGenerator<string> {
   yield line({ type: "lerim-export", format: EXPORT_FORMAT, version: VERSION, ...exportedPauses(env) });
   for await (const row of exportRows(store)) yield line(row);
@@ -24,7 +24,7 @@ export async function* exportLines(store: Store, dataDir: string, env: Environme
   yield line({ type: "end" });
 }
 
-/** An export of one customer. Of the submissions it has those that are not yet sessions, and hold nobody else's words. */
+/** The export of one customer's data. It includes submissions only if they are not yet imported and involve no other customer. */
 export async function* customerRows(store: Store, dataDir: string, userId: string, scopes?: string[]): AsyncGenerator<ExportRow> {
   yield { type: "lerim-export", format: EXPORT_FORMAT, version: VERSION };
   yield* exportSome(store, await rowsOfCustomer(store, userId, scopes));
@@ -56,7 +56,7 @@ export async function* submissionRows(inbox: Inbox, warnings: Warning[], only?: 
   }
 }
 
-/** The entries of an export file. What cannot be read, and an end that is missing, go to `problems`. */
+/** The entries of an export file. Unreadable lines and a missing end line are reported in `problems`. */
 export function* readExport(path: string, name: string, problems: string[]): Generator<Entry> {
   const warnings: Warning[] = [];
   let last: unknown;

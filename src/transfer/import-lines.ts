@@ -23,7 +23,7 @@ import {
   type Landing,
 } from "../store/transfer/import-rows.js";
 
-/** A value that should be a line of an export, and what to call it if it is not. */
+/** An unvalidated line of an export. `place` names it in error messages, as in "Line 12". */
 export interface Entry {
   value: unknown;
   place: string;
@@ -33,7 +33,7 @@ export interface Imported {
   /** What was new, by kind. */
   added: Record<"scopes" | "sessions" | "turns" | "jobs" | "records" | "versions" | "feedback" | "submissions", number>;
   records_updated: number;
-  /** Sessions and records that were left out or removed, because they had been forgotten here or there. */
+  /** Sessions and records that were skipped or removed because of a tombstone in this store or in the export. */
   forgotten: number;
   /** What was skipped, and why. */
   problems: string[];
@@ -57,7 +57,7 @@ export function importLines(store: Store, config: Config, entries: Iterable<Entr
     for await (const { value, place } of entries) {
       const { data, error } = exportLine.safeParse(value);
       const fault = data
-        ? await take(run, data)
+        ? await importLine(run, data)
         : error.issues.slice(0, 1).map(({ path, message }) => `${path.join(".")}: ${message}`);
       if (fault) run.problems.push(`${place} was skipped (${fault}).`);
     }
@@ -73,8 +73,8 @@ export function importLines(store: Store, config: Config, entries: Iterable<Entr
   });
 }
 
-/** Gives the reason if the line cannot be used. */
-async function take(run: Run, line: ExportLine): Promise<string | undefined> {
+/** Imports one line. Returns the reason if it was skipped. */
+async function importLine(run: Run, line: ExportLine): Promise<string | undefined> {
   const { store, added } = run;
   if (line.type !== "turn") await closeSession(run);
   if ("scope_id" in line && line.type !== "scope" && line.type !== "tombstone" && !(await findScope(store, line.scope_id)))
@@ -104,11 +104,11 @@ async function take(run: Run, line: ExportLine): Promise<string | undefined> {
       return undefined;
     }
     case "record":
-      return takeRecord(run, line);
+      return importRecordLine(run, line);
     case "erasure":
       return void (await importErasure(store, line));
     case "submission":
-      return takeSubmission(run, line);
+      return importSubmissionLine(run, line);
     case "conflict":
     case "proposal":
       return void (await importLink(store, line));
@@ -117,7 +117,7 @@ async function take(run: Run, line: ExportLine): Promise<string | undefined> {
   }
 }
 
-/** The session is stored once all of its turns have been read. */
+/** Stores the session whose turn lines have been collected, unless it was forgotten. */
 async function closeSession(run: Run): Promise<void> {
   if (!run.open) return;
   const { header, turns } = run.open;
@@ -133,10 +133,10 @@ async function closeSession(run: Run): Promise<void> {
   run.added.turns += landing.added;
 }
 
-async function takeRecord(run: Run, line: ExportLine<"record">): Promise<string | undefined> {
+async function importRecordLine(run: Run, line: ExportLine<"record">): Promise<string | undefined> {
   const { store, forgottenSessions } = run;
   const sources = [line.session, ...line.evidence.map(({ session }) => session)];
-  // Its wording may be the forgotten session's, and the store has kept the record if anything else supported it.
+  // Skip a record that cites a forgotten session, whose words it may contain. If it had other evidence, the store still has it.
   if (
     sources.some((number) => forgottenSessions.has(number ?? 0)) ||
     (await findTombstones(store, "record", [digest(line.record_id)])).length > 0
@@ -156,7 +156,7 @@ async function takeRecord(run: Run, line: ExportLine<"record">): Promise<string 
   return outcome === "diverged" ? `${line.record_id} has been changed both here and there, and stays as it is here` : undefined;
 }
 
-async function takeSubmission({ store, config, added }: Run, line: ExportLine<"submission">): Promise<string | undefined> {
+async function importSubmissionLine({ store, config, added }: Run, line: ExportLine<"submission">): Promise<string | undefined> {
   const inbox = inboxOf(store, config.dataDir);
   if (await inbox.find(line.path)) return undefined;
   const profile = attempt("", [], () => findProfile(String(line.manifest.source_profile), config)) ?? {};

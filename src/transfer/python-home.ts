@@ -19,7 +19,7 @@ import type { Store } from "../store/store.js";
 import { submissionRows } from "./export-file.js";
 import { type Entry, type Imported, importLines } from "./import-lines.js";
 
-/** The setup that came along. */
+/** The settings that were carried over from Python Lerim. */
 export interface Switched {
   projects: string[];
   profiles: string[];

@@ -9,13 +9,13 @@ import { createdAt } from "../store/migrations.js";
 import type { Store } from "../store/store.js";
 import { listTokenRows, replaceTokens } from "../store/team/tokens.js";
 
-/** Copies into a backup what the person has switched off: pauses, disabled conversations and revoked tokens. */
+/** Copies the logs of pauses, disabled conversations and revoked tokens into a backup. */
 export function backUpSafeguards(env: Environment, folder: string): void {
   mergeEvents(join(folder, PAUSE_LOG), pauseEvents(env));
   for (const log of [UNHEARD_LOG, REVOCATION_LOG]) mergeEvents(join(folder, log), readEvents(join(lerimHome(env), log)));
 }
 
-/** Adds a backup's to the home's own, none of which is ever taken back. */
+/** Merges a backup's pause and revocation logs into the home's. No existing entry is removed. */
 export function restoreSafeguards(folder: string, env: Environment): void {
   for (const log of [PAUSE_LOG, UNHEARD_LOG, REVOCATION_LOG])
     mergeEvents(join(lerimHome(env), log), readEvents(join(folder, log)));
@@ -34,8 +34,8 @@ export function importPauses(firstLine: unknown, env: Environment): void {
 }
 
 /**
- * Leaves a staged backup with the tokens that are valid now. Those that the present store lacks were revoked, unless the backup
- * is another store's, or the present one is damaged; then the log of revocations decides.
+ * Replaces a staged backup's tokens with those valid now, so that a restore does not revive a revoked token. If the backup is
+ * from another store, or the present store is damaged, its own tokens are also kept unless the revocation log lists them.
  */
 export async function keepPresentTokens(staged: Store, present: Store | undefined, env: Environment): Promise<void> {
   const valid = present ? await listTokenRows(present) : [];

@@ -22,7 +22,7 @@ import { maskedFor } from "./masking.js";
 import { saveCopy } from "./session-cache.js";
 import { asVouched, isTrusted } from "./vouching.js";
 
-/** What is to become of a session that was read. */
+/** Whether a parsed session is to be stored, and if not, why. */
 export type Verdict =
   { type: "capture"; session: Session; project: Located | undefined } | { type: "empty" | "excluded" | "outside_window" };
 
@@ -40,7 +40,7 @@ export function isOutsideWindow(session: Session, wanted: Wanted): boolean {
   return Boolean(outside) && !wanted.runId;
 }
 
-/** Stores the session and queues its extraction, both or neither. Undefined if it held nothing that was not extracted before. */
+/** Stores the session and queues its extraction in one transaction. Undefined if there is nothing new to extract. */
 export function admit(
   store: Store,
   found: Found,
@@ -74,7 +74,7 @@ export function admit(
       },
     );
     await saveSighting(writing, { agent, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
-    // The copy is written under the store's lock, so that no forgetting falls between the check and the write.
+    // Write the cached copy inside the transaction, so that a forget cannot run between the `withheld` check and the write.
     if (!withheld) saveCopy(config.dataDir, connected.source, ref, session);
     const isWhole = !withheld && session === verdict.session;
     if (bookmarks && isWhole && !(await holdsForgotten(writing, bookmarks, scope_id))) saveBookmarks(bookmarks, config);
@@ -105,7 +105,7 @@ export function recordUnreadable(store: Store, { connected, ref, key, unread }: 
   });
 }
 
-/** A reader also holds texts that are no turn, such as input that waits in a queue. */
+/** Whether a bookmark contains a forgotten phrase. Parser state includes text that is in no turn, such as queued input. */
 async function holdsForgotten(store: Store, { later }: SessionBookmarks, scope: string): Promise<boolean> {
   const phrases = await listTombstones(store, "phrase");
   const erase = eraserFor(phrases);

@@ -4,16 +4,16 @@ import { type Bookmark, bytesBetween } from "../../sources/growing-log.js";
 
 const WINDOW_BYTES = 256 * 1024;
 
-/** A text that may not be kept whole. The stretch that sanitising changes is left in the transcript, and fetched from there. */
+/** A text that holds a secret. The part that sanitising changes is saved only as a byte range of the transcript file. */
 type Gapped = [before: string, start: number, end: number, after: string];
 
-/** A bookmark's text as it is kept. */
+/** A bookmark's text as it is saved on disk. */
 export type KeptText = string | Gapped;
 
-/** The texts in a form that holds no secret, or undefined if one has none. */
+/** The bookmark's texts with their secrets replaced by byte ranges. Undefined if one cannot be found in the transcript. */
 export function withGaps({ texts, offset }: Bookmark, path: string, { harmless, secrets }: Findings): KeptText[] | undefined {
   const kept: KeptText[] = [];
-  // Texts come roughly in the file's order.
+  // Texts come roughly in file order, so each search starts at the previous match.
   let near = 0;
   for (const text of texts) {
     let clean = harmless.has(text) ? text : cleanText(text);
@@ -26,7 +26,10 @@ export function withGaps({ texts, offset }: Bookmark, path: string, { harmless, 
   return kept;
 }
 
-/** Throws, or gives other words, if the file has changed. The bookmark's checksum tells. */
+/**
+ * Restores a saved text from the transcript. If the file has changed, it throws or returns wrong text; the bookmark's checksum
+ * detects that.
+ */
 export function filled(kept: KeptText, path: string): string {
   if (typeof kept === "string") return kept;
   const [before, start, end, after] = kept;

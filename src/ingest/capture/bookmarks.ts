@@ -12,7 +12,7 @@ import { traitsOf } from "../../store/traits.js";
 import { filled, type KeptText, withGaps } from "./bookmark-texts.js";
 import type { Found } from "./discover.js";
 
-/** A shorter transcript is read again as quickly. */
+/** In bytes. A smaller transcript is parsed from the start as quickly as it is resumed from a bookmark. */
 export const WORTH_A_BOOKMARK = 1_000_000;
 /** Parsing this many bytes again takes less time than writing a new bookmark. */
 const STEP_BYTES = 500_000;
@@ -20,7 +20,7 @@ const KEPT_MILLISECONDS = 7 * 86_400_000;
 
 type KeptBookmark = Omit<Bookmark, "texts"> & { texts: KeptText[] };
 
-/** Where the last reading of a session's files stopped. */
+/** For each of a session's files, where parsing last stopped and the parser's state there. They are saved in `file`. */
 export interface SessionBookmarks extends Bookmarks, Findings {
   file: string;
 }
@@ -29,15 +29,18 @@ export function bookmarksFolder(dataDir: string): string {
   return join(dataDir, "cache", "bookmarks");
 }
 
-/** Undefined for a session that is to have none. What is damaged, or was made under other rules, counts as absent. */
+/**
+ * Loads a session's bookmarks; undefined if it should have none. A file that is damaged, or was written by another version or
+ * under other redaction patterns, is ignored.
+ */
 export function openBookmarks({ connected, ref, grown }: Found, config: Config): SessionBookmarks | undefined {
-  // What is forgotten in a shared database could not be swept from every machine's home.
+  // With a shared database there are none, since a forget could not delete the bookmarks on other machines.
   if (!grown || !traitsOf(config).isLocal || (statOf(ref.path)?.size ?? 0) < WORTH_A_BOOKMARK) return undefined;
   const file = join(bookmarksFolder(config.dataDir), digest(connected.source.id, ref.id));
   const findings: Findings = { harmless: new Set(), secrets: new Set() };
   const bookmarks: SessionBookmarks = { file, earlier: new Map(), later: new Map(), step: STEP_BYTES, ...findings };
-  const [seal, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];
-  const saved: [string, KeptBookmark][] = seal === sealOf(body, config) ? JSON.parse(body) : [];
+  const [checksum, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];
+  const saved: [string, KeptBookmark][] = checksum === checksumOf(body, config) ? JSON.parse(body) : [];
   for (const [path, kept] of saved) {
     const texts = attempt(path, [], () => kept.texts.map((text) => filled(text, path)));
     if (!texts) continue;
@@ -47,7 +50,7 @@ export function openBookmarks({ connected, ref, grown }: Found, config: Config):
   return bookmarks;
 }
 
-/** Bookmarks only save time, so a failure to keep them fails nothing. */
+/** Bookmarks are only a cache, so a failure to write them is ignored. */
 export function saveBookmarks(bookmarks: SessionBookmarks, config: Config): void {
   const { file, earlier, later } = bookmarks;
   if ([...later].every(([path, bookmark]) => bookmark === earlier.get(path))) return;
@@ -57,16 +60,16 @@ export function saveBookmarks(bookmarks: SessionBookmarks, config: Config): void
       return texts ? [[path, { ...bookmark, texts }]] : [];
     });
     const body = JSON.stringify(kept);
-    if (kept.length > 0) writePrivate(file, `${sealOf(body, config)}\n${body}`);
+    if (kept.length > 0) writePrivate(file, `${checksumOf(body, config)}\n${body}`);
   });
 }
 
-/** Deletes the bookmarks of sessions that have gone quiet. */
+/** Deletes the bookmark files that have not been written for a week. */
 export function pruneBookmarks(dataDir: string): void {
   for (const { path, modified } of findFiles([bookmarksFolder(dataDir)], { wanted: () => true, warnings: [] }))
     if (Date.now() - modified > KEPT_MILLISECONDS) attempt(path, [], () => rmSync(path));
 }
 
-function sealOf(body: string, { settings }: Config): string {
+function checksumOf(body: string, { settings }: Config): string {
   return digest(VERSION, String(READER_VERSION), String(crc32(body)), ...settings.redaction.patterns);
 }

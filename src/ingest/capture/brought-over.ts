@@ -5,7 +5,10 @@ import { pythonStore } from "../../sources/python/home.js";
 import { markAdopted, type SessionHeader } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 
-/** Counts as read what Python Lerim had extracted of a session, now that its source is read. True if that is all of it. */
+/**
+ * For a session imported from Python Lerim and now captured from its client, marks as read the turns that Python Lerim had
+ * extracted. `before` is the number of turns stored earlier. True if no turn is left unread.
+ */
 export async function adopt(store: Store, known: SessionHeader, before: number, added: StoredTurn[]): Promise<boolean> {
   const until = known.learnt_until;
   if (until === null) return false;
@@ -15,8 +18,8 @@ export async function adopt(store: Store, known: SessionHeader, before: number, 
 }
 
 /**
- * Python Lerim sent its model only the last days' sessions, and a home shared with it still names that model.
- * So the history from its time is read locally, imported or not, unless the user asks for it to be read again.
+ * Whether a never-extracted session ended before Python Lerim's store was last written. Python Lerim sent its model only recent
+ * sessions, and a shared config still names that model, so older history is not sent to it unless the user asks.
  */
 export function predatesSwitch(session: StoredSession, config: Config): boolean {
   const lastUsed = session.extracted_hash === null ? statOf(pythonStore(config))?.mtime.toISOString() : undefined;

@@ -22,9 +22,9 @@ export interface Placement {
   source_path: string | null;
   /** The source is a client that copies history into a new session when it forks or resumes. */
   forks: boolean;
-  /** Its new turns may have been written during a pause. They keep only their place, so that no later reading stores them. */
+  /** The new turns may have been written during a pause. They are stored as erased, so that a later capture cannot add them. */
   unheard?: boolean;
-  /** When its source was last written. */
+  /** The source's modification time, which no turn can be later than. */
   writtenBy?: string;
   submittedAt?: string;
 }
@@ -34,7 +34,7 @@ export interface Captured {
   key: number | null;
   /** Extraction has already finished on exactly this content. */
   extracted: boolean;
-  /** Some of its text was forgotten or has expired, so no copy of it as it was read may be kept. */
+  /** Some of its text was forgotten or has expired, so the caller must not write the session as given to a file. */
   withheld: boolean;
   growth?: Growth;
 }
@@ -47,7 +47,7 @@ export interface Growth {
   content_hash: string;
 }
 
-/** By key, the sessions that one run has queued, each with its growth if it has only grown. */
+/** The sessions that one ingest has queued, by key. The value is set if the session has only gained turns. */
 export type Captures = Map<number, Growth | undefined>;
 
 /** Stores a sanitised session. One that is known gains its new turns; no turn is ever renumbered or removed. */
@@ -57,7 +57,7 @@ export function capture(
   { forks, unheard, writtenBy, submittedAt, ...placement }: Placement,
 ): Promise<Captured> {
   const whole = withoutFutureTimes(storedTurns(session), writtenBy);
-  // It changes when a turn stops being in the future, as it does once a slow clock is put right.
+  // The hash covers the `unvouched` mark, so it changes when a turn is no longer misdated, e.g. after a slow clock is fixed.
   const content_hash = hashOf(whole);
   const git_branch = lastBranch(session);
   const metadata = git_branch ? { ...session.metadata, git_branch } : session.metadata;

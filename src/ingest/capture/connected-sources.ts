@@ -23,7 +23,7 @@ export function requireSource(name: string): Source {
   throw new LerimError("usage", `Lerim reads no agent called "${name}". Use one of: ${SOURCES.map(({ id }) => id).join(", ")}.`);
 }
 
-/** A connection for the source's first default place that exists. */
+/** A connection to the first of the source's default folders that exists. */
 export function detect(source: Source, env: Environment): Connection | undefined {
   const path = source.defaultRoots(env).find((root) => existsSync(root));
   return path ? { agent: source.id, path, chosen: false, connected_at: now(), problems: [] } : undefined;
@@ -33,7 +33,10 @@ export function detectAll(env: Environment): Connection[] {
   return SOURCES.flatMap((source) => detect(source, env) ?? []);
 }
 
-/** The path from the time of connecting stays in use, since a client may start Lerim without the variable that chose it. */
+/**
+ * The path saved at connection is read along with today's defaults, since a client may start Lerim without the environment
+ * variable that selected it. A custom path that the user chose is read alone.
+ */
 export function connectedSourceOf({ agent, path, chosen }: Connection, env: Environment): ConnectedSource {
   const source = requireSource(agent);
   const defaults = source.defaultRoots(env);

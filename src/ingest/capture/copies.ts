@@ -5,7 +5,10 @@ import type { Store } from "../../store/store.js";
 import { storedTurns } from "./capture.js";
 import { type Arrival, withhold } from "./withhold.js";
 
-/** A session as a file may hold it: the very same one if nothing of it has gone, and undefined if all has. */
+/**
+ * The session without its forgotten text, fit to be written to a file. Returns the same object if nothing was forgotten, and
+ * undefined if everything was.
+ */
 export async function withoutForgotten(
   store: Store,
   session: Session,

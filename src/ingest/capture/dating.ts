@@ -1,15 +1,15 @@
 import type { StoredTurn } from "../../core/session.js";
 import { addSeconds, now } from "../../core/time.js";
 
-/** Two clocks that are both right differ by less. */
+/** Normal clock skew. A time up to this far ahead is kept. */
 const JITTER_SECONDS = 300;
-/** A local time that was labelled UTC is ahead by less. */
+/** A time up to this far ahead is taken for a local time mislabelled as UTC. */
 const ZONE_SECONDS = 86_400;
 
 /**
- * Turns with no time in the future, since such a turn would outrank all that is said until then. `writtenBy` is the latest
- * that they can have been written. One that is far ahead takes the time of the turn before it. With none, nothing places it
- * among other words, so it is unvouched.
+ * Moves future times back, since a turn dated in the future would outrank every real statement until that date. A turn up to a
+ * day ahead gets `writtenBy`, the source's modification time. One further ahead gets the previous turn's time or, if there is
+ * none, gets `writtenBy` and is marked unvouched.
  */
 export function withoutFutureTimes<Dated extends Pick<StoredTurn, "at" | "metadata">>(
   turns: Dated[],

@@ -10,9 +10,9 @@ export interface Wanted {
   since?: string;
   until?: string;
   runId?: string;
-  /** Sessions that have not changed are wanted too. */
+  /** Include sessions that have not changed. */
   force?: boolean;
-  /** So are the ones with these ids. */
+  /** Include an unchanged session if this returns true for its id. */
   alsoWanted?: (id: string) => boolean;
 }
 
@@ -52,7 +52,7 @@ export async function discover(
   for (const id of unread.keys()) known.delete(id);
   if (alsoWanted) for (const id of known.keys()) if (alsoWanted(id)) known.delete(id);
 
-  // A file's time bounds its last turn from above, so only `since` can be settled before reading.
+  // A file's modification time shows that a session ended before `since`, but `until` can only be checked after parsing.
   const { refs, warnings, present } = connected.source.list(connected.roots, { since: runId ? undefined : since, known });
   const found = refs
     .filter(({ id }) => !runId || id === runId)

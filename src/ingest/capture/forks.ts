@@ -4,14 +4,17 @@ import { findSessionHeader, type SessionHeader } from "../../store/sessions/sess
 import { moveEvidence, outlineTurns, sessionsHolding, setTurnStates, type TurnOutline } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 
-interface Side extends SessionHeader {
+interface OutlinedSession extends SessionHeader {
   turns: TurnOutline[];
 }
 
-/** Where sessions share turns, leaves each turn to its original and marks the copies, whichever was captured first. */
+/**
+ * Where this session shares turns with another, as a fork does, marks the copy's turns `inherited` and moves their evidence to
+ * the original, whichever was captured first.
+ */
 export async function settleCopies(store: Store, key: number, added: StoredTurn[], stored: TurnOutline[]): Promise<void> {
   const prompts = added.filter(({ speaker }) => speaker === "user").map(({ fingerprint }) => fingerprint);
-  // A copy that was read while it was being written may go on with replies alone.
+  // A fork captured halfway through being written may add only copied replies, so also look up the origin of its earlier turns.
   const begun = stored.at(-1)?.state === "inherited" ? stored.filter(({ state }) => state === "inherited") : [];
   const origins = await sessionsHolding(
     store,
@@ -19,7 +22,7 @@ export async function settleCopies(store: Store, key: number, added: StoredTurn[
   );
   for (const otherKey of new Set([...origins, ...(await sessionsHolding(store, prompts))])) {
     if (otherKey === key) continue;
-    const [own, other] = [await sideOf(store, key), await sideOf(store, otherKey)];
+    const [own, other] = [await outlineSession(store, key), await outlineSession(store, otherKey)];
     if (!own || !other || own.scope_id !== other.scope_id) continue;
     const [copy, original] = origins.includes(otherKey) || isCopy(own, other) ? [own, other] : [other, own];
     const originals = new Map(original.turns.map(({ fingerprint, turn }) => [fingerprint, turn]));
@@ -40,7 +43,7 @@ export async function settleCopies(store: Store, key: number, added: StoredTurn[
   }
 }
 
-async function sideOf(store: Store, key: number): Promise<Side | undefined> {
+async function outlineSession(store: Store, key: number): Promise<OutlinedSession | undefined> {
   const header = await findSessionHeader(store, { keys: [key] });
   return (
     header && {
@@ -50,14 +53,14 @@ async function sideOf(store: Store, key: number): Promise<Side | undefined> {
   );
 }
 
-/** Goes by the client's own link, then by which began later, then by which went its own way later. */
-function isCopy(a: Side, b: Side): boolean {
+/** Whether `a` is the copy of `b`: by the client's fork link, else by the later start, else by the later first unshared turn. */
+function isCopy(a: OutlinedSession, b: OutlinedSession): boolean {
   if (a.forked_from === b.session_id || b.forked_from === a.session_id) return a.forked_from === b.session_id;
   if (a.started_at && b.started_at && a.started_at !== b.started_at) return a.started_at > b.started_at;
-  return partedAt(a, b) >= partedAt(b, a);
+  return divergedAt(a, b) >= divergedAt(b, a);
 }
 
-function partedAt(side: Side, other: Side): string {
+function divergedAt(side: OutlinedSession, other: OutlinedSession): string {
   const shared = new Set(other.turns.map(({ fingerprint }) => fingerprint));
   return side.turns.find(({ fingerprint, at }) => at && !shared.has(fingerprint))?.at ?? "";
 }

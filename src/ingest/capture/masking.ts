@@ -5,7 +5,9 @@ import { sanitise } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
 import { attempt } from "../../sources/files.js";
 
-/** A sanitised session, less the personal details that its profile masks. A broken profile is for extraction to report. */
+/**
+ * Masks personal details in a sanitised session, if its profile asks for that. A broken profile is reported later, by extraction.
+ */
 export function maskedFor(profileId: string, session: Session, config: Config): Session {
   const profile = attempt(profileId, [], () => findProfile(profileId, config));
   return profile?.mask_personal ? underProfile(profile, () => sanitise(session)) : session;

@@ -13,12 +13,14 @@ export const WORTH_A_THREAD = 48;
 const THREAD_HEAP = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1500 };
 const BATCH = 12;
 const BATCHES_AHEAD = 3;
-/** Only the built program has this file beside it. */
+/** This file exists only in the build. When run from source, sessions are read on the main thread. */
 const THREAD = new URL("./reader-thread.mjs", import.meta.url);
 
 export type Read = Attempt & { found: Found; bookmarks?: SessionBookmarks };
 
-/** The sessions, read and sanitised, in order. Of a long history, another thread reads the next batches while one is stored. */
+/**
+ * Yields the sessions in order, parsed and sanitised. With many sessions, a worker thread parses ahead while a batch is stored.
+ */
 export async function* readAhead(found: Found[], config: Config): AsyncGenerator<Read[]> {
   const readHere = (one: Found): Read => {
     const bookmarks = isPlainFile(one) ? openBookmarks(one, config) : undefined;
@@ -53,7 +55,7 @@ export async function* readAhead(found: Found[], config: Config): AsyncGenerator
   }
 }
 
-/** A client's own transcript file: not a database, and not a trace folder, which is read by the config. */
+/** Whether the session is a client's transcript file. Databases and trace folders are not read on the worker thread. */
 function isPlainFile({ connected: { source } }: Found): boolean {
   return SOURCES.includes(source) && !source.cached;
 }

@@ -8,8 +8,8 @@ const MARK = "[REDACTED:";
 const WITHHELD = /\[(?:REDACTED:|forgotten)/;
 
 /**
- * A turn's fingerprint covers its redacted text, so new rules change it. This gives such a stored turn its new fingerprint.
- * Otherwise it would count as gone, and its words as said again, even those that were erased.
+ * A fingerprint hashes the redacted text, so new redaction rules change it. This updates the stored fingerprints to match.
+ * Otherwise each such turn would be marked missing and added again as new, even one that was erased.
  */
 export async function renewFingerprints(store: Store, key: number, stored: TurnOutline[], read: Read[]): Promise<TurnOutline[]> {
   const places = new Map(stored.map(({ fingerprint }, at) => [fingerprint, at]));
@@ -33,7 +33,8 @@ export async function renewFingerprints(store: Store, key: number, stored: TurnO
 function isSameTurn(old: StoredTurn, turn: Read): boolean {
   if (old.speaker !== turn.speaker || old.at !== turn.at || !(old.text + turn.text).includes(MARK)) return false;
   if (old.state === "erased" || old.text === turn.text) return true;
-  // Redacting twice may differ from redacting once, as where a tool's output was cut in between. A text that grew is another turn.
+  // Redacting stored text can differ from redacting the original, e.g. where tool output was truncated, so compare only up to the
+  // first redaction. A text that merely extends the old one is a different turn.
   const [before = "", now = ""] = [old, turn].map(({ text }) => text.split(WITHHELD, 1)[0]);
   return old.at !== null && !turn.text.startsWith(old.text) && (before.startsWith(now) || now.startsWith(before));
 }

@@ -25,7 +25,7 @@ export function tryReading(source: Source, ref: SessionRef, dataDir: string, boo
   }
 }
 
-/** Reads and sanitises a session. One from a client's database is exported, and read from that copy until it changes. */
+/** Reads and sanitises a session. A session from a client's database is read from its cached copy while that is current. */
 export function readSanitised(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): Reading {
   const path = source.cached ? cachePath(dataDir, source.id, ref.id) : undefined;
   const cached = path && readCopy(path, ref.fingerprint);
@@ -44,7 +44,7 @@ function cachePath(dataDir: string, agent: string, id: string): string {
   return join(dataDir, "cache", agent, `${fileNameFor(id)}.jsonl`);
 }
 
-/** A whole copy; with a fingerprint, only one of the session as it then was. */
+/** Reads a cached session. Undefined if the file is absent or incomplete or, when `fingerprint` is given, out of date. */
 export function readCopy(path: string, fingerprint?: string): Session | undefined {
   if (!existsSync(path)) return undefined;
   const warnings: Warning[] = [];

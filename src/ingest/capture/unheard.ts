@@ -15,7 +15,7 @@ import type { ConnectedSource } from "./connected-sources.js";
 import { discover, type Found } from "./discover.js";
 import { tryReading } from "./session-cache.js";
 
-/** What one run knows of the turns that were said during a pause or in a disabled conversation. */
+/** One ingest's state for filtering out "unheard" turns: those said during a pause or in a disabled conversation. */
 export interface Screen {
   config: Config;
   env: Environment;
@@ -25,7 +25,7 @@ export interface Screen {
   listed: Map<ConnectedSource, Map<string, SessionRef>>;
 }
 
-/** Fewer words than this are said by anyone, anywhere. */
+/** A shorter text is too common to identify a turn by its words alone. */
 const DISTINCTIVE_WORDS = 5;
 
 export function openScreen(config: Config, env: Environment, dryRun = false): Screen {
@@ -33,8 +33,8 @@ export function openScreen(config: Config, env: Environment, dryRun = false): Sc
 }
 
 /**
- * The session without what Lerim was told not to hear; the very same one if that is nothing. The hashes of those turns are
- * kept, since a fork may copy them under new times, and a transcript may give them no time at all.
+ * Removes the turns said during a pause or in a disabled conversation; returns the same object if there are none. Their hashes
+ * are logged, since times alone cannot identify them later: a fork may copy them with new times, or they may have none.
  */
 export async function withoutUnheard(store: Store, screen: Screen, found: Found, session: Session): Promise<Session> {
   const pauses = readPauses(screen.env);
@@ -53,27 +53,30 @@ export async function withoutUnheard(store: Store, screen: Screen, found: Found,
     const isPaused = from === to ? overlaps(pauses.periods, from, to) : isNew && overlaps(unsurveyed, from, to);
     const isReply = followsUnheard && turn.speaker !== "user" && from !== to;
     followsUnheard =
-      isDisabled || isPaused || (isNew && (isReply || marksOf(turn, id, forkedFrom).some((mark) => unheard.turns.has(mark))));
+      isDisabled || isPaused || (isNew && (isReply || hashesOf(turn, id, forkedFrom).some((mark) => unheard.turns.has(mark))));
     return followsUnheard;
   });
   if (!gone.includes(true)) return session;
   const hashes = session.turns
-    .flatMap((turn, at) => (gone[at] ? marksOf(turn, id, id) : []))
+    .flatMap((turn, at) => (gone[at] ? hashesOf(turn, id, id) : []))
     .filter((hash) => !unheard.turns.has(hash));
   if (hashes.length > 0 || unsurveyed.length > 0 || !unheard.sessions.has(id))
     saveUnheard(screen.dryRun ? undefined : screen.env, unheard, id, hashes);
-  // A client makes the title from any of the turns.
+  // The title may have been made from a removed turn.
   return { ...session, title: undefined, turns: session.turns.filter((_, at) => !gone[at]) };
 }
 
-/** Reads the disabled conversations before any other, since a fork of one need not name it. */
+/** Logs the turn hashes of disabled conversations before any capture, since a fork does not always name its parent. */
 export async function screenDisabled(store: Store, screen: Screen, found: Found[]): Promise<void> {
   const pauses = readPauses(screen.env);
   for (const one of pauses.sessions.size > 0 ? found : [])
     if (isLeftOut(pauses, one.ref.id)) await screenFound(store, screen, one);
 }
 
-/** Just before a pause ends, notes what was said in it. Gives the agents of which every changed session could be read. */
+/**
+ * Just before a pause ends, logs the hashes of the turns said during it. Returns the agents whose changed sessions were all
+ * readable.
+ */
 export async function surveyPause(store: Store, screen: Screen, sources: ConnectedSource[], since: string): Promise<string[]> {
   const surveyed: string[] = [];
   for (const connected of sources) {
@@ -91,7 +94,10 @@ async function screenFound(store: Store, screen: Screen, found: Found): Promise<
   return reading !== undefined;
 }
 
-/** Notes what a fork's parent holds that is not to be heard. False if it was disabled, and its turns can no longer be told. */
+/**
+ * Logs the hashes of the unheard turns in a fork's parent. False if the parent was disabled and its hashes are not available, in
+ * which case the whole fork must be left out.
+ */
 async function screenParent(
   store: Store,
   screen: Screen,
@@ -109,17 +115,20 @@ async function screenParent(
   return !isDisabled || screen.unheard.sessions.has(parent);
 }
 
-/** The pauses since whose end nobody has read the session. What it said in the others has its hash in the log. */
+/**
+ * The pauses that are still open, or whose turns in this session have not been logged. For the other pauses, the logged hashes
+ * identify the turns.
+ */
 function unsurveyedFor(session: string, { source }: ConnectedSource, { unheard }: Screen, { periods }: Pauses): Period[] {
   const marked = unheard.sessions.get(session) ?? "";
   return periods.filter(({ to, surveyed }) => !to || (!surveyed?.includes(source.id) && to > marked));
 }
 
 /**
- * The hashes by which a turn is known again. A fork may give its copies new ids and times, so one is of its words and the
- * `origin` session. A turn with neither id nor time is known anywhere by its words, if they are enough.
+ * The hashes that identify a turn later: its fingerprint; its text with the `origin` session, since a fork may give copies new
+ * ids and times; and its text alone, if it is long enough and has neither id nor time.
  */
-function marksOf(turn: Turn, session: string, origin: string | undefined): string[] {
+function hashesOf(turn: Turn, session: string, origin: string | undefined): string[] {
   const isBare = !turn.key && !turn.at && wordsIn(turn.text.slice(0, 2000)).length >= DISTINCTIVE_WORDS;
   const byWords = [...(origin ? [origin] : []), ...(isBare ? [""] : [])].map((within) => digest(within, turn.speaker, turn.text));
   return [fingerprintOf(turn, session), ...byWords];
@@ -127,7 +136,10 @@ function marksOf(turn: Turn, session: string, origin: string | undefined): strin
 
 type Span = [from: string, to: string];
 
-/** When each turn may have been said. One with no time lies between its neighbours, and Cursor gives a time only to the minute. */
+/**
+ * The earliest and latest time of each turn. An undated turn lies between its neighbours, and a whole-minute time (Cursor records
+ * no seconds) covers that minute.
+ */
 function spansOf({ turns, startedAt }: Session, { path, modifiedAt }: SessionRef): Span[] {
   const latest = (at: string): string => (at.endsWith(":00.000Z") ? addSeconds(at, 60) : at);
   let next = modifiedAt;

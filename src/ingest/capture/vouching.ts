@@ -20,14 +20,17 @@ export function asUnvouched(session: Session): Session {
   return { ...session, turns: session.turns.map((turn) => ({ ...turn, metadata: { ...turn.metadata, unvouched: true } })) };
 }
 
-/** The session with its headless prompts taken for the person's. An observer's are never theirs. */
+/** Clears `unvouched` from the headless turns of a trusted agent. The turns of an observer session stay unvouched. */
 export function asVouched(session: Session): Session {
   const vouched = (turn: Turn): Turn =>
     turn.metadata?.headless ? { ...turn, metadata: { ...turn.metadata, unvouched: undefined } } : turn;
   return session.turns.some(({ metadata }) => metadata?.headless) ? { ...session, turns: session.turns.map(vouched) } : session;
 }
 
-/** Gives turns that are stored already the marks that they are read with now. `read` has their stored numbers. False if none differed. */
+/**
+ * Updates the `unvouched` mark of stored turns to match a new parse. The turns in `read` carry their stored numbers. False if no
+ * mark differed.
+ */
 export async function mendVouching(store: Store, key: number, read: StoredTurn[], writtenBy = ""): Promise<boolean> {
   const marked = new Set(await readUnvouchedTurns(store, key));
   const differing = new Map(
@@ -37,7 +40,7 @@ export async function mendVouching(store: Store, key: number, read: StoredTurn[]
   for (const { turn, state, metadata } of await readTurns(store, key)) {
     const fresh = differing.get(turn);
     if (!fresh || state === "erased") continue;
-    // A turn from before its file was last written was not in the future: this machine's clock was slow.
+    // A misdated turn is cleared only if it predates its file's last write, which shows that this machine's clock was slow.
     if (metadata?.misdated && (fresh.at === null || fresh.at > writtenBy)) continue;
     const { unvouched, headless, observer, misdated } = fresh.metadata ?? {};
     await setTurnMetadata(store, key, turn, { ...metadata, unvouched, headless, observer, misdated });

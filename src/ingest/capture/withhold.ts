@@ -14,12 +14,15 @@ export interface Arrival {
   agent: string;
   session: Session;
   turns: Read[];
-  /** What the store holds of the session already. Those turns were not forgotten, whatever they resemble. */
+  /** The turns already stored. They are not erased for having the same text as a forgotten turn. */
   stored: { fingerprint: string }[];
   submittedAt?: string;
 }
 
-/** An arriving session's turns, less what the user has had forgotten. Each keeps its place and its fingerprint. */
+/**
+ * Applies the tombstones of forgotten sessions, turns and phrases to an incoming session. Turns keep their position and
+ * fingerprint. `withheld` means that some text was removed, `forgotten` that none of the session may be stored.
+ */
 export async function withhold(
   store: Store,
   { scope_id, agent, session, turns, stored, submittedAt }: Arrival,
@@ -57,13 +60,16 @@ export async function withhold(
     left.some(
       ({ text, metadata }, at) => text !== turns[at]?.text || JSON.stringify(metadata) !== JSON.stringify(turns[at].metadata),
     ) || JSON.stringify(mapKeysAndTexts(heading, (text) => erase(text, scope_id))) !== JSON.stringify(heading);
-  // With every prompt gone, what is left is only the answers to them.
+  // If every prompt was erased, only their answers remain, so the whole session counts as forgotten.
   const prompts = left.filter(({ speaker }) => speaker === "user");
   const forgotten = withheld && (prompts.length > 0 ? prompts : left).every(({ state }) => state === "erased");
   return { turns: left, withheld, forgotten };
 }
 
-/** Whether a customer was erased after any of these times, in one of these scopes. What they say later is a new beginning. */
+/**
+ * Whether the customer was erased, in one of these scopes, at or after any of these times. Later conversations are stored as
+ * usual.
+ */
 export async function predatesErasure(
   store: Store,
   userId: string | undefined,

@@ -25,7 +25,7 @@ export function folderInbox(dataDir: string): Inbox {
   const find = (name: string): Manifest | undefined =>
     existsSync(join(folder, name)) ? attempt(name, [], () => readManifest(join(folder, name))) : undefined;
   const keyFile = (key: string): string => join(folder, "keys", `${key}.key`);
-  /** The name of one that was removed may since have gone to another. */
+  /** A removed submission's file name may have been reused, so check the key in the manifest too. */
   const findByKey = (key: string): Manifest | undefined => {
     const named = existsSync(keyFile(key)) ? find(readFileSync(keyFile(key), "utf8")) : undefined;
     return named?.idempotency?.key === key ? named : undefined;
@@ -40,10 +40,10 @@ export function folderInbox(dataDir: string): Inbox {
   const remove = (manifest: Manifest): void => {
     for (const path of [manifest.trace_path, manifest.manifest_path]) rmSync(path, { force: true });
   };
-  /** Gives the submission that has the key: this one, unless another was first. */
-  const takeKey = (manifest: Manifest): Manifest => {
+  /** Claims the idempotency key. Returns the submission that owns it: this one, or an earlier one with the same key. */
+  const claimKey = (manifest: Manifest): Manifest => {
     const key = manifest.idempotency?.key;
-    if (!key || createWhole(keyFile(key), nameOf(manifest))) return manifest;
+    if (!key || createAtomically(keyFile(key), nameOf(manifest))) return manifest;
     const earlier = findByKey(key);
     if (!earlier) writePrivate(keyFile(key), nameOf(manifest));
     return earlier ?? manifest;
@@ -53,7 +53,7 @@ export function folderInbox(dataDir: string): Inbox {
       const path = reserveFile(join(folder, day), stem, payload.extension);
       writePrivate(path, payload.text);
       const own = saveManifest({ ...fields, ...pathsOf(path) });
-      const manifest = takeKey(own);
+      const manifest = claimKey(own);
       const isNew = manifest.trace_path === own.trace_path;
       if (!isNew) remove(own);
       return { manifest, isNew };
@@ -61,8 +61,8 @@ export function folderInbox(dataDir: string): Inbox {
     async restore(name, fields, payload) {
       const manifest = parseManifest(fields, join(folder, name));
       if (!manifest) return undefined;
-      // The payload is what shows that a submission is there, so it comes last.
-      takeKey(saveManifest(manifest));
+      // Readers find a submission by its payload file, so write that after the manifest.
+      claimKey(saveManifest(manifest));
       writePrivate(manifest.trace_path, redactPayload(payload).text);
       return manifest;
     },
@@ -120,12 +120,12 @@ function reserveFile(folder: string, name: string, extension: string): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (let copy = 1; ; copy++) {
     const path = join(folder, `${name}${copy > 1 ? `-${copy}` : ""}.${extension}`);
-    if (unlessThere(() => closeSync(openSync(path, "wx", 0o600)))) return path;
+    if (createIfAbsent(() => closeSync(openSync(path, "wx", 0o600)))) return path;
   }
 }
 
-/** False if the file is there already. Nobody sees it without its text. */
-function createWhole(path: string, text: string): boolean {
+/** Creates the file atomically, with its text. False if it exists already. */
+function createAtomically(path: string, text: string): boolean {
   const draft = join(dirname(path), `draft.${process.pid}`);
   writePrivate(draft, text);
   try {
@@ -135,7 +135,7 @@ function createWhole(path: string, text: string): boolean {
   }
 }
 
-function unlessThere(create: () => void): boolean {
+function createIfAbsent(create: () => void): boolean {
   try {
     create();
     return true;

@@ -8,20 +8,20 @@ export type InboxFilter = Pick<SubmissionFilter, "scopes" | "status" | "ending" 
 /** Where submitted traces are kept. A name is a day's folders and a file, as in `2026/03/10/090000-bot-run.jsonl`. */
 export interface Inbox {
   /**
-   * Saves it for good, and has a worker come for it after so many seconds, where there can be any.
-   * If its idempotency key was used before, nothing is saved and the earlier one is given.
+   * Saves a submission and, in a shared database, queues a worker task that is due after `afterSeconds`. If the idempotency key
+   * was used before, saves nothing and returns the earlier submission.
    */
   add(submission: NewSubmission, afterSeconds: number): Promise<{ manifest: Manifest; isNew: boolean }>;
-  /** Puts back one from an export. Undefined if the fields are no manifest. */
+  /** Restores a submission from an export. Undefined if `fields` is not a valid manifest. */
   restore(name: string, fields: JsonObject, payload: string): Promise<Manifest | undefined>;
   find(name: string): Promise<Manifest | undefined>;
   /** By the hash of its idempotency key. */
   findByKey(key: string): Promise<Manifest | undefined>;
-  /** Newest first. With `touched`, it may give more than that asks for. */
+  /** Newest first. The `touched` filter is approximate: it may let extra submissions through. */
   list(filter?: InboxFilter, warnings?: Warning[]): Promise<Manifest[]>;
-  /** How many have each status. */
+  /** The number of submissions in each status. */
   tally(scopes?: string[]): Promise<Record<string, number>>;
-  /** A list, with the tally of its scopes. */
+  /** `list` and `tally` in one call. */
   survey(filter: InboxFilter, warnings: Warning[]): Promise<{ rows: Manifest[]; counts: Record<string, number> }>;
   nameOf(manifest: Manifest): string;
   payload(manifest: Manifest): Promise<string>;

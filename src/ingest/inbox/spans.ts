@@ -11,17 +11,17 @@ import type { Store } from "../../store/store.js";
 import { inboxOf } from "./open.js";
 
 /**
- * How long a trace waits for more spans. A root span ends last, so with it the trace is whole. It may also be the only span that
- * names the conversation, and without that name the trace could be put in the wrong session.
+ * How long to wait for more spans of a trace: `whole` once the root span has arrived (it ends last), `named` once a span names
+ * the conversation, and longest before that, since the trace could otherwise be put in the wrong session.
  */
 const WAIT_SECONDS = { whole: 1, named: 15, unnamed: 300 };
 
-/** What came of some spans of one trace. `waiting` has the submission that is to be imported, and in how many seconds. */
+/** The result of adding spans to a trace. `waiting` names the submission to import, and the delay before doing so. */
 export type Gathered = { type: "waiting"; name: string; seconds: number } | { type: "nothing_new" } | { type: "too_large" };
 
 /**
- * Keeps all the spans of a trace in one submission, which is found again by its idempotency key. `submission` holds the `calls`,
- * a line for each. A span that is there already is passed over, and one that comes late opens the submission again.
+ * Collects a trace's spans in one submission, found by its idempotency key. The payload of `submission` has one line for each of
+ * `calls`. Duplicate spans are skipped, and a late span reopens the submission for another import.
  */
 export function gatherSpans(store: Store, dataDir: string, calls: Call[], submission: NewSubmission): Promise<Gathered> {
   const key = submission.fields.idempotency?.key ?? "";
@@ -31,7 +31,7 @@ export function gatherSpans(store: Store, dataDir: string, calls: Call[], submis
     const held = earlier ? (await inbox.payload(earlier)).split("\n") : [];
     const known = new Set(held.map(spanIdOf));
     const fresh = submission.payload.text.split("\n").filter((line) => !known.has(spanIdOf(line)));
-    // A forgetting has rewritten it, and more of the same trace would bring back what went.
+    // A line with no span id means that a forget rewrote the payload. More spans of that trace would restore the forgotten text.
     if (known.has(undefined) || fresh.length === 0 || !(earlier || calls.some(isInformative))) return { type: "nothing_new" };
     const text = [...held, ...fresh].join("\n");
     if (Buffer.byteLength(text) > LIMITS.submissionBytes) return { type: "too_large" };
@@ -56,7 +56,7 @@ export function gatherSpans(store: Store, dataDir: string, calls: Call[], submis
   }, `spans ${key}`);
 }
 
-/** Saves how an import of spans stands, unless more have come meanwhile: their submission then stays open for the next import. */
+/** Saves the status of a span import, unless more spans arrived meanwhile: then the submission stays open for another import. */
 export function saveUnlessGrown(store: Store, dataDir: string, manifest: Manifest): Promise<Manifest> {
   return store.transaction(async (writing) => {
     const inbox = inboxOf(writing, dataDir);
@@ -65,13 +65,13 @@ export function saveUnlessGrown(store: Store, dataDir: string, manifest: Manifes
     if (latest.spans?.count !== manifest.spans?.count)
       return inbox.save({ ...latest, session_id: manifest.session_id ?? latest.session_id });
     if (manifest.last_error?.type !== "not_found" || manifest.spans?.has_messages) return inbox.save(manifest);
-    // Its spans gave only ids, and none with messages followed.
+    // The spans carried only ids, and no messages ever arrived, so there is nothing to import.
     await inbox.remove(manifest);
     return manifest;
   }, `spans ${manifest.idempotency?.key}`);
 }
 
-/** A second's slack allows for two machines' clocks. */
+/** Whether the submission is still waiting for more spans. One second is allowed for clock skew between machines. */
 export function awaitsSpans({ spans }: Manifest): boolean {
   return spans !== undefined && secondsBetween(now(), spans.due_at) > 1;
 }
@@ -84,7 +84,7 @@ function isInformative(call: Call): boolean {
   return hasMessages(call) || call.conversation !== undefined || call.user !== undefined;
 }
 
-/** Masked, an id such as an e-mail address would be the same for everybody, so its hash stands for it. */
+/** The conversation's id, or its hash if redaction would change it: all masked e-mail addresses would become the same id. */
 function sessionIdOf(calls: Call[]): string | null {
   const id = calls.find(({ conversation }) => conversation)?.conversation;
   if (id === undefined) return null;

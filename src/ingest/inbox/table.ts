@@ -16,7 +16,7 @@ import { sendTask } from "../../store/queue/tasks.js";
 import type { Store } from "../../store/store.js";
 import type { Inbox } from "./inbox.js";
 
-/** What stands before the name in the `trace_path` of a submission that is in the database. */
+/** The prefix of `trace_path` for a submission that is stored in the database. */
 export const IN_TABLE = "submission:";
 
 /** Submissions in the store itself, where any server or worker finds them. */

@@ -24,21 +24,21 @@ export interface Link {
   one: Surveyed;
   other: Surveyed;
   reason: string;
-  /** `certain` is what git itself says. `sound` is inferred, and is acted on unless a team would get it. A `guess` is only suggested. */
+  /** `certain` comes from git itself. `sound` is inferred, and merged unless a project is shared. A `guess` is only suggested. */
   strength: "certain" | "sound" | "guess";
-  /** It holds although their remotes differ. */
+  /** The link holds even if the two projects have different remotes. */
   renamed?: boolean;
 }
 
 type Index = (value: string | undefined) => Surveyed[];
 
-/** A ticket's number and at least two words. Other names recur in unrelated repositories, as do years. */
+/** A branch named with a ticket number (not a year) and at least two words. Simpler names recur in unrelated repositories. */
 const TICKET_BRANCH = /(?:^|\/)(?:[a-z]+-)?(?!20\d\d-)\d{3,}-[a-z]+-[a-z]/i;
-/** Any but those that most repositories have. */
+/** Any branch name except those that most repositories have. */
 const OWN_BRANCH = /^(?!(?:main|master|trunk|dev|develop|development|staging|production|release|test|HEAD)$)/;
 const HOME = /^(?:[a-z]:|\/mnt\/[a-z])?\/(?:home|users)\/([^/]+)/i;
-/** More namesakes than this are a common name, and no hint. */
-const FEW = 12;
+/** If more projects than this share a name, the name is too common to link them. */
+const MOST_NAMESAKES = 12;
 
 /** Every reason to join two projects, strongest first. */
 export async function findLinks(store: Store): Promise<Link[]> {
@@ -94,7 +94,7 @@ function asListed(other: Surveyed, inFolder: Index): Link[] {
   return [...onDisk, ...valuesOf(other.clues, "worktree")]
     .flatMap((folder) => {
       const [one, second] = inFolder(folder);
-      // A folder such as /tmp/review serves one repository after another.
+      // A path such as /tmp/review may be reused for different repositories, so the listing alone is not enough.
       const isOwn =
         one &&
         (onDisk.includes(folder) ||
@@ -131,17 +131,17 @@ function byLayout(one: Surveyed, inFolder: Index, called: Index): Link[] {
   const remotes = new Set([one, ...namesakes].flatMap(({ clues }) => valuesOf(clues, "remote").at(-1) ?? []));
   const [main, second] = mains;
   if (!second && remotes.size < 2) {
-    // With no main checkout, `worktrees/fix/login` could as well be any repository's branch `fix/login`.
+    // With no known main checkout, `fix` in `worktrees/fix/login` may be part of a branch name, so it needs confirming.
     const other =
-      main ?? namesakes.find((sibling) => sibling.remote?.endsWith(`/${one.layout?.name}`) || isToolsOwn(one, sibling));
+      main ?? namesakes.find((sibling) => sibling.remote?.endsWith(`/${one.layout?.name}`) || inToolFolder(one, sibling));
     if (!other) return [];
-    // A path that holds only a name may be that of a repository in which no session has run.
+    // A matching name alone may belong to another repository that Lerim has not seen, so also require a location or a branch.
     const isSound = (beside.length > 0 || shareBranch(one, other, OWN_BRANCH)) && !(other === main && main.basis === "folder");
     return [{ one, other, reason, strength: isSound ? "sound" : "guess" }];
   }
   const branches = valuesOf(one.clues, "branch").filter((branch) => /[/-]/.test(branch));
   const having = mains.filter(({ repository }) => repository && branches.some((branch) => knowsBranch(repository, branch)));
-  return (having.length === 1 ? having : mains.slice(0, FEW)).map((other) => ({
+  return (having.length === 1 ? having : mains.slice(0, MOST_NAMESAKES)).map((other) => ({
     one,
     other,
     reason,
@@ -158,10 +158,10 @@ async function byCommits(store: Store, projects: Surveyed[]): Promise<Link[]> {
     .flatMap(({ maker, other: id }): Link[] => {
       const [one, other] = [byId.get(maker), byId.get(id)];
       if (!one || !other) return [];
-      // A starter's commits are also in every repository that began as its copy, under another name.
+      // A template's commits are in every repository copied from it, so a shared commit also needs a matching name.
       const isNamesake = namesOf(one).some((name) => namesOf(other).includes(name));
       const isWorktree = one.gone && (one.layout !== undefined || isNamedAfter(one, other));
-      // A copy takes commits once. Only a mirror or a renamed repository also gives some back.
+      // Commits flow only one way into a copy. If they flow both ways, it is a mirror or a renamed repository.
       const isMutual = flows.has(`${id} ${maker}`);
       const isSound = isMutual || ((isNamesake || isWorktree) && !remotesDiffer(one, other));
       return [{ one, other, reason, strength: isSound ? "sound" : "guess", renamed: isMutual || isNamesake }];
@@ -169,7 +169,7 @@ async function byCommits(store: Store, projects: Surveyed[]): Promise<Link[]> {
     .filter(eitherGone);
 }
 
-/** One owner and name on two hosts is a mirror or a move, if the two also have a commit in common. */
+/** Links projects whose remotes have the same `owner/name` on different hosts and that share a commit: a mirror or a move. */
 async function asMirrors(store: Store, projects: Surveyed[]): Promise<Link[]> {
   const paths = ({ clues }: Surveyed): string[] =>
     valuesOf(clues, "remote").flatMap((remote) => /\/([^/]+\/[^/]+)$/.exec(remote)?.[1] ?? []);
@@ -185,7 +185,8 @@ async function asMirrors(store: Store, projects: Surveyed[]): Promise<Link[]> {
 
 function asNamesake(one: Surveyed, called: Index): Link[] {
   const namesakes = one.layout ? [] : called(nameOf(one.key));
-  const others = namesakes.length > FEW ? [] : namesakes.filter((other) => other.key === one.key || !remotesDiffer(one, other));
+  const others =
+    namesakes.length > MOST_NAMESAKES ? [] : namesakes.filter((other) => other.key === one.key || !remotesDiffer(one, other));
   const [other] = others.toSorted((a, b) => Number(a.gone) - Number(b.gone) || b.sessions - a.sessions);
   return other ? [{ one, other, reason: "They have one name.", strength: "guess", renamed: other.key === one.key }] : [];
 }
@@ -244,7 +245,7 @@ function shareBranch(one: Surveyed, other: Surveyed, informative = /[/-]/): bool
 }
 
 /** In a tool's own folder, such as `~/.cursor/worktrees`, the next folder is always a repository's name. */
-function isToolsOwn(...projects: Surveyed[]): boolean {
+function inToolFolder(...projects: Surveyed[]): boolean {
   return projects.every(({ key }) => /\/(?:\.[\w-]+[/-]|copilot-|vibe-kanban\/)worktrees\//.test(key));
 }
 

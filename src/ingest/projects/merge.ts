@@ -13,7 +13,10 @@ import { findRecord, findRecords, listRecordIds } from "../../store/records/reco
 import { EVERY_ROW, listSessions } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 
-/** Inside a transaction, makes one project part of another. What both say is then served once, and the later of two opposites. */
+/**
+ * Moves one project into another and curates the result: duplicates are folded, and the later of two contradicting records wins.
+ * Call it inside a transaction.
+ */
 export async function mergeProject(store: Store, from: Project, into: Project, reason: string): Promise<Merge> {
   const arriving = await listRecordIds(store, { scopes: [from.scope_id], kinds: DURABLE_KINDS });
   const merge = await moveProject(store, from, into.scope_id, reason);
@@ -21,7 +24,7 @@ export async function mergeProject(store: Store, from: Project, into: Project, r
   return merge;
 }
 
-/** Inside a transaction, moves a session that was in no project into the one that it has turned out to be in. */
+/** Moves a session that had no project, with its records, into the project now known for it. Call it inside a transaction. */
 export async function placeUnscoped(store: Store, key: number, into: string): Promise<void> {
   const from = unscoped().scope_id;
   const learnt = (await findRecords(store, await recordsFrom(store, [key]))).filter(({ scope_id }) => scope_id === from);
@@ -30,7 +33,10 @@ export async function placeUnscoped(store: Store, key: number, into: string): Pr
   await curateArrivals(store, idsOf(learnt.filter(({ kind }) => kind !== "episode")));
 }
 
-/** Inside a transaction, takes a merge back. Sessions that have run in its folders since go with it, and what they taught. */
+/**
+ * Undoes a merge. Sessions that ran in the merged project's folders since then move back too, with their records. Call it inside
+ * a transaction.
+ */
 export async function undoMerge(store: Store, merge: Merge): Promise<Moved> {
   await undoChangeSet(store, merge.merge_id);
   const present = await rowsOf(store, merge.scope_id);
@@ -56,7 +62,7 @@ export async function undoMerge(store: Store, merge: Merge): Promise<Moved> {
   return moved;
 }
 
-/** The later merge that carried this one's project on into another, if there is one. */
+/** The later merge, if any, that moved this merge's result into yet another project. */
 export async function mergeOver(store: Store, { merge_id, project }: Merge): Promise<Merge | undefined> {
   return (await listMerges(store)).find(
     (other) => other.merge_id !== merge_id && valuesOf(other.clues, "former").includes(project.scope_id),
@@ -65,15 +71,18 @@ export async function mergeOver(store: Store, { merge_id, project }: Merge): Pro
 
 async function curateArrivals(store: Store, ids: string[], changeSet?: string): Promise<void> {
   for (const id of ids) {
-    for (const changesFor of [foldedIntoWritten, consequencesOf]) {
+    for (const changesFor of [reconcileWithAuthored, consequencesOf]) {
       const record = await findRecord(store, id);
       if (record && isCurrent(record)) await applyChanges(store, await changesFor(store, record), { changeSet });
     }
   }
 }
 
-/** Curation leaves a reader's records and notes alone, since their author saw the others. Across two projects, none did. */
-async function foldedIntoWritten(store: Store, record: MemoryRecord): Promise<Change[]> {
+/**
+ * Reconciles a moved record with similar reader records and notes. Curation normally skips those because their author saw the
+ * existing records, but no author saw both projects.
+ */
+async function reconcileWithAuthored(store: Store, record: MemoryRecord): Promise<Change[]> {
   for (const other of await similarRecords(store, record.body, [record.scope_id], record.user_id)) {
     const isWritten = other.origin === "model" || (other.origin === "note" && record.origin === "note");
     const changes = isWritten && isCurrent(other) ? reconcile(other, [{ ...record, origin: "local" }]) : [];

@@ -20,18 +20,21 @@ export interface Join {
   reason: string;
 }
 
-/** Projects that are taken to be one, under the one that stays. */
+/** Projects that are planned to be merged. `head` is the one that remains. */
 interface Group extends Pick<Surveyed, "clues"> {
   head: Surveyed;
   members: Surveyed[];
 }
 
-/** Merges the projects that prove to be one repository, and names the rest apart. Unless `always`, only after a new clue. */
+/**
+ * Merges the projects that prove to be one repository, and gives the rest distinct names. Unless `always` is set, it runs only
+ * when a project has a new clue.
+ */
 export async function regroup(given: Store, config: Config, env: Environment, always = false): Promise<void> {
   if (!always && (await findClues(given, [UNINDEXED, UNGROUPED], 1)).length === 0) return;
   await given.transaction(async (store) => {
     await indexProjects(store, config, env);
-    // What one round joins may settle a doubt in the next.
+    // Repeat until nothing merges, since one merge may resolve an ambiguous link.
     for (let isDone = false; !isDone; ) {
       const { sure } = await planJoins(store, config, env);
       for (const { from, into, reason } of sure) {
@@ -45,7 +48,7 @@ export async function regroup(given: Store, config: Config, env: Environment, al
   });
 }
 
-/** Reads what is on disk of the projects that came from an earlier format or from an export. */
+/** Collects clues from disk for the projects that have none yet: those from an older store format or from an import. */
 export async function indexProjects(given: Store, config: Config, env: Environment): Promise<void> {
   const ids = (await findClues(given, [UNINDEXED])).map(({ scope_id }) => scope_id);
   if (ids.length === 0) return;
@@ -60,7 +63,7 @@ export async function indexProjects(given: Store, config: Config, env: Environme
   });
 }
 
-/** The merges that the clues bear out, and those that a person has to judge. It writes nothing. */
+/** Plans merges without writing anything: `sure` ones can be made automatically, and `unsure` ones need a person's decision. */
 export async function planJoins(store: Store, config: Config, env: Environment): Promise<{ sure: Join[]; unsure: Join[] }> {
   const isOpen = await openToOthers(store, env);
   const groups = new Map<Surveyed, Group>();
@@ -103,7 +106,7 @@ export async function planJoins(store: Store, config: Config, env: Environment):
   for (const link of await findLinks(store)) {
     const [from, into] = ordered(link);
     if (isBarred(link, from, into)) continue;
-    // What a team has been sent cannot be taken back.
+    // Records sent to a team cannot be recalled, so only a certain link merges into a shared project without asking.
     if (
       link.strength === "guess" ||
       isOpen(from.head) ||

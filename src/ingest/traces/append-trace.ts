@@ -11,8 +11,8 @@ import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { type ImportedSession, type ImportPlan, importSession } from "./import-trace.js";
 
-/** A conversation that has no id is known by one of its first so many beginnings. */
-const BEGINNINGS = 40;
+/** How many prefixes of a conversation with no id are tried as its session id. */
+const MOST_PREFIXES = 40;
 
 interface Place {
   id: string;
@@ -21,14 +21,14 @@ interface Place {
 }
 
 /**
- * Imports one trace of a conversation, such as one request's spans, as the stored session with the trace's new turns after it.
- * `isNamed` says that the trace's id is its conversation's.
+ * Imports one trace of a conversation, such as one request's spans, by appending its new turns to the stored session. `isNamed`
+ * means that the trace's id is the conversation's id.
  */
 export function appendTrace(store: Store, trace: Session, isNamed: boolean, plan: ImportPlan): Promise<ImportedSession> {
   const names = isNamed
     ? [trace.id]
     : beginningsOf(trace.turns, trace.userId)
-        .slice(0, BEGINNINGS)
+        .slice(0, MOST_PREFIXES)
         .map((hash) => `chat_${hash}`);
   return withLock(store, `append ${digest(plan.scope.scope_id, plan.agent, names[0] ?? trace.id)}`, async () => {
     const erase = eraserFor(await listTombstones(store, "phrase"));
@@ -49,7 +49,10 @@ export function appendTrace(store: Store, trace: Session, isNamed: boolean, plan
   });
 }
 
-/** A trace that replays no history may repeat earlier words, so it is compared only with what was said since it began. */
+/**
+ * The trace's turns that are not stored yet. A trace that does not replay the history may repeat earlier words by chance, so it
+ * is compared only with the turns stored since it started.
+ */
 function newTurns(stored: Turn[], { turns, startedAt }: Session): Turn[] {
   const replays = ownPart(turns).filter(isProse).length < turns.filter(isProse).length;
   const history = new History();
@@ -63,14 +66,14 @@ async function placeNamed(store: Store, { id, userId }: Session, plan: ImportPla
   const place = await placeAt(store, id, plan);
   const apart = userId && place.header?.user_id !== userId ? await placeAt(store, namesakeId(id, userId), plan) : undefined;
   const own = apart && (apart.header || place.header?.user_id) ? apart : place;
-  // As on import, what nobody vouches for stays out of a session that a person did hold.
+  // As in `importSession`, an unvouched trace is not appended to a session that has vouched turns.
   const isVouched = plan.unvouched && own.stored.some(({ metadata }) => !metadata?.unvouched);
   return isVouched ? placeAt(store, `${own.id}-submitted`, plan) : own;
 }
 
 /**
- * A session is named after the shortest of its beginnings that was free. So the one that this trace goes on from, or that has
- * overtaken it, is under one of the trace's own beginnings.
+ * Finds the session of a trace with no conversation id. A new session takes the hash of its shortest unused prefix as its id, so
+ * the session that this trace continues, or that is already ahead of it, is under one of the trace's prefix hashes.
  */
 async function placeByHistory(store: Store, trace: Session, names: string[], plan: ImportPlan): Promise<Place> {
   const said = trace.turns.filter(isProse);
@@ -80,7 +83,8 @@ async function placeByHistory(store: Store, trace: Session, names: string[], pla
     const place = await placeAt(store, id, plan);
     const held = place.stored.filter(isProse);
     if (held.length > 0 && held.slice(0, said.length).every(({ text }, at) => text === said[at]?.text)) return place;
-    // A forgotten conversation keeps out its own replays, but not another that opens with the same words.
+    // A replay of a forgotten conversation reuses its id, so the tombstone blocks it. A new one with the same opening skips that
+    // id.
     const hash = sessionHash({ scope_id: plan.scope.scope_id, agent: plan.agent, session_id: id });
     if (!place.header && !(isOpening && (await findTombstones(store, "session", [hash])).length > 0)) free ??= place;
   }

@@ -30,9 +30,9 @@ export interface ImportPlan extends LearnOptions {
   agent: string;
   profile: string;
   force: boolean;
-  /** An agent could have made it up. */
+  /** An agent could have fabricated the trace. */
   unvouched?: boolean;
-  /** It has waited in a queue, so a longer copy of the conversation may have overtaken it. */
+  /** The trace waited in a queue, so a longer copy of the conversation may have been imported first. */
   queued?: boolean;
   /** When it was submitted, if it was. */
   submittedAt?: string;
@@ -48,7 +48,7 @@ export interface ImportedSession {
   forgotten?: true;
   learnt: Learnt;
   failure?: { type: string; message: string };
-  /** Whether a different trace with the same id has taken its place since. */
+  /** Whether a different trace with the same id has since replaced this one's turns. */
   isDisplaced?(): Promise<boolean>;
 }
 
@@ -56,19 +56,19 @@ export interface ImportedSession {
 export async function importSession(store: Store, given: Session, plan: ImportPlan): Promise<ImportedSession> {
   const attempt = async (): Promise<ImportedSession | undefined> => {
     const own = await withOwnId(store, given, plan.scope.scope_id, plan.agent);
-    return tryImport(store, plan.unvouched ? await keptApart(store, own, plan) : own, plan);
+    return tryImport(store, plan.unvouched ? await markUnvouched(store, own, plan) : own, plan);
   };
   let imported = await attempt();
-  // Those that were displaced take turns, or they could displace each other for ever.
+  // Retry under a lock: two different traces with the same id could otherwise keep replacing each other's turns.
   while (!imported) imported = await withLock(store, `import ${digest(plan.scope.scope_id, plan.agent, given.id)}`, attempt);
   return imported;
 }
 
-/** An unvouched trace, marked so. It takes another id rather than displace the turns of a session that a person did hold. */
-async function keptApart(store: Store, session: Session, { scope, agent, force }: ImportPlan): Promise<Session> {
+/** Marks a trace unvouched. If a session with vouched turns has its id, it takes another id so as not to replace those turns. */
+async function markUnvouched(store: Store, session: Session, { scope, agent, force }: ImportPlan): Promise<Session> {
   const namesakes = await listSessions(store, { scopes: [scope.scope_id], sessionId: session.id }, { limit: NAMESAKES });
   const [known, hash] = [namesakes.find((other) => other.agent === agent), contentHash(session)];
-  // A copy of what a person imported adds nothing.
+  // An exact copy of a stored session is left unmarked, so that it is skipped as a duplicate.
   const twin = namesakes.find(({ content_hash }) => content_hash === hash);
   if (twin && (twin === known || (!force && twin.extracted_hash === hash))) return session;
   const turns = known ? await readTurns(store, known.key) : [];
@@ -76,7 +76,7 @@ async function keptApart(store: Store, session: Session, { scope, agent, force }
   return asUnvouched(isTaken ? { ...session, id: indexableName(`${session.id}-submitted`) } : session);
 }
 
-/** Undefined if a different trace with the same id took its place before it had been learnt from. */
+/** Undefined if a different trace with the same id replaced this one before its extraction was committed. */
 async function tryImport(store: Store, session: Session, plan: ImportPlan): Promise<ImportedSession | undefined> {
   const { scope, agent, profile } = plan;
   const trace_id = contentId(session);
@@ -90,7 +90,7 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
       ({ content_hash, extracted_hash, user_id }) =>
         content_hash === hash && extracted_hash === hash && (!session.userId || user_id === session.userId),
     );
-    // What was extracted before the customer was known kept nothing for them.
+    // Extract again if the session was stored without its customer, since no records were made for that customer.
     const force = plan.force || namesakes.some((one) => one.agent === agent && session.userId && !one.user_id);
     if (twin && !force) return { ...outcome, normalized_trace_path: twin.source_path ?? path, status: "duplicate_skipped" };
 
@@ -103,14 +103,14 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
       submittedAt: plan.submittedAt,
     };
     const captured = await store.transaction(async (writing) => {
-      if (await wentWithItsScope(writing, plan)) return { key: null, extracted: true };
+      if (await isScopeForgotten(writing, plan)) return { key: null, extracted: true };
       const known = await findSessionHeader(writing, { scopes: [scope.scope_id], agent, sessionId: session.id });
       // Another customer's trace has taken the id since it was chosen.
       if (known?.user_id && session.userId && known.user_id !== session.userId) return undefined;
       const stored = known ? await outlineTurns(writing, known.key) : [];
-      if (known && plan.queued && !plan.force && goesOnFrom(stored, session)) return { key: known.key, extracted: true };
+      if (known && plan.queued && !plan.force && isAheadOf(stored, session)) return { key: known.key, extracted: true };
       const captured = await capture(writing, session, placement);
-      const back = firstToReturn(stored, session);
+      const back = firstRestoredTurn(stored, session);
       if (known && back) await markUnread(writing, known.key, back);
       const kept = path && (captured.withheld ? await withoutForgotten(writing, session, placement) : session);
       if (kept) writePrivate(path, normalisedText(kept));
@@ -121,10 +121,10 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
     if (key === null) return { ...outcome, status: "duplicate_skipped", forgotten: true };
     if (extracted && !force) return { ...outcome, status: "duplicate_skipped" };
 
-    // Of several processes that extract it at once, only the first to finish writes, and none once the session has changed.
+    // When processes extract the session at once, only the first to commit writes. None writes if the content has changed.
     const isDisplaced = async (reading = store): Promise<boolean> => {
       const stored = await findSessionHeader(reading, { keys: [key] });
-      return stored !== undefined && stored.content_hash !== hash && !goesOnFrom(await outlineTurns(reading, key), session);
+      return stored !== undefined && stored.content_hash !== hash && !isAheadOf(await outlineTurns(reading, key), session);
     };
     let [isDue, wasDisplaced] = [true, false];
     const commit = async (writing: Store): Promise<boolean> => {
@@ -140,8 +140,8 @@ async function tryImport(store: Store, session: Session, plan: ImportPlan): Prom
   }
 }
 
-/** A scope may be forgotten while its traces wait, or between two sessions of one. */
-async function wentWithItsScope(store: Store, { scope, submittedAt }: ImportPlan): Promise<boolean> {
+/** Whether the scope was forgotten while the trace was queued, or between the imports of two sessions of one file. */
+async function isScopeForgotten(store: Store, { scope, submittedAt }: ImportPlan): Promise<boolean> {
   const tombstones = await findTombstones(store, "scope", [scope.scope_id]);
   if (tombstones.length === 0) return false;
   return (
@@ -149,14 +149,14 @@ async function wentWithItsScope(store: Store, { scope, submittedAt }: ImportPlan
   );
 }
 
-/** Whether the stored turns are all of the session's, and then more. */
-function goesOnFrom(stored: TurnOutline[], session: Session): boolean {
+/** Whether the stored session starts with all of this session's turns and has more after them. */
+function isAheadOf(stored: TurnOutline[], session: Session): boolean {
   const [held, read] = [stored.filter(({ state }) => state !== "missing"), storedTurns(session)];
   return held.length > read.length && read.every(({ fingerprint }, at) => fingerprint === held[at]?.fingerprint);
 }
 
-/** The first of the session's turns that another trace had displaced. A reader may have passed over it meanwhile. */
-function firstToReturn(stored: TurnOutline[], session: Session): number | undefined {
+/** The number of the first turn that another trace had marked missing and this one restores. A reader may have skipped it. */
+function firstRestoredTurn(stored: TurnOutline[], session: Session): number | undefined {
   const missing = stored.filter(({ state }) => state === "missing");
   const read = new Set(missing.length > 0 ? storedTurns(session).map(({ fingerprint }) => fingerprint) : []);
   return missing.find(({ fingerprint }) => read.has(fingerprint))?.turn;

@@ -7,14 +7,14 @@ import type { Store } from "../../store/store.js";
 import { storedTurns } from "../capture/capture.js";
 
 /**
- * The session, under another id if a different customer's conversation has its own. A conversation may gain its customer's
- * name as it goes on, or be sent again without it, and is then known by its opening turns.
+ * Gives the session a different id if another customer's conversation has the same one. If only one of the two names a customer,
+ * they count as the same conversation when their opening turns match.
  */
 export async function withOwnId(store: Store, session: Session, scope: string, agent: string): Promise<Session> {
   const known = await findSessionHeader(store, { scopes: [scope], agent, sessionId: session.id });
   const [theirs, ours] = [known?.user_id || ANONYMOUS, session.userId || ANONYMOUS];
   const apart = { ...session, id: indexableName(namesakeId(session.id, ours)) };
-  // The other customer's conversation may have been erased since.
+  // Keep using an alternative id that was given earlier, even if the other customer's conversation has since been erased.
   if (!known) return ours && (await findSessionHeader(store, { scopes: [scope], agent, sessionId: apart.id })) ? apart : session;
   if (theirs === ours) return session;
   const stored = theirs && ours ? [] : (await outlineTurns(store, known.key)).filter(({ state }) => state !== "missing");

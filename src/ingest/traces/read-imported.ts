@@ -8,7 +8,7 @@ import { listUnread } from "../../store/readings.js";
 import { EVERY_ROW, listSessions, markUnextracted } from "../../store/sessions/sessions.js";
 import { failureOf, type ImportedSession, type ImportPlan, importSession } from "./import-trace.js";
 
-/** Has the model read a trace's sessions, and puts what came of that into `imported`, which has their results in order. */
+/** Has the model read a trace's sessions. `imported` holds their results in the same order, and is updated in place. */
 export async function readImported(
   run: ModelRun,
   sessions: Session[],
@@ -20,7 +20,8 @@ export async function readImported(
   for (const [at, session] of sessions.entries()) {
     const result = imported[at];
     if (result?.status !== "imported" || !(await result.isDisplaced?.())) continue;
-    // A displaced trace's turns bear nothing out. It is stored and read again, under a lock so that two do not displace each other.
+    // Another trace with this id replaced the turns, so their quotes failed the evidence check. Import and read it again, under a
+    // lock so that the two do not keep replacing each other.
     await withLock(run.store, `read ${digest(scope_id, plan.agent, session.id)}`, async () => {
       const again = await importSession(run.store, session, plan);
       await readTogether(run, scope_id, [again]);
@@ -30,7 +31,7 @@ export async function readImported(
   }
 }
 
-/** A session that was stored before but is still unread, as after an outage, is no duplicate. */
+/** Reads the unread sessions in one run. A duplicate that was still unread, as after a model outage, is reported as imported. */
 async function readTogether(run: ModelRun, scope: string, imported: ImportedSession[]): Promise<void> {
   const stored = new Map<number, ImportedSession>();
   for (const session of imported.filter(({ failure, forgotten }) => !failure && !forgotten))
@@ -40,7 +41,7 @@ async function readTogether(run: ModelRun, scope: string, imported: ImportedSess
   const { sessions, learnt, failure } = await readUnread(run, { keys });
   for (const key of sessions) Object.assign(stored.get(key) ?? {}, { status: "imported" });
   for (const { key } of failure ? await listUnread(run.store, { keys }) : []) {
-    // The local extractor left it to the model, so a retry must extract it even if there is no model by then.
+    // Local extraction skipped this session in favour of the model, so a retry must extract it even if no model is configured.
     await markUnextracted(run.store, key);
     Object.assign(stored.get(key) ?? {}, { status: "failed", failure: failureOf(failure) });
   }

@@ -27,14 +27,14 @@ import type { IngestPlan } from "../plan.js";
 import type { IngestReport } from "../report.js";
 import { withOwnId } from "./own-id.js";
 
-/** The custom folders as one source, if any was added. */
+/** One source for all the registered trace folders (projects of type `custom`), or none if there are no such folders. */
 export function traceFolderSources(config: Config): ConnectedSource[] {
   const roots = config.projects.filter(({ type }) => type === "custom").map(({ path }) => path);
   const optionsFor = (path: string) => optionsOf(findProfile(folderOf(path, config)?.profile ?? DEFAULT_PROFILE, config));
   return roots.length > 0 ? [{ source: traceFolders(optionsFor, config.dataDir), roots }] : [];
 }
 
-/** Stores and queues every session of one file, all or none. The folder is their project, wherever they ran. */
+/** Stores and queues every session of one file in one transaction. Their project is the trace folder, whatever their `cwd`. */
 export async function admitTraceFile(
   store: Store,
   found: Found,
@@ -87,7 +87,7 @@ export async function admitTraceFile(
         queue(runIdOf(session));
       }
     }
-    // A file of which the window left some sessions out must be read again.
+    // If `since` or `until` left some sessions out, the file is not marked as seen, so that it is read again.
     if (sessions.length === all.length)
       await saveSighting(writing, { agent: TRACE_FOLDERS, ref_id: ref.id, fingerprint: ref.fingerprint, session_key });
   });
