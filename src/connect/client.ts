@@ -15,9 +15,9 @@ export interface Client {
   source?: string;
   /** A chat application, whose agent has no transcript that it could submit. */
   recallOnly?: boolean;
-  /** It counts as installed when one of these exists. */
+  /** Paths, any of which shows that the client is installed. */
   signs(env: Environment): string[];
-  /** Where it lists MCP servers. The first place is its current one. */
+  /** The config locations where it lists MCP servers. The first is the one that its current version uses. */
   places: [Place, ...Place[]];
   hooks?: HookSettings;
   plugin?: { file(env: Environment): string; body: string };
@@ -27,26 +27,26 @@ export interface Client {
 export interface Place {
   /** Every file that the client reads on this machine, whether or not it exists yet. */
   files(env: Environment): string[];
-  /** The file to edit when the user names one, or undefined where that file is not of this place. */
+  /** Maps a path that the user gave to the file to edit. Undefined if that path belongs to another of the client's places. */
   named?(file: string): string | undefined;
   syntax: Syntax;
-  /** The map of servers. */
+  /** The key path of the map of servers. */
   key: Path;
   entry: EntryShape;
-  /** Another layout of the same file, used where its key is there already. */
+  /** A newer layout of the same file, used if its key is present. */
   successor?: Pick<Place, "key" | "entry">;
-  /** Set where editing is unsafe: why, and the text for the user to paste. */
+  /** Set if Lerim cannot edit the file safely: the reason, and the text for the user to paste. */
   manual?: { reason: string; snippet(entry: JsonObject): string };
-  /** Reasons in the file for which the client would not load the entry. */
+  /** Describes the settings in the file that would stop the client from loading the entry. */
   obstacles?(document: Document): string[];
 }
 
 export interface EntryShape {
   /** The fields that start Lerim. An update rewrites these. */
   launch(command: string, args: string[]): JsonObject;
-  /** Written only where absent, so the user's choice stands. */
+  /** Fields that are written only if absent, so that the user's own values are kept. */
   defaults?: JsonObject;
-  /** The same for deeper keys. In TOML each gets a table header, beside which the user can add their own. */
+  /** Defaults for nested keys. In TOML each gets its own table header, so that the user can add sibling tables. */
   nested?: [Path, number][];
   /** Set in the server's environment. */
   variables?: Record<string, string>;
@@ -54,18 +54,18 @@ export interface EntryShape {
 }
 
 export interface HookSettings {
-  /** The name of its protocol, which is the hook command's `--agent`. */
+  /** The client's key in `PROTOCOLS`, which is passed to the hook command as `--agent`. */
   agent: string;
   file(env: Environment): string;
   syntax: Syntax;
-  /** Whether each handler stands in a group, `{ hooks: [handler] }`. */
+  /** Whether each handler is wrapped in a group: `{ hooks: [handler] }`. */
   grouped: boolean;
   /** A handler's fields besides its command. */
   handler: JsonObject;
   /** Top-level fields that the file needs. */
   required?: JsonObject;
   windowsShell: Shell;
-  /** The file beside it in which the client records the hooks that the user trusts. */
+  /** The name of the file, in the same folder as `file`, in which the client records the hooks that the user trusts. */
   trustFile?: string;
   /** A setting that, at this value, switches every hook off. */
   offSwitch?: { path: Path; value: boolean };

@@ -30,12 +30,12 @@ export function readConfig(path: string): string | null {
   }
 }
 
-/** Replaces the file in one step, through any link and with its mode, or deletes it. Returns the path of the backup. */
+/** Replaces the file atomically, following symlinks and keeping its mode; null text deletes it. Returns the backup's path. */
 export function writeConfig(path: string, text: string | null, options: { backup: boolean }): string | null {
   try {
     const target = linkTarget(path);
     const exists = existsSync(target);
-    // A rename would replace a file that its owner has made read-only.
+    // The atomic rename would succeed even on a read-only file, so check the permission first.
     if (exists) accessSync(target, constants.W_OK);
     const backup = exists && options.backup ? backUp(path) : null;
     if (text === null) {
@@ -54,7 +54,7 @@ export function writeConfig(path: string, text: string | null, options: { backup
   }
 }
 
-/** Waits for the client to let go of `<file>.lock`, which Cline and Claude Code hold while they write. */
+/** Waits for the client to release `<file>.lock`, which Cline and Claude Code hold while they write. */
 export function awaitUnlocked(path: string): void {
   const isHeld = (): boolean => Date.now() - (statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0) < STALE_LOCK_MS;
   for (let waited = 0; existsSync(path) && isHeld() && waited < STALE_LOCK_MS; waited += 50) {
@@ -62,7 +62,7 @@ export function awaitUnlocked(path: string): void {
   }
 }
 
-/** Whether a file may hold Lerim's entry or hooks, told without parsing it. */
+/** A cheap text check, without parsing, of whether a file may hold Lerim's entry or hooks. */
 export function mayHoldEntry(path: string): boolean {
   try {
     return /\blerim["']?\s*[:=\]]| hook \S+ --agent /.test(readConfig(path) ?? "");
@@ -71,7 +71,7 @@ export function mayHoldEntry(path: string): boolean {
   }
 }
 
-/** Whether a file is absent or is known for Lerim's own. One that cannot be read is someone else's. */
+/** Whether a file is absent or was written by Lerim. An unreadable file counts as someone else's. */
 export function mayBeOurs(path: string, isOurs: (text: string) => boolean): boolean {
   try {
     const text = readConfig(path);
@@ -90,7 +90,7 @@ export function backupsOf(path: string): string[] {
     .map((name) => join(dirname(path), name));
 }
 
-/** A skill is its folder, and clients complain of an empty one. */
+/** Removes the folder of a deleted Lerim skill, since clients warn about an empty skill folder. */
 function removeEmptySkill(folder: string): void {
   if (!/[\\/]lerim(?:-learn(?:[\\/]agents)?)?$/.test(folder) || readdirSync(folder).length > 0) return;
   if (lstatSync(folder).isSymbolicLink()) return;
@@ -106,7 +106,7 @@ function backUp(path: string): string {
   return backup;
 }
 
-// The atomic writer follows a link only where its target exists already.
+// write-file-atomic follows a symlink only if its target exists, so a dangling one is resolved here.
 function linkTarget(path: string): string {
   const dangling = !existsSync(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return dangling ? resolve(dirname(path), readlinkSync(path)) : path;

@@ -17,7 +17,7 @@ export interface Request extends Setup {
   trustHooks?: boolean | undefined;
 }
 
-/** What became of one part of a connection. `config_path` and `backup_path` are those of its first changed file. */
+/** The result of connecting or disconnecting one part. `config_path` and `backup_path` refer to its first changed file. */
 export interface Connection {
   name: string;
   display_name: string;
@@ -77,7 +77,7 @@ export function connectCommand(client: Client, request: Request): Connection {
 
 export function disconnect(client: Client, part: Part, request: Request): Connection {
   const setup = { ...request, everywhere: true };
-  // Trust is found through the hooks, so it goes first.
+  // Trust entries are located by the hooks' positions, so they must be removed before the hooks.
   const finders = { mcp: [serverPieces], hooks: [trustPieces, hookPieces], command: [commandPieces] }[part];
   return apply(
     client,
@@ -88,7 +88,7 @@ export function disconnect(client: Client, part: Part, request: Request): Connec
   );
 }
 
-/** What the person does to start a reading, in the clients that have the command; failing those, in any MCP client. */
+/** Tells the person how to start a reading: the command in each client that has it installed, or else a prompt for any agent. */
 export function howToLearn(setup: Pick<Setup, "env">): string {
   const ready = CLIENTS.filter((client) => commandPieces(client, setup).some(({ file }) => existsSync(file)));
   const ways = [...new Set(ready.map(({ id }) => learnCommandIn(id)))].map((typed) => {
@@ -112,7 +112,7 @@ export function describeFile({ kind, status, path }: FileResult): string {
   return `${LABELS[kind]}: ${PHRASES[status]} ${path}`;
 }
 
-/** A file that is refused does not stop the others: one broken profile should not cost the rest. */
+/** Writes each piece. An error in one file is reported, and does not stop the other files. */
 function apply(
   client: Client,
   part: Part,

@@ -3,7 +3,7 @@ import { LerimError, messageOf } from "../core/errors.js";
 import { isObject, type JsonObject } from "../core/json.js";
 import { type Path, type Syntax, valueAt } from "./syntax/syntax.js";
 
-/** A config file's text and meaning. Each edit is parsed again, and refused unless it changed only what it was meant to. */
+/** A config file's text and parsed data. Each edit is parsed again, and refused if it changed anything but the intended key. */
 export class Document {
   readonly data: JsonObject;
   private readonly mark: string;
@@ -36,7 +36,7 @@ export class Document {
     return this.edit(path, value, () => this.syntax.set(this.body, path, value));
   }
 
-  /** Also removes the maps and lists above the path that this empties, unless the original had them. */
+  /** With `original`, also removes the parent maps and lists that become empty, unless the original had them. */
   remove(path: Path, original?: Document): Document {
     const rest = this.edit(path, undefined, () => this.syntax.remove(this.body, path));
     const parent = path.slice(0, -1);
@@ -44,14 +44,16 @@ export class Document {
     return ours && isEmpty(rest.get(parent)) ? rest.remove(parent, original) : rest;
   }
 
-  /** Refuses a file in which something else stands where a map or a list belongs. */
+  /** Throws if the value at the path is present and is not of this kind. */
   expect(path: Path, kind: "map" | "list"): void {
     const value = this.get(path);
     if (value === undefined || value === null || (kind === "map" ? isObject(value) : Array.isArray(value))) return;
     throw this.refusal(`has something other than a ${kind} at "${path.join(".")}"`);
   }
 
-  /** Whether the two differ at most in how they spell an empty map, which no edit can remember. */
+  /**
+   * Whether the two differ at most in how empty values are written (`{}`, `[]`, `null`), which add-then-remove does not preserve.
+   */
   resembles(other: Document): boolean {
     return looseText(this.text) === looseText(other.text) && sameData(this.data, other.data);
   }
@@ -87,7 +89,9 @@ function sameData(a: unknown, b: unknown): boolean {
   return isDeepStrictEqual(plain(a, true), plain(b, true));
 }
 
-/** Parsers differ in their maps' prototypes, and syntaxes in whether an empty map is absent, null or there. */
+/**
+ * Normalises parsed data for comparison. Parsers give maps different prototypes, and an empty map may be absent, null or `{}`.
+ */
 function plain(value: unknown, dropEmpty = false): unknown {
   if (Array.isArray(value)) return value.map((item) => plain(item, dropEmpty));
   if (!isObject(value) || value instanceof Date) return value;

@@ -4,7 +4,7 @@ import type { EntryShape } from "./client.js";
 
 export const plain: EntryShape = { launch: (command, args) => ({ command, args }), environmentKey: "env" };
 
-/** For a client that starts its servers in the home folder, and expands this placeholder. */
+/** For a client that starts servers in the home folder: it expands this placeholder, which tells Lerim the project. */
 export const inWorkspace: EntryShape = { ...plain, variables: { [WORKSPACE_VARIABLE]: `\${workspaceFolder}` } };
 
 export const typed: EntryShape = { launch: (command, args) => ({ type: "stdio", command, args }), environmentKey: "env" };
@@ -14,7 +14,7 @@ export const commandList: EntryShape = {
   environmentKey: "environment",
 };
 
-/** With a model that it does not know, Codex would cut a page of history at 12,000 bytes. */
+/** Raises the output limit: for a model that it does not know, Codex truncates a page of history at 12,000 bytes. */
 export const codexServer: EntryShape = { ...plain, nested: [[["tools", "lerim_learn_next", "output_token_limit"], 10_000]] };
 
 export const gooseExtension: EntryShape = {

@@ -9,7 +9,7 @@ import { addPiece } from "./writer.js";
 
 export interface Finding {
   code: string;
-  /** A `problem` makes `lerim doctor` exit 1. A `notice` may be as the user wants it. */
+  /** A `problem` makes `lerim doctor` exit 1. A `notice` may be intentional. */
   severity: "problem" | "notice";
   message: string;
   remedy: string;
@@ -17,7 +17,7 @@ export interface Finding {
   fix?: () => unknown;
 }
 
-/** What is wrong with Lerim's entries in the clients' settings. A client with no entry has nothing wrong. */
+/** Checks Lerim's entries in every client's settings. A missing entry is not a finding. */
 export function clientFindings(setup: Setup): Finding[] {
   const everywhere = { ...setup, everywhere: true };
   const findings = CLIENTS.flatMap((client) => {
@@ -28,7 +28,7 @@ export function clientFindings(setup: Setup): Finding[] {
       ...commandFindings(client, setup),
     ];
   });
-  // Clients share files, and pieces share a file's faults.
+  // Several clients or pieces can share a file and report the same fault, so drop duplicate messages.
   return findings.filter((finding, at) => findings.findIndex(({ message }) => message === finding.message) === at);
 }
 
@@ -51,7 +51,7 @@ function pieceFindings(client: Client, piece: Piece, { env }: Setup): Finding[] 
   if (!fault) return blocked;
   const rewrite = `lerim connect ${client.id} --mode ${piece.kind === "mcp" ? "mcp" : "plugin"}`;
   const fix = (): unknown => addPiece(piece, { env, owner: client.id, dryRun: false });
-  // An entry that works may start another copy of Lerim on purpose.
+  // A working entry that differs may start another copy of Lerim on purpose, so it is not fixed automatically.
   const remedy =
     fault.code !== "entry_differs" ? { remedy: "Run: lerim doctor --fix", fix } : { remedy: `To use this one, run: ${rewrite}` };
   return [{ ...fault, message: `${piece.file} ${fault.message}`, ...remedy }, ...blocked];

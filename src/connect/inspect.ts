@@ -12,16 +12,16 @@ export interface PieceState {
   kind: PieceKind;
   path: string;
   exists: boolean;
-  /** Some version of Lerim's entry is there. */
+  /** Lerim's entry, from any version, is in the file. */
   present: boolean;
-  /** It equals what would be written now. */
+  /** The entry equals what would be written now. */
   configured: boolean;
-  /** It differs from that, but starts this Lerim with this home. */
+  /** The entry needs rewriting, but already starts this copy of Lerim with this home. */
   outdated: boolean;
   parse_error: string;
   /** It starts Python Lerim. */
   python: boolean;
-  /** Programs that it starts and that are gone. */
+  /** Programs that the entry starts and that no longer exist. */
   missing: string[];
   notes: string[];
 }
@@ -83,12 +83,12 @@ export function inspectPiece(piece: Piece): PieceState {
     state.notes = state.present ? piece.obstacles(text) : [];
     const current = piece.add(text);
     state.configured = current === text && state.present;
-    // A later version may have more hooks.
+    // Outdated means that a rewrite keeps every existing command, as when a newer version only adds hooks.
     const isKept = (words: string[]): boolean => piece.commands(current).some((other) => isDeepStrictEqual(words, other));
     state.outdated = current !== text && state.present && commands.every(isKept);
   } catch (error) {
     if (!(error instanceof LerimError)) throw error;
-    // An entry that is there but not ours to update, such as one for a remote server, is no fault in the file.
+    // `add` also throws for an entry that Lerim must not update, such as a remote server's. That is not a parse error.
     if (!state.present) state.parse_error = error.message;
   }
   return state;

@@ -15,12 +15,12 @@ export interface LearnCommand {
   files: CommandFiles;
 }
 
-/** A reading costs tokens, so only the person may start one. */
+/** A reading costs tokens, so this front matter stops the model from invoking the command by itself. */
 const ON_REQUEST = "disable-model-invocation: true";
 const SKILL = `skills/${NAME}/SKILL.md`;
 const withArguments = (placeholder: string): string => learnPrompt(`What the user added, if anything: ${placeholder}`);
 
-/** Not a skill, since OpenCode offers Claude Code's skills to its model whatever they say. */
+/** A command and not a skill: OpenCode offers Claude Code's skills to its model even if they disable model invocation. */
 export const CLAUDE_COMMAND: CommandFiles = {
   [`commands/${NAME}.md`]: markdown(
     [ON_REQUEST, "allowed-tools: mcp__lerim__lerim_learn_next, mcp__lerim__lerim_learn_submit"],
@@ -28,7 +28,7 @@ export const CLAUDE_COMMAND: CommandFiles = {
   ),
 };
 
-/** Cursor reads this folder too, and takes `ON_REQUEST` where Codex takes the second file. */
+/** Codex turns off model invocation through `openai.yaml`. Cursor reads this folder too, and needs `ON_REQUEST` for that. */
 export const CODEX_SKILL: CommandFiles = {
   [SKILL]: markdown(
     [`name: ${NAME}`, ON_REQUEST],

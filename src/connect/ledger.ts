@@ -5,7 +5,9 @@ import { objectsIn, tryJson } from "../core/json.js";
 import { readConfig, writeConfig } from "./config-file.js";
 import type { PieceKind } from "./piece.js";
 
-/** A file that Lerim has written to. It lets a later run find files that a variable or a flag pointed at. */
+/**
+ * A file that Lerim has written to. The ledger lets a later run find a file that was chosen by a flag or environment variable.
+ */
 export interface Written {
   client: string;
   kind: PieceKind;

@@ -8,7 +8,7 @@ const EXTENSION_HOSTS = [...VS_CODES, "Cursor", "Windsurf"];
 
 export type Location = (env: Environment) => string;
 
-/** A folder in the home, unless a variable moves it. */
+/** A folder under the user's home, unless the environment variable overrides it. */
 export function movable(variable: string, ...path: string[]): Location {
   return (env) => pathVariable(env, variable) ?? join(env.home, ...path);
 }
@@ -17,7 +17,7 @@ export function within(folder: Location, ...path: string[]): Location {
   return (env) => join(folder(env), ...path);
 }
 
-/** Of files that a client merges: the one that has an entry already, else the first that exists, else the last. */
+/** Picks among config files that a client merges: one that has Lerim's entry, else the first that exists, else the last name. */
 export function firstOf(folder: string, names: [...string[], string]): string {
   const files = names.map((name) => join(folder, name));
   const existing = files.filter(existsSync);
@@ -71,7 +71,7 @@ export const goose: Location = (env) => {
 export const hermes: Location = (env) =>
   pathVariable(env, "HERMES_HOME") ?? (env.platform === "win32" ? join(localData(env), "hermes") : join(env.home, ".hermes"));
 
-/** OpenClaw reads a folder of a former name only while its own is absent, so creating that would hide the setup. */
+/** OpenClaw reads a legacy folder only while `.openclaw` is absent, so creating `.openclaw` would hide the user's setup. */
 export const openClawConfig: Location = (env) => {
   const home = movable("OPENCLAW_HOME")(env);
   const folders = [".openclaw", ".clawdbot", ".moltbot"].map((name) => join(home, name));

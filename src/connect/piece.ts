@@ -3,11 +3,11 @@ import type { Syntax } from "./syntax/syntax.js";
 
 export type PieceKind = "mcp" | "hooks" | "trust" | "plugin" | "skill" | "command";
 
-/** Something that Lerim puts into one file. Each method takes the file's text, empty where there is no file. */
+/** One thing that Lerim installs in one file, such as an MCP entry or its hooks. Methods take the file's text ("" if absent). */
 export interface Piece {
   kind: PieceKind;
   file: string;
-  /** Whether some version of it is there. */
+  /** Whether the file has this piece, from any version of Lerim. */
   isPresent(text: string): boolean;
   add(text: string): string;
   /** `original` is the text before the piece was first added, where that is known. */
@@ -18,7 +18,7 @@ export interface Piece {
   obstacles(text: string): string[];
 }
 
-/** A piece that is some keys of a config file. */
+/** The operations of a piece that consists of keys in a parsed config file. */
 export interface Settings {
   isPresent(document: Document): boolean;
   add(document: Document): Document;

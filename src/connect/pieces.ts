@@ -16,9 +16,9 @@ export interface Setup {
   launcher: Launcher;
   /** The MCP config to use in place of those that would be found. */
   configPath?: string | undefined;
-  /** Replace the whole entry. */
+  /** Replace the whole entry, dropping any fields that the user added. */
   force?: boolean | undefined;
-  /** Include the files that earlier runs wrote elsewhere. */
+  /** Also include the files that the ledger says earlier runs wrote to. */
   everywhere?: boolean;
 }
 
@@ -57,7 +57,9 @@ export function trustPieces(client: Client, setup: Setup): Piece[] {
   return name ? hookPieces(client, setup).map(({ file }) => hookTrust(join(dirname(file), name), file)) : [];
 }
 
-/** The files of `/lerim-learn`. Where the person has a command of that name, or has made ours their own, there are none. */
+/**
+ * The files of `/lerim-learn`. None if the user has their own command of that name, or removed Lerim's signature line from it.
+ */
 export function commandPieces(client: Client, setup: Omit<Setup, "launcher">): Piece[] {
   if (!client.learnCommand) return [];
   const files = commandFiles(client.learnCommand, setup.env);

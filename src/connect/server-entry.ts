@@ -54,7 +54,7 @@ function variablesOf(shape: EntryShape, { home }: Launcher): Record<string, stri
 function locate(document: Document, place: Place): { path: Path; shape: EntryShape } {
   const { successor } = place;
   const servers = successor && document.get(successor.key);
-  // In the older layout the same key could be a server that happens to have that name.
+  // In the older layout, this key could be a server named "servers". A string `type` tells that case apart.
   const { key, entry } = successor && isObject(servers) && typeof servers.type !== "string" ? successor : place;
   return { path: [...key, NAME], shape: entry };
 }
@@ -77,7 +77,7 @@ function update(document: Document, path: Path, shape: EntryShape, launcher: Lau
   );
 }
 
-// Cline rewrites entries into this nested form.
+// Cline rewrites an entry so that its launch fields are nested under `transport`.
 function launchFields(entry: JsonObject): JsonObject {
   return isObject(entry.transport) ? entry.transport : entry;
 }

@@ -93,7 +93,7 @@ function describe(piece: Piece, before: string | null, after: string | null, not
   const label = (text: string | null): string => (text === null ? "/dev/null" : piece.file);
   const patch =
     before === after ? "" : createTwoFilesPatch(label(before), label(after), before ?? "", after ?? "", "", "", { context: 2 });
-  // The lines around ours may hold another server's key.
+  // The diff's context lines may hold another server's API key.
   const diff = redact(patch.replace(/^(?:Index: .*\n)?=+\n/, "").replace(/\t?\r?\n/g, "\n"));
   return { kind: piece.kind, path: piece.file, backup_path: null, diff, notes };
 }

@@ -8,25 +8,25 @@ import { LEARN_TAG } from "../../core/reading/learn-prompt.js";
 import type { ToolCall } from "../../core/tool-call.js";
 import { eventOf, type HookCommand, PROTOCOLS, type Protocol } from "./protocols.js";
 
-/** A hook's payload, in the same words whichever client sent it. */
+/** A hook's payload, normalised across clients. */
 export interface HookCall {
   agent: string;
   protocol: Protocol;
   command: HookCommand;
-  /** The client's name for what has happened. */
+  /** The client's name for the event. */
   event: string;
   session: string;
   subagent: string | null;
-  /** Names the context that a model has: the session's, or one subagent's. */
+  /** Identifies one model context: the main session's, or a subagent's. */
   conversation: string;
   tool?: ToolCall;
   cwd: string;
   prompt: string;
-  /** The conversation is new, or has lost what was injected so far. */
+  /** The model's context is new or is being compacted, so it no longer holds what Lerim injected earlier. */
   forgotten: boolean;
   /** The reply to this event does not reach the model. */
   mute: boolean;
-  /** A notice in the reply would reach a person, who is not already doing what it asks. */
+  /** A notice in the reply would be shown to a person. False while they are starting `/lerim-learn`, which notices suggest. */
   showsMessages: boolean;
   /** When the transcript was last compacted, for a client that has no event for it. */
   compactedAt?: string | undefined;
@@ -48,7 +48,7 @@ function protocolFor(name: string): { agent: string; protocol: Protocol } {
   throw new LerimError("usage", `"${name}" has no hooks. Give --agent one of: ${Object.keys(PROTOCOLS).join(", ")}.`);
 }
 
-/** Undefined where another of Lerim's hooks answers the same event. */
+/** Parses a hook's payload. Undefined if another of Lerim's hooks handles the same event. */
 export function readCall(command: HookCommand, name: string, payload: unknown, env: Environment): HookCall | undefined {
   if (!isObject(payload)) throw new LerimError("input_invalid", "The client sent no JSON object on standard input.");
   // Cursor runs Claude Code's hooks as well as its own, with its own payload.
@@ -62,10 +62,10 @@ export function readCall(command: HookCommand, name: string, payload: unknown, e
     (asText(payload.cwd) && randomId("unnamed"));
   if (!session) throw new LerimError("input_invalid", "The client's payload names neither a session nor a folder.");
   const beforeCompaction = payload.hook_event_name === "preCompact";
-  // A fork starts with all that its parent was told.
+  // A fork inherits its parent's context, including what Lerim injected.
   const isFork = payload.source === "fork";
   const waitsForPrompt = protocol.briefWithPrompt === true && payload.source !== "compact";
-  // Gemini CLI drops such a prompt from its history, with whatever was injected into it.
+  // Gemini CLI drops a bare slash command from its history, along with any context injected into it.
   const isSlashCommand = /^\/\w+\s*$/.test(asText(payload.prompt) ?? "");
   const startsReading = READING.test(asText(payload.prompt) ?? "");
   // On Windows, Cursor writes a root as /c:/folder.
@@ -86,7 +86,7 @@ export function readCall(command: HookCommand, name: string, payload: unknown, e
     command,
     event: eventOf(protocol, command, event),
     session,
-    // Without an id, a subagent's brief must still not count as its parent's.
+    // A subagent with no id gets a random one, so that its brief is not recorded as delivered to the parent.
     subagent: subagent ?? (command === "subagent-start" ? randomId("subagent") : null),
     conversation: `${session} ${subagent ?? ""}`,
     tool,

@@ -9,7 +9,7 @@ import { type HookCommand, PROTOCOLS } from "./protocols.js";
 
 const OURS = /(?:cli\.js|lerim)['"]? hook (?:session-start|prompt|tool|subagent-start|session-end) --agent [\w-]+(.*)$/;
 
-/** One of Lerim's handlers in a client's hook settings. */
+/** One of Lerim's handlers, as found in a client's hook settings. */
 export interface Handler {
   event: string;
   path: Path;
@@ -17,14 +17,14 @@ export interface Handler {
   command: string;
 }
 
-/** Lerim's handlers in a client's hook settings, beside those of other tools. */
+/** The piece that adds Lerim's handlers to a client's hook settings, leaving other tools' handlers alone. */
 export function hookEntries(file: string, settings: HookSettings, launcher: Launcher, env: Environment): Piece {
   const { events = {}, matchers = {} } = PROTOCOLS[settings.agent] ?? {};
   const required = Object.entries(settings.required ?? {});
 
   function addHandler(document: Document, [event, hook]: [string, HookCommand]): Document {
     const present = ourHandlers(document).find((handler) => handler.event === event);
-    // A LERIM_HOME that an earlier run carried in stays, as it does in the server entry.
+    // Keep a `--lerim-home` flag that an earlier run wrote, just as the server entry keeps its LERIM_HOME.
     const kept = launcher.home ? "" : (OURS.exec((present ?? ourHandlers(document)[0])?.command ?? "")?.[1] ?? "");
     const command = commandLine(hook, settings, launcher, env) + kept;
     if (present) return document.set([...present.path, "command"], command);

@@ -34,7 +34,7 @@ const after = (tool_name, tool_input, tool_response, failed) =>
 ${body}`;
 }
 
-/** The Node and script that a written plugin starts, and the flags that it gives. */
+/** Reads back from a plugin's source the Node binary, script and flags that it runs. */
 export function pluginLaunch(source: string): string[] {
   return [...source.matchAll(/^const (?:LAUNCH|FLAGS) = (\[".*"\]);/gm)].flatMap(([, words = "[]"]) => JSON.parse(words));
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../core/json.js";
 
-/** `session-end` runs at the end of every turn too, since people keep a client open for days. */
+/** `session-end` also runs at the end of every turn, since people keep a client open for days. */
 export const HOOK_COMMANDS = ["session-start", "prompt", "tool", "subagent-start", "session-end"] as const;
 export type HookCommand = (typeof HOOK_COMMANDS)[number];
 
@@ -14,15 +14,17 @@ export interface Protocol {
   reply(event: string, context: string | undefined): JsonObject | undefined;
   /** What to print to stop a tool call. */
   refuse(reason: string): JsonObject;
-  /** Context from before a tool call does not reach the model, so it waits for the event after. */
+  /** Context returned before a tool call does not reach the model, so it is sent with the event after the call. */
   contextAfterTool?: boolean;
-  /** The client shows a reply's `systemMessage` to the person, and not to the model. A plugin says so in each payload. */
+  /** The client shows a reply's `systemMessage` to the person, not to the model. A plugin sends `shows_messages` instead. */
   showsMessages?: boolean;
-  /** The brief goes in with the first prompt. Gemini CLI would glue context from its start event to the user's words. */
+  /**
+   * Inject the brief with the first prompt, not at session start. Gemini CLI would merge start context into the user's message.
+   */
   briefWithPrompt?: boolean;
   /** The client does not store the brief with the conversation, and asks whenever it needs it. */
   briefNotKept?: boolean;
-  /** For a client that measures context in bytes, and cuts the middle out of more. */
+  /** For a client that limits injected context in bytes, and cuts the middle out of anything longer. */
   maxBytes?: number;
   /** For a client with no reliable event for compaction: the text that compaction leaves in the transcript. */
   compactionMark?: string;
@@ -75,7 +77,7 @@ export const PROTOCOLS: Record<string, Protocol> = {
     compactionMark: '"text":"Got it. Thanks for the additional context!"',
   },
   cursor: {
-    // `preToolUse` decides a permission, so it is left out until Cursor has been seen to pass a call on an empty reply.
+    // `preToolUse` is not hooked: its reply decides a permission, and an empty reply is not known to allow the call.
     events: {
       sessionStart: "session-start",
       preCompact: "session-start",
@@ -94,7 +96,7 @@ export const PROTOCOLS: Record<string, Protocol> = {
   pi: { ...plugin, briefWithPrompt: true },
 };
 
-/** The event that a reply names: the one that was sent, if it is the command's, and else the client's first for the command. */
+/** The event name for a reply: `sent` if that event maps to the command, else the client's first event that does. */
 export function eventOf({ events }: Protocol, command: HookCommand, sent: string): string {
   const known = { ...events, ...SHARED_EVENTS };
   if (known[sent] === command) return sent;

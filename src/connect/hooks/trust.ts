@@ -8,7 +8,7 @@ import type { Path } from "../syntax/syntax.js";
 import { toml } from "../syntax/toml.js";
 import { type Handler, ourHandlers } from "./hook-entries.js";
 
-/** Codex's record that the user trusts Lerim's hooks, as they stand in `hooksFile`. It runs no hook without one. */
+/** The entries in Codex's config that mark Lerim's hooks in `hooksFile` as trusted. Codex runs no untrusted hook. */
 export function hookTrust(file: string, hooksFile: string): Piece {
   function grants(): { path: Path; hash: string }[] {
     const hooks = new Document(hooksFile, json, readConfig(hooksFile) ?? "");

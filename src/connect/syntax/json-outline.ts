@@ -1,6 +1,6 @@
 import JSON5 from "json5";
 
-/** Where a value stands in the text. Only maps and lists have members. */
+/** A value's offsets in the text. Only maps and lists have members. */
 export interface Outline {
   start: number;
   end: number;

@@ -36,7 +36,7 @@ function set(text: string, path: Path, value: unknown): string {
   return splice(text, node.start, node.end, spansLines ? render(text, value, indentAt(text, node.start)) : JSON.stringify(value));
 }
 
-// New members go last: Codex knows a trusted hook by its position, and "$schema" belongs first.
+// New members go last: Codex identifies a trusted hook by its position, and "$schema" should stay first.
 function append(text: string, parent: Outline, key: string | number, value: unknown): string {
   const label = typeof key === "string" ? `${JSON.stringify(key)}: ` : "";
   const last = parent.members?.at(-1);
@@ -67,7 +67,7 @@ function remove(text: string, path: Path): string {
   if (!parent?.members || !member) return text;
   const end = member.comma === undefined ? member.value.end : member.comma + 1;
   const before = text.slice(0, member.start).trimEnd();
-  // What shares the member's last line must not slide into a line comment above it.
+  // If more text follows the member on its line, keep the line break before it, or that text could join a `//` comment above.
   const keepsBreak = !/^[ \t]*\r?\n/.test(text.slice(end, end + 200)) && text.slice(before.length, member.start).includes("\n");
   const rest = splice(text, keepsBreak ? member.start : before.length, end);
   const comma = member.comma === undefined ? parent.members[parent.members.indexOf(member) - 1]?.comma : undefined;

@@ -2,8 +2,8 @@
 export type Path = readonly (string | number)[];
 
 /**
- * Edits that splice text, so that every byte outside the edit stays. `remove` undoes `set` of a new key, but for the
- * white space inside an emptied map. The text has no byte-order mark, and has been parsed.
+ * Edits a config format by splicing text, so that every byte outside the edit is kept. `remove` undoes `set` of a new key, except
+ * for white space inside an emptied map. The text must be valid and have no byte-order mark.
  */
 export interface Syntax {
   name: string;
@@ -35,7 +35,7 @@ export function lineNumber(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
 }
 
-/** Adds lines at the end, which keeps its final line break or its lack of one. */
+/** Appends lines. The result ends in a line break only if the text did, or was empty. */
 export function appendLines(text: string, lines: string[]): string {
   const eol = lineEnding(text);
   return text === "" || text.endsWith("\n") ? text + lines.join(eol) + eol : text + eol + lines.join(eol);

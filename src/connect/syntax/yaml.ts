@@ -46,7 +46,7 @@ function set(text: string, path: Path, value: unknown): string {
     return appendLines(text.slice(0, at), block(rest, indent ?? 0)) + text.slice(at);
   }
   if (isScalar(node) && node.source) return splice(text, node.range[0], node.range[1], JSON.stringify(rest));
-  // Straight under the parent's line, where no comment or block of text can claim the new lines.
+  // Insert directly below the parent's key, so that the new lines cannot end up under a comment or inside a block scalar.
   const at = lineEnd(text, last.entry.key.range[1]);
   return splice(text, at, at, eol + block(rest, indent ?? column(text, last.entry.key.range[0]) + 2).join(eol));
 }
@@ -59,7 +59,7 @@ function remove(text: string, path: Path): string {
   return splice(text, start, end + (/^\s*, ?/.exec(text.slice(end))?.[0].length ?? 0));
 }
 
-/** The entries along the path, as far as it is written out. */
+/** The map entries along the path, up to the first key that is missing. */
 function follow(text: string, path: Path): { map: YAMLMap.Parsed; entry: Entry }[] {
   const trail = [];
   let node: ParsedNode | null = parseDocument(text).contents;
@@ -73,7 +73,7 @@ function follow(text: string, path: Path): { map: YAMLMap.Parsed; entry: Entry }
   return trail;
 }
 
-// A block's own range runs on over the comments that follow it, which belong to the next entry.
+// Where an entry's content ends. The parser's range for a block includes the comments after it, which belong to the next entry.
 function endOf(text: string, entry: Entry): number {
   const { value } = entry;
   const last = isMap(value) && !value.flow ? value.items.at(-1) : undefined;
@@ -86,7 +86,7 @@ function column(text: string, offset: number): number {
   return offset - lineStart(text, offset);
 }
 
-// Version 1.1 quotes what either version would read as something other than text.
+// Write as YAML 1.1, which quotes strings such as `yes` that a 1.1 parser would not read as text.
 function block(value: unknown, indent: number): string[] {
   const lines = stringify(value, { version: "1.1", lineWidth: 0 }).trimEnd().split("\n");
   return lines.map((line) => " ".repeat(indent) + line);
