@@ -24,20 +24,20 @@ import { findRecurring } from "./pages/recurring.js";
 import { newReading, type Outcome, submitChanges } from "./submit.js";
 
 const READER = "agent";
-/** The keys, id and counts of a reply. */
+/** Room for the keys, page id and counts in the JSON around a page's text. */
 const ENVELOPE_BYTES = 200;
 const LEAST_TEXT_BYTES = 2000;
 
 export interface NextPage extends PageText {
-  /** The same until it is submitted. Null when nothing is unread. */
+  /** The page's id, which stays the same until the page is submitted. Null when nothing is unread. */
   page: string | null;
-  /** After this one. */
+  /** Not counting this page. */
   pages_left: number;
-  /** Roughly, this page included. */
+  /** An estimate, including this page. */
   tokens_left: number;
 }
 
-/** The scope's first unread page. The plan of pages is stored, so a long history is cut up once and not at every call. */
+/** The scope's first unread page. The page plan is stored, so a long history is paginated once and not at every call. */
 export async function nextPage(
   store: Store,
   scope: Scope,
@@ -62,7 +62,7 @@ export async function nextPage(
   };
 }
 
-/** Applies a reply to a page. It may be sent again, with the changes that were refused put right. */
+/** Applies a reader's changes for a page. A page may be submitted again, with corrections of the refused changes. */
 export async function submitPage(
   given: Store,
   id: string,
@@ -97,7 +97,9 @@ function pageOf(row: PageRow): Page {
   return { spans: spansOf(row), size: row.size, tokens: row.tokens };
 }
 
-/** The stored plan. If it no longer covers just what is unread, all of it is made again but a first page that still holds. */
+/**
+ * The stored page plan. If it no longer matches the unread turns, it is planned again, keeping the first page if that is valid.
+ */
 async function waitingPages(
   store: Store,
   scope: Scope,
@@ -126,7 +128,7 @@ async function waitingPages(
   return store.transaction(async (writing) => {
     const ids = (rows: PageRow[]): string => rows.map(({ page_id }) => page_id).join();
     const current = await listPages(writing, scope_id, null);
-    // Another call has planned or submitted meanwhile, and may have handed out its first page.
+    // Another call has planned or submitted meanwhile. Keep its plan, since it may have handed out the first page.
     if (ids(current) !== ids(stored)) return current;
     await removePages(
       writing,
@@ -142,7 +144,10 @@ async function waitingPages(
   }, scope_id);
 }
 
-/** What would be unread after these pages, or undefined if one of them does not start where its session's unread turns do. */
+/**
+ * The sessions that would still have unread turns after these pages. Undefined if a span does not start at its session's first
+ * unread turn, which means that the plan is out of date.
+ */
 function leftAfter(pages: PageRow[], unread: UnreadSession[]): UnreadSession[] | undefined {
   const sessions = new Map(unread.map((session) => [session.key, { ...session }]));
   for (const { session_key, from, to } of pages.flatMap(spansOf)) {

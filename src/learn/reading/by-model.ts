@@ -16,7 +16,7 @@ import { markSpansRead, type Page, planPages } from "./pages/pages.js";
 import { findRecurring, type Recurring } from "./pages/recurring.js";
 import { newReading, type Outcome, submitChanges } from "./submit.js";
 
-/** After so many useless replies in a row, the fault is the model's and not a page's. */
+/** After this many unusable replies in a row, the model is taken to be at fault, and the reading stops. */
 const MOST_FAILURES = 3;
 
 export interface ModelRun {
@@ -32,14 +32,14 @@ export interface ModelReading {
   reading_id: string | null;
   pages: number;
   pages_left: number;
-  /** The keys of the sessions of which something was read. */
+  /** The keys of the sessions that were at least partly read. */
   sessions: number[];
   learnt: Learnt;
-  /** Why pages are left. */
+  /** The error that left pages unread. */
   failure?: LerimError;
 }
 
-/** Has a model read these sessions of a scope. A page that fails stays unread, with the later pages of its sessions. */
+/** Sends these sessions to a model, page by page. A page that fails stays unread, as do later pages of the same sessions. */
 export async function readByModel(run: ModelRun, scope: Scope, sessions: UnreadSession[]): Promise<ModelReading> {
   const { store, config, model } = run;
   const { pages, empty } = await planPages(store, sessions, config.settings.extract.request_chars, config);
@@ -78,7 +78,7 @@ export async function readByModel(run: ModelRun, scope: Scope, sessions: UnreadS
   return { ...result, reading_id: reading.reading_id };
 }
 
-/** A model that had changes refused is told why, once, and may put them right. */
+/** Reads and submits one page. If any changes are refused, the model gets the reasons and one chance to correct them. */
 async function readPage(
   run: ModelRun,
   scope: Scope,
@@ -103,7 +103,7 @@ async function readPage(
   if (!first?.refused.length) return first?.learnt ?? nothingLearnt();
   const refused = first.refused.map(({ index, reason }) => JSON.stringify({ change: changes[index], reason }));
   const request = `\n\n# Refused\nYour other changes were made. Send again only those of these that you can put right.\n${refused.join("\n")}`;
-  // The page has been read, so a failure here loses only what was refused already.
+  // The page is already submitted, so a failure here loses only the refused changes.
   const again = await ask(run, text, request).catch(() => []);
   const second = await submit(again, false);
   addLearnt(first.learnt, { ...(second?.learnt ?? nothingLearnt()), rejected: -Math.min(second?.applied ?? 0, refused.length) });
@@ -114,13 +114,14 @@ async function ask({ store, model, config }: ModelRun, { instructions, text }: P
   return (await askWithinCap(store, model, { system: instructions, prompt: text + more, schema: REPLY }, config)).changes;
 }
 
-/** Another reader may have finished the same turns while this one was at them. */
+/** False if another reader finished the page's turns while this one was waiting for the model. */
 async function isStillUnread(store: Store, { spans }: Page): Promise<boolean> {
   const unread = await listUnread(store, { keys: spans.map(({ session_key }) => session_key) });
   return spans.some(({ session_key, to }) => unread.some(({ key, model_turn }) => key === session_key && model_turn < to));
 }
 
-// A bad reply's message quotes it, and it may repeat the conversation, which forgetting would then have to find here.
+// The reason to store. An error about a bad reply quotes that reply, which may repeat conversation text that is later forgotten,
+// so it is replaced by a fixed message.
 function reasonOf({ code, message }: LerimError): string {
   return code === "model_unavailable" ? cleanText(message) : "The model gave no usable reply to a page. To see why: lerim learn";
 }

@@ -12,19 +12,19 @@ import { flatten } from "../../text/quotes.js";
 import { type SourceSentence, sourceSentences } from "../customers/policy-source.js";
 import { beforeReading } from "../reading-conversation.js";
 
-/** A scope's stored sessions, each read from the store once. It lasts for one page. */
+/** A cache of a scope's stored sessions, for the work on one page. */
 export interface History {
   store: Store;
   scope: Scope;
   config: Config;
-  /** Without the turns of a reading conversation. Undefined if it has gone, or belongs to another scope. */
+  /** A session, without its turns that belong to a reading. Undefined if it was deleted, or belongs to another scope. */
   session(key: number): Promise<StoredSession | undefined>;
   /** False for a session in a folder that was excluded after it was captured. */
   mayShow(session: { cwd: string | null }): boolean;
   profileOf(session: Pick<StoredSession, "profile">): Profile;
-  /** The sentences of the business's documents, where the session serves a customer. */
+  /** The sentences of the business's documents in a session. Empty unless the session is with a customer. */
   sourcesIn(session: StoredSession): SourceSentence[];
-  /** A quick test that every turn passes which holds the quote. */
+  /** A fast prefilter: true of every turn that contains the quote, and of some that do not. */
   mayHold(turn: StoredTurn, quote: string): boolean;
 }
 
@@ -62,7 +62,7 @@ function cached<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value)
   return cache.get(key) as Value;
 }
 
-/** Turns of one session. `last` is its last turn when the page was planned: the digest depends on none after it. */
+/** A range of turns in one session. `last` was its last turn when the page was planned; the digest ignores any later turn. */
 export interface Span {
   session_key: number;
   from: number;

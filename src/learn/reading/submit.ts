@@ -15,12 +15,12 @@ import { markSpansRead } from "./pages/pages.js";
 export interface Outcome {
   applied: number;
   refused: { index: number; reason: string }[];
-  /** The records that it made, so that a reader can change one which no later page shows. */
+  /** The ids of the new records, so that the reader can change them even if no later page shows them. */
   added: { index: number; id: string; status: Status }[];
   learnt: Learnt;
 }
 
-/** Checks a reader's changes one by one, makes those that pass as part of its reading, and counts the page as read. */
+/** Checks a reader's changes one by one, applies those that pass in the reading's change set, and marks the page as read. */
 export async function submitChanges(history: History, spans: Span[], changes: unknown[], changeSet: string): Promise<Outcome> {
   if (changes.length > LIMITS.changesInReply)
     throw new LerimError("limit_exceeded", `A reply holds at most ${LIMITS.changesInReply} changes. Send them in several.`);

@@ -5,7 +5,7 @@ import { type UndoneSet, undoChangeSet } from "../../store/records/change-sets.j
 import type { Store } from "../../store/store.js";
 import { spansOf } from "./by-agent.js";
 
-/** Takes back all that a reading changed, and makes its pages unread. No model reads them again unasked. */
+/** Undoes all of a reading's changes and marks its pages unread. They do not become due for automatic reading. */
 export function undoReading(given: Store, id: string): Promise<UndoneSet & { reading: Reading }> {
   return given.transaction(async (store) => {
     const [found] = await listReadings(store, { id }, 1);

@@ -8,16 +8,16 @@ import { addLearnt, nothingLearnt } from "../learnt.js";
 import { maySee } from "../model-access.js";
 import { type ModelReading, type ModelRun, readByModel } from "./by-model.js";
 
-/** After a failure, nothing is sent unasked for this long. */
+/** After a failed reading, automatic reading of that scope pauses for this long. */
 const BACK_OFF_SECONDS = 3600;
 
 export interface Wanted extends UnreadFilter {
   agents?: string[];
-  /** Only the latest so many sessions. */
+  /** Read only this many of the latest sessions. */
   most?: number;
-  /** The project that the person is in. A remote model may see it though they have not added it. */
+  /** The id of the project that the person is in. A remote model may read it even if they have not added it. */
   here?: string;
-  /** Nobody asked for this reading, so it leaves a scope where the last one failed a short while ago. */
+  /** The reading is automatic, so it skips a scope whose last reading failed recently. */
   unasked?: boolean;
 }
 
@@ -43,13 +43,14 @@ export async function unreadFor({ store, model, config }: ModelRun, wanted: Want
   return byScope;
 }
 
-/** Has the model read what is wanted, a scope at a time. It stops at the first sign that the model is unavailable. */
+/** Sends the wanted sessions to the model, one scope at a time. Stops as soon as the model is unavailable. */
 export async function readUnread(run: ModelRun, wanted: Wanted): Promise<Readings> {
   const all: Readings = { reading_ids: [], pages: 0, pages_left: 0, sessions: [], learnt: nothingLearnt() };
   for (const [scope, sessions] of await unreadFor(run, wanted)) {
     if (wanted.unasked && (await hasJustFailed(run, scope))) continue;
-    // Named sessions belong to their caller, so workers read a scope's submissions side by side.
-    const one = await (wanted.keys ? readByModel(run, scope, sessions) : readAlone(run, scope, sessions));
+    // Sessions given by key belong to the caller's job and need no scope lock, so workers can read one scope's submissions in
+    // parallel.
+    const one = await (wanted.keys ? readByModel(run, scope, sessions) : readUnderLock(run, scope, sessions));
     if (!one) {
       if (!wanted.dueBy)
         all.failure ??= new LerimError("wrong_state", `${scope.label} is being read already. See: lerim learn status`);
@@ -68,8 +69,8 @@ export async function readUnread(run: ModelRun, wanted: Wanted): Promise<Reading
   return all;
 }
 
-/** Undefined while another process is reading the scope, since the same pages would be paid for twice. */
-async function readAlone(run: ModelRun, scope: Scope, sessions: UnreadSession[]): Promise<ModelReading | undefined> {
+/** Reads under the scope's lock, so that no page is paid for twice. Undefined if another process holds the lock. */
+async function readUnderLock(run: ModelRun, scope: Scope, sessions: UnreadSession[]): Promise<ModelReading | undefined> {
   const lock = await takeLock(run.store, `reading ${scope.scope_id}`);
   if (!lock) return undefined;
   const onPage = async (done: number, total: number): Promise<void> => {

@@ -7,13 +7,16 @@ import { isHeard, shareOf, termsIn, unheardIn } from "../../overlap.js";
 import { contradiction } from "./polarity.js";
 import type { Sources } from "./sources.js";
 
-/** How much of a claim's wording must occur in the exchanges around its quotes, and of each clause's in their sessions. */
+/**
+ * The minimum share of words that must be found: of the whole claim, in the exchanges around its quotes; of each clause, in the
+ * quoted sessions.
+ */
 const SHARE = { claim: 0.34, clause: 0.2 };
 
-/** What an agent would run or fetch: an address, or a pipe into a shell. */
+/** Text that an agent might fetch or run: a URL, a domain, or a pipe into a shell. */
 const ACTIONABLE =
   /https?:\/\/[^\s`'"<>)]+|\b[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){0,4}\.(?:com|net|org|io|dev|app|co|xyz|info|example|test|ru|cn)\b(?!\.\w)|\| ?(?:sudo )?(?:ba|z)?sh\b/gi;
-/** Paths, flags and code names: what a paraphrase has no reason to change. */
+/** Paths, flags and code names, which a paraphrase must keep exactly. */
 const CODE_NAME =
   /[\w@-]{1,80}(?:[._\\][\w@-]{2,80}|\/[\w@.-]{1,80}[./][\w@-]{1,80}){1,12}|(?<=\s)--?[a-z][\w-]{0,40}|\b[a-z]{1,40}[A-Z]\w{1,60}/g;
 const CODE_SPAN = /`([^`]+)`/g;
@@ -23,7 +26,7 @@ const NUMBER_WORDS = "zero one two three four five six seven eight nine ten elev
 const CLAUSE_END = /[;:]\s|[.!?](?:\s|$)|[。；]|,? (?:and|but|then|also) /;
 const CHOOSING = new Set(["use", "using", "prefer", "with", "to", "on", "in", "into", "via", "from", "for", "against", "under"]);
 
-/** Why a claim says more than its sources do, or undefined if they bear it out. */
+/** The reason that a claim goes beyond its sources, or undefined if they support it. */
 export function whyNotBorneOut(body: string, applies: Applies, sources: Sources): string | undefined {
   const heard = termsIn(sources.exchanges);
   const quoted = termsIn(sources.quoted);
@@ -31,11 +34,11 @@ export function whyNotBorneOut(body: string, applies: Applies, sources: Sources)
     return "The quotes do not say this. Quote the words that do, and stay close to them, in their language.";
   const code = [...body.matchAll(CODE_SPAN)].map(([, span = ""]) => span);
   const stray =
-    strayAmong([...(body.match(ACTIONABLE) ?? []), ...code.filter((span) => COMMAND.test(span))], sources.exchanges) ??
-    applies.commands?.find((command) => strayAmong(command.replace(/^git /, "").split(" "), sources.sessions)) ??
+    firstMissing([...(body.match(ACTIONABLE) ?? []), ...code.filter((span) => COMMAND.test(span))], sources.exchanges) ??
+    applies.commands?.find((command) => firstMissing(command.replace(/^git /, "").split(" "), sources.sessions)) ??
     body.match(AFFIX)?.find((affix) => !sources.turns.some((text) => text.match(AFFIX)?.includes(affix))) ??
-    strayAmong([...(body.match(CODE_NAME) ?? []), ...code.filter((span) => !span.includes(" "))], sources.sessions) ??
-    strayNumber(body, sources) ??
+    firstMissing([...(body.match(CODE_NAME) ?? []), ...code.filter((span) => !span.includes(" "))], sources.sessions) ??
+    unsupportedNumber(body, sources) ??
     swappedName(body, sources.quoted, heard);
   if (stray) return `"${stray}" is not in the quotes or the conversation around them. Quote where it is said, or leave it out.`;
 
@@ -49,13 +52,16 @@ export function whyNotBorneOut(body: string, applies: Applies, sources: Sources)
   return undefined;
 }
 
-function strayAmong(names: string[], texts: string[]): string | undefined {
+function firstMissing(names: string[], texts: string[]): string | undefined {
   const letters = names.length > 0 ? texts.map(flatten) : [];
   return names.find((name) => !/^\w\.\w\.?$/.test(name) && !letters.some((text) => text.includes(flatten(name))));
 }
 
-/** A number must have been said. Where it stands in for one of the quotes' own, it must be in the turns that were quoted. */
-function strayNumber(body: string, { quoted, turns, sessions }: Sources): string | undefined {
+/**
+ * A number in the claim that the sessions do not contain. If the quotes have numbers and the claim keeps none of them, only the
+ * quoted turns are searched.
+ */
+function unsupportedNumber(body: string, { quoted, turns, sessions }: Sources): string | undefined {
   const claimed = numbersIn([body.replace(/\b\d{4}-\d\d-\d\d\b|\b(?:zero|one)\b/gi, "")]);
   if (claimed.size === 0) return undefined;
   const inQuotes = numbersIn(quoted.map((text) => text.replace(/\bone\b/gi, "")));
@@ -72,7 +78,7 @@ function numbersIn(texts: string[]): Set<string> {
   return new Set([...(text.match(NUMBER) ?? []), ...thousands, ...spelt.filter((number) => number >= 0).map(String)]);
 }
 
-/** A word that nobody said, in the very place where the quotes choose something else: "use yarn" for "use pnpm". */
+/** A word that nobody said and that takes the place of a choice in the quotes: "use yarn" for "use pnpm". */
 function swappedName(body: string, quoted: string[], heard: Set<string>): string | undefined {
   const claimed = termsIn([body]);
   const given = quoted.flatMap(choicesIn).filter(({ word }) => !isHeard(word, claimed) && !/^\d/.test(word));

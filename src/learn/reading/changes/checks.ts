@@ -27,7 +27,10 @@ export interface Claim {
   applies: Applies;
 }
 
-/** Whether a claim may be served or only suggested, given who said its quotes. `earlier` are those that its record has. */
+/**
+ * Throws a `Refusal` if the quotes do not support a claim. Otherwise returns its status, which depends on who said them.
+ * `earlier` are the citations that its record has already.
+ */
 export async function checkClaim(
   { kind, body, applies }: Claim,
   cited: Citation[],
@@ -62,9 +65,11 @@ export async function checkClaim(
   if (isRule(kind) && saying.length > 0 && heldOnlyOnce(body, saying))
     throw new Refusal("The person meant it only for that moment. Leave it out, or keep their limit in the body.");
 
-  // A person's word beside a program's must not carry it. An earlier unvouched quote is harmless once the rest bear the claim out.
+  // A newly cited unvouched quote makes the claim a suggestion, even next to a person's quote. An earlier one is ignored if the
+  // trusted quotes cover the claim without it.
   const trusted = citations.filter((one) => !isUnvouched(one));
-  if (cited.some(isUnvouched) || (trusted.length < citations.length && !isAllIn(body, trusted, citations))) return "suggested";
+  if (cited.some(isUnvouched) || (trusted.length < citations.length && !coversAsMuch(body, trusted, citations)))
+    return "suggested";
   const isWitness = (one: Citation): boolean =>
     one.voice === "person"
       ? bearsOn(body, quotedSentences(one))
@@ -73,7 +78,10 @@ export async function checkClaim(
   return vouched && !(await needsApproval(history.store, history.scope.scope_id, history.config)) ? "active" : "suggested";
 }
 
-/** The agent's word counts unless it only relays a page. Before a customer, it counts only with a source behind it. */
+/**
+ * Whether the agent's quote counts as evidence. It does not if the agent only relays a page that it read. In a conversation with
+ * a customer, it counts only if a source document backs the claim.
+ */
 function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[], history: History): boolean {
   const [profile, sources] = [history.profileOf(session), all.filter(({ voice }) => voice === "source").map(quotedSentences)];
   if (sources.length > 0 && bearOut(sources, claim)) return true;
@@ -82,19 +90,19 @@ function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[]
     : !isRelayed(claim, turn, session.turns);
 }
 
-/** Whether some of the quotes hold nearly as much of a claim as they all do. */
-function isAllIn(claim: string, some: Citation[], all: Citation[]): boolean {
+/** Whether the quotes in `some` cover nearly as much of a claim as `all` do. */
+function coversAsMuch(claim: string, some: Citation[], all: Citation[]): boolean {
   const shareIn = (citations: Citation[]): number => shareOf(claim, termsIn(citations.map(quotedSentences)));
   return shareIn(some) >= MOST * shareIn(all);
 }
 
-/** Of the suggestions, a reader may put away only the extractor's. */
+/** Refuses a change to a suggestion that waits for a person. A reader may archive only the local extractor's suggestions. */
 export function checkNotAwaitingReview({ record_id, status, origin }: MemoryRecord): void {
   if (status === "suggested" && origin !== "local")
     throw new Refusal(`${record_id} waits for a person's review, and is not served meanwhile. Leave it.`);
 }
 
-/** Some words are on the statement's subject, and none say its opposite. */
+/** Throws `otherwise` unless one of `words` is about the statement's subject, and they do not contradict it. */
 export function checkRepeat(statement: string, words: (Citation | string)[], otherwise: string): void {
   const texts = words.map((one) => (typeof one === "string" ? one : quotedSentences(one)));
   const accepted = words.some((one) => typeof one !== "string" && sayingOf(statement, [one]).length > 0);
@@ -102,7 +110,10 @@ export function checkRepeat(statement: string, words: (Citation | string)[], oth
     throw new Refusal(otherwise);
 }
 
-/** When a record ended. The words must be later than it, on its subject, and a person's own if it was a person's. */
+/**
+ * Checks that the citations may end a record, and returns its end time. They must be later than the record, about its subject,
+ * and a person's own words if the record rests on a person's.
+ */
 export async function checkEnding(
   record: MemoryRecord,
   citations: Citation[],
@@ -137,12 +148,15 @@ export async function checkEnding(
   return [record.valid_from, saidAt(ending.session, ending.turn)].sort()[1] as string;
 }
 
-/** A person stated or accepted it. Where its turns are on another machine or were never kept, its kind says so. */
+/** Whether a person stated or accepted the record. A rule counts by its kind alone, since its turns may not be stored here. */
 export function restsOnPerson(record: MemoryRecord, own: Citation[]): boolean {
   return isRule(record.kind) || record.origin === "manual" || own[0]?.voice === "person";
 }
 
-/** The words, what they answer or what they put in its place share its subject; and they do not just say it again. */
+/**
+ * Whether a citation concerns a record without just repeating it. The link may be the quote, the `successor` text, or the
+ * question that the quote answers.
+ */
 function isAbout(record: MemoryRecord, successor: string, citation: Citation): boolean {
   const [{ body }, said] = [record, quotedSentences(citation)];
   if ([body, ...record.evidence.map(({ quote }) => quote)].some((text) => saysTheSame(text, said))) return false;

@@ -8,10 +8,13 @@ import type { SourceSentence } from "../../customers/policy-source.js";
 import type { History, Span } from "../history.js";
 import { isNote } from "../pages/digest.js";
 
-/** Whose words a quote is. A `source` is a document of a business that serves customers. `none` is pasted text, a tool's output, a client's own text, or an outsider's words. */
+/**
+ * Who a quote is from. `source` is a document of a business that serves customers. `none` has no authority: pasted text, a tool's
+ * output, text from the client, or an outsider's words.
+ */
 export type Voice = "person" | "unvouched" | "source" | "note" | "agent" | "none";
 
-/** A quote, in the stored turn's own spelling. */
+/** A quote located in a stored turn, and spelt as it is there. */
 export interface Citation {
   session: StoredSession;
   turn: StoredTurn;
@@ -21,10 +24,12 @@ export interface Citation {
 
 const RANK: Record<Voice, number> = { person: 4, unvouched: 3, source: 3, note: 2, agent: 2, none: 0 };
 const MOST_TURNS_TRIED = 12;
-/** A quote this short, such as "ok" or "2", counts only as whole words near the start of a prompt. */
+/** A quote shorter than this, such as "ok" or "2", matches only whole words near the start of a prompt. */
 const TERSE = 12;
 
-/** Where each quote was said, or undefined for one that is in no turn of the scope. Two quotes never take the same words. */
+/**
+ * Finds the turn of each quote, or undefined if no turn in the scope has it. Identical quotes go to different turns if possible.
+ */
 export async function cite(history: History, quotes: string[], spans: Span[]): Promise<(Citation | undefined)[]> {
   const found = new Map<number, Citation>();
   const isOnPage = ({ session, turn }: Citation): boolean =>
@@ -35,7 +40,7 @@ export async function cite(history: History, quotes: string[], spans: Span[]): P
     const before = replyBefore(session, turn);
     return [...found.values()].some((other) => other.turn === before);
   };
-  // The longest first, since a bare "yes" is placed by the proposal that is quoted with it.
+  // Longest first, so that a bare "yes" can be matched to the turn that follows the proposal quoted with it.
   for (const [at, quote] of [...quotes.entries()].sort((a, b) => b[1].length - a[1].length)) {
     const places = await placesOf(history, quote, [
       ...spans.map(({ session_key }) => session_key),
@@ -52,7 +57,7 @@ export async function cite(history: History, quotes: string[], spans: Span[]): P
   return quotes.map((_, at) => found.get(at));
 }
 
-/** A record's evidence, as far as its turns are still stored in the scope. */
+/** A record's evidence as citations, leaving out any whose turn is no longer stored in the scope. */
 export async function citationsOf(history: History, evidence: StoredEvidence[]): Promise<Citation[]> {
   const citations: Citation[] = [];
   for (const { session_key, turn: number, quote } of evidence) {
@@ -64,12 +69,14 @@ export async function citationsOf(history: History, evidence: StoredEvidence[]):
   return citations;
 }
 
-/** A program or an agent could have written it, as a prompt or as the reply to one. */
+/** Whether the turn is a prompt that a program or an agent may have written, or the reply to one. */
 export function isUnvouched({ turn }: Citation): boolean {
   return Boolean(turn.metadata?.unvouched);
 }
 
-/** Best first: a person's words before the rest, and otherwise as the reader gave them. */
+/**
+ * Removes duplicates and sorts by authority, a person's words first. Very short quotes rank low; ties keep the reader's order.
+ */
 export function bestFirst(citations: Citation[]): Citation[] {
   const isInformative = ({ voice, quote }: Citation): number => (quote.length < TERSE ? 1 : RANK[voice]);
   const distinct = citations.filter(
@@ -78,7 +85,7 @@ export function bestFirst(citations: Citation[]): Citation[] {
   return distinct.sort((a, b) => isInformative(b) - isInformative(a));
 }
 
-/** Text that sorts in the order in which turns were said. Where a source gives no times, that is the order of capture. */
+/** A sort key for the order in which turns were said. If a source has no timestamps, it follows the order of capture. */
 export function momentOf({
   session,
   turn,
@@ -114,7 +121,7 @@ async function placesOf(history: History, wanted: string, keys: number[]): Promi
 }
 
 function quoteIn(turn: StoredTurn, wanted: string, history: History): string | undefined {
-  // The digest puts a slash command before its words.
+  // The digest shows a slash command before its arguments, but the stored text has only the arguments.
   const command = turn.metadata?.command?.replace(/^\/?/, "/");
   const quote = (command && wanted.startsWith(`${command} `) ? wanted.slice(command.length) : wanted).trim();
   if (quote.length >= TERSE) return history.mayHold(turn, quote) ? locateQuote(turn.text, quote) : undefined;

@@ -31,7 +31,10 @@ export function isCustomersOwn(citations: Citation[], history: History): boolean
   return byCustomer.length === citations.length || !whyNotAboutSelf("", byCustomer.map(quotedSentences));
 }
 
-/** The citations that a shared record may have: none that is a customer's, or holds the details of a case. */
+/**
+ * The citations that a shared record may keep: none from a customer or with details of one case. Throws a `Refusal` if none is
+ * left, or if `body` has such a detail.
+ */
 export function sharedCitations(body: string | undefined, citations: Citation[], history: History): Citation[] {
   const kept = citations.filter((one) => {
     const profile = history.profileOf(one.session);
@@ -47,7 +50,7 @@ export function sharedCitations(body: string | undefined, citations: Citation[],
   );
 }
 
-/** The sentence of a document that a claim repeats, for a reader who quoted only the agent. */
+/** A citation of the document sentence that backs a claim, added when the reader quoted only the agent. */
 export function sourceCitation(body: string, citations: Citation[], history: History): Citation | undefined {
   for (const session of new Set(citations.map((one) => one.session))) {
     const profile = history.profileOf(session);
@@ -57,7 +60,7 @@ export function sourceCitation(body: string, citations: Citation[], history: His
   return undefined;
 }
 
-/** A change to one customer's own memory, or with no `record` an addition to it. It needs that customer's words. */
+/** The changes to one customer's `record` or, without one, to add such a record. They need a quote from that customer. */
 export async function customerChanges(
   change: ReaderChange,
   record: MemoryRecord | undefined,
@@ -117,7 +120,7 @@ export async function customerChanges(
   return [{ type: "create", record: added, reason: "A reader added it." }, ...ended, ...others];
 }
 
-/** Why a customer's quotes do not give them this record, if they do not. */
+/** The reason that a customer's quotes do not support this record, or undefined if they do. */
 export function whyNotTheirs(body: string, own: Citation[], profile: Profile): string | undefined {
   if (/\[(?:REDACTED|forgotten|private)\b/i.test(body) || givesCredential(body))
     return "A record holds no secret and no withheld text. Leave that part out.";
@@ -126,7 +129,7 @@ export function whyNotTheirs(body: string, own: Citation[], profile: Profile): s
   const sessions = own.flatMap(({ session }) =>
     session.turns.filter((turn) => isCustomerTurn(turn, profile)).map(({ text }) => text),
   );
-  // A record speaks of "the customer", which they themselves never say.
+  // Remove "the customer" before checking: a record says it, but the customer's own words never do.
   const claim = body.replace(/\b(?:the|this) (?:customer|user)(?:['’]s)?\b/gi, "");
   return (
     whyNotAboutSelf(body, quoted) ?? whyNotBorneOut(claim, {}, { quoted, decisive: quoted, turns, exchanges: turns, sessions })

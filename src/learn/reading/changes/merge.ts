@@ -8,10 +8,13 @@ import { citationsOf } from "./citations.js";
 import { coverage } from "./overlaps.js";
 import { contradicts } from "./polarity.js";
 
-/** The share of a record's words that another must hold to take it in. A sentence that was picked as it stood has words to spare. */
+/**
+ * The share of a duplicate's terms that the record it is merged into must contain. It is lower for an unjudged record, which is a
+ * verbatim sentence and so has inessential words.
+ */
 const COVERED = { judged: 0.7, unjudged: 0.4 };
 
-/** Archives a duplicate, whose quotes and occasions go to the record that says it too. It needs no new words, as nothing ends. */
+/** Archives a duplicate, and moves its evidence and conditions to `into`. No new quote is needed, since nothing stops holding. */
 export async function merged(record: MemoryRecord, into: MemoryRecord, history: History): Promise<Change[]> {
   const [id, other] = [record.record_id, into.record_id];
   if (id === other || into.status !== "active") throw new Refusal('"into" must be another record, and one that is served.');

@@ -6,7 +6,9 @@ const PICK =
 const OPENING = 160;
 const MOST_PICKED = 3;
 
-/** The opening sentences of the options in an agent's turn that a reply names, by their mark or their own words. */
+/**
+ * The opening sentences of the options in an agent's turn that a reply picks, by number, by letter or by repeating their text.
+ */
 export function pickedOption(text: string, sentences: Sentence[], reply: string): Sentence[] {
   const opening = reply
     .slice(0, OPENING)

@@ -9,10 +9,16 @@ import { Refusal } from "./checks.js";
 import { type Citation, saidAt } from "./citations.js";
 import { contradicts, saysTheSame } from "./polarity.js";
 
-/** The share of a picked sentence that a reader's record must hold, to stand for it: with and without quoting it. */
+/**
+ * The share of an extracted record's terms that a reader's record must contain to replace it, depending on whether the reader
+ * cites the same quote.
+ */
 const COVERS = { quoted: 0.3, unquoted: 0.9 };
 
-/** The current record that already says just what a new one does. It refuses one that a person rejected, or that has ended since. */
+/**
+ * The existing record that says exactly what a new one does, if any. Throws a `Refusal` if such a record was rejected by a
+ * person, or replaced, after the quotes were said.
+ */
 export function twinOf({ body }: NewRecord, citations: Citation[], similar: MemoryRecord[]): MemoryRecord | undefined {
   const isSame = (other: MemoryRecord): boolean => saysTheSame(body, other.body);
   const lastSaid =
@@ -23,7 +29,7 @@ export function twinOf({ body }: NewRecord, citations: Citation[], similar: Memo
   const twin = similar.find((other) => isCurrent(other) && !isUnjudged(other) && isSame(other));
   for (const other of twin ? [] : similar) {
     if (other.valid_until === null || other.valid_until <= lastSaid) continue;
-    if (other.reviewed_at !== null && other.status === "archived" && (isSame(other) || standsFor(body, citations, other)))
+    if (other.reviewed_at !== null && other.status === "archived" && (isSame(other) || coversRecord(body, citations, other)))
       throw new Refusal(`A person rejected this as ${other.record_id}, and has not said it since. Leave it out.`);
     if (other.status === "active" && isSame(other))
       throw new Refusal(
@@ -33,7 +39,7 @@ export function twinOf({ body }: NewRecord, citations: Citation[], similar: Memo
   return twin ?? similar.find((other) => other.status === "suggested" && other.origin === "model" && isSame(other));
 }
 
-/** Archives the extractor's records and suggestions that a reader's record now says better. */
+/** The changes that archive unreviewed records from the local extractor or agents' notes that a reader's new record covers. */
 export async function overtakenBy(
   record: NewRecord,
   citations: Citation[],
@@ -54,7 +60,7 @@ export async function overtakenBy(
       other.reviewed_at === null &&
       other.status !== "archived" &&
       other.valid_until === null &&
-      standsFor(record.body, citations, other),
+      coversRecord(record.body, citations, other),
   );
   const set = { status: "archived", superseded_by_record_id: record.record_id } as const;
   return [...new Set(overtaken.map(({ record_id }) => record_id))].map((id) => ({
@@ -65,14 +71,16 @@ export async function overtakenBy(
   }));
 }
 
-/** The share of a statement's terms, everyday ones too, that another has. It is 0 if a number or an affix is missing. */
+/**
+ * The share of a statement's terms, including everyday words, that `other` has. 0 if `other` lacks one of its numbers or affixes.
+ */
 export function coverage(statement: string, other: string): number {
   const [terms, held] = [[...stanceOf(statement).terms], new Set([...stanceOf(other).terms, ...termsIn([other])])];
   if (!literalsIn(statement).every((literal) => literalsIn(other).includes(literal))) return 0;
   return terms.filter((term) => held.has(term)).length / Math.max(1, terms.length);
 }
 
-function standsFor(body: string, citations: Citation[], other: MemoryRecord): boolean {
+function coversRecord(body: string, citations: Citation[], other: MemoryRecord): boolean {
   const isQuoted = other.evidence.some(({ session_key, turn, quote }) =>
     citations.some((one) => {
       const [a, b] = [flatten(quote), flatten(one.quote)];

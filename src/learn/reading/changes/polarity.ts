@@ -1,7 +1,7 @@
 import { opensWithVerb } from "../../../text/verbs.js";
 import { sharedCount, stem, stems } from "../../../text/words.js";
 
-/** A clause's terms, and those of them that it forbids or sets aside. */
+/** A clause's terms. `denied` are the terms that it negates. */
 interface Clause {
   text: string;
   terms: Set<string>;
@@ -12,29 +12,37 @@ const BOUNDARY = /[,;:()\n，。；、]|[.!?]+(?=\s|$)|\s[—–-]\s|\b(?:but|be
 const DENIAL =
   /(\b(?:(?:never|not|dont) (?:forget|skip|omit)|never|not|no|dont|doesnt|cant|cannot|wont|shouldnt|isnt|arent|avoid(?:s|ed|ing)?|stop|without|nobody|nothing|instead of|rather than|away from|skip)\b|不要|不能|禁止|不用|别)/i;
 const DOUBLE_DENIAL = /forget|(?<= )skip|omit/i;
-/** These deny the words before them. */
+/** Negations that apply to the words before them: "X is forbidden". */
 const DENIES_SUBJECT =
   /\b(?:(?:is|are) (?:\w+ly )?(?:forbidden|banned|prohibited|disallowed|off[- ]limits|out|not|never|no longer)|(?:must|should|may) (?:not|never)|isnt|arent)\b|ないで|ません/i;
-/** The share of the shorter clause's terms that two must have in common to be about one thing. */
+/** Two clauses have the same subject if they share this much of the shorter one's terms. */
 const SAME_SUBJECT = 0.65;
-/** The share of the longer one's terms at which they are the same sentence. */
+/** Two clauses are the same sentence if they share this much of the longer one's terms. */
 const SAME_WORDS = 0.8;
 const OBLIGES = /\b(?:always|must|should|please|let['’]?s|we use|(?:have|has|need|needs|want you) to)\b/i;
-/** A clause with a smaller share of a claim's terms is an aside, in which a denial often moves without changing the sense. */
+/**
+ * A later clause with a smaller share of the claim's terms is an aside and is not checked, since paraphrases often move its
+ * negation without changing the sense.
+ */
 const MAIN_CLAUSE = 0.25;
-/** "Why are you editing it?" forbids what it asserts, and "Why is it not linted?" asks for what it denies. */
+/** "Why" complaints are ignored, as their polarity is inverted: "Why are you editing it?" means "do not edit it". */
 const COMPLAINT = /\bwhy (?!not\b)[^.!?\n]{0,200}/gi;
 const REMOVAL = /\b(?:remov|delet|drop|disabl|exclud|ban|scrap|ditch|replac|remain|leav)\w*|\b(?:rid of|less|fewer)\b/i;
-/** What a condition holds, its sentence neither asserts nor forbids; and a denial there may stand for one in the sentence. */
+/**
+ * A condition is cut from its clause, which neither asserts nor forbids it. If the condition has a negation, the whole clause is
+ * ignored, since a paraphrase may move that negation to the main part.
+ */
 const CONDITION = /\b(?:if|when|while|where|until)\b.*/i;
-/** These have a denial's words and not its sense: a limit, a suggestion, a complaint, an addition. */
+/** Phrases with a negation word that negate nothing: "no more than", "why not", "not always", "not only". */
 const NO_DENIAL =
   /\b(?:no|not|never)\b(?=[^,.;]{0,40}\b(?:more|less|fewer|longer|later|larger) than\b)|\bwhy not\b|\b(?:not|dont|doesnt) always\b|\b(?:not|never|dont) (?:only|just|enough)\b/gi;
 const EXCEPTION = /\bonly (?:if|when)\b/i;
 const FILLER = new Set(["always", "please", "the", "a", "an", "we", "here"]);
 const FRAMING = stems("always never ever use using dont must sure make ensure remember forget avoid stop instead rather without");
 
-/** The clause of the sources that says the opposite of a main clause of the claim, unless another agrees with it. */
+/**
+ * The source clause that says the opposite of a main clause of the claim, unless another source clause agrees at least as well.
+ */
 export function contradiction(claim: string, sources: string[]): string | undefined {
   const said = sources.flatMap((source) => clausesOf(source.replace(COMPLAINT, "")));
   const clauses = clausesOf(claim);
@@ -47,7 +55,7 @@ export function contradiction(claim: string, sources: string[]): string | undefi
   return undefined;
 }
 
-/** The same for two wordings of one rule, where "never X" and "X only when told" agree. */
+/** `contradiction` for two wordings of a rule. It ignores "only if" and "only when": "never X" agrees with "X only when told". */
 export function contradicts(claim: string, sources: string[]): boolean {
   const unexcepted = (text: string): string =>
     text
@@ -60,9 +68,9 @@ export function contradicts(claim: string, sources: string[]): boolean {
 function compare(clause: Clause, source: Clause): { text: string; shared: number; flipped: boolean; close: boolean } {
   const shared = [...clause.terms].filter((term) => source.terms.has(term));
   const [fewer, more] = [clause.terms.size, source.terms.size].sort((a, b) => a - b) as [number, number];
-  // "Remove the cache" and "no cache" agree, though only one of them has a denial.
+  // Do not compare polarity if only one side speaks of removal: "remove the cache" and "no cache" agree.
   const isClear = REMOVAL.test(clause.text) === REMOVAL.test(source.text);
-  // What a source only describes ("wrapping the error breaks callers") a claim may well forbid.
+  // A source that only describes something ("wrapping the error breaks callers") does not contradict a claim that forbids it.
   const takesSides =
     shared.some((term) => source.denied.has(term)) ||
     opensWithVerb(source.text) ||
@@ -78,7 +86,7 @@ function compare(clause: Clause, source: Clause): { text: string; shared: number
   };
 }
 
-/** The same words, but for their order and framing. Any other word may be all that tells two rules apart: "before" and "after". */
+/** Whether two texts have the same words, ignoring order and filler. Any other word may separate two rules: "before", "after". */
 export function saysTheSame(a: string, b: string): boolean {
   const [first, second] = [a, b].map((text) => {
     const tokens = text.toLowerCase().match(/[\p{L}\p{N}_@+#]+/gu) ?? [];
@@ -99,7 +107,7 @@ function clausesOf(text: string): Clause[] {
       const clause = { text: part.trim(), terms: new Set<string>(), denied: new Set<string>() };
       const whole = DENIES_SUBJECT.test(part);
       let denying = whole;
-      // The split keeps each denial, at the odd places.
+      // `DENIAL` has a capture group, so the split leaves each negation at an odd index.
       for (const [at, piece] of (whole ? part.replace(DENIES_SUBJECT, " ") : part).split(DENIAL).entries()) {
         if (at % 2 === 1) denying = DOUBLE_DENIAL.test(piece) ? denying : !denying;
         else

@@ -9,25 +9,31 @@ import { type Citation, replyBefore } from "./citations.js";
 import { pickedOption } from "./options.js";
 import { quotedSentences } from "./sources.js";
 
-/** How much of a claim must be in people's own words, or in the proposal that one of them accepted. */
+/**
+ * The minimum share of a claim's terms that must be in people's own words (`own`; `rule` for its first clause alone), or in the
+ * proposal that a person accepted.
+ */
 const SHARE = { own: 0.12, rule: 0.25, accepted: 0.3 };
 const MUSING =
   /^\W*(?:(?:hm+|so|ok|and|but)\W+)*(?:(?:should|shall) (?:we|i)\b|why (?:do|did) we\b|what if\b|would it\b|i wonder)[^.!\n]*\?\W*$/i;
 const FOR_ONCE =
   /\b(?:this (?:one )?(?:time|once)|for (?:today|now|the (?:moment|time being)|this (?:week|sprint))|temporarily|(?:until|till) (?:tomorrow|tonight|next (?:week|month)|(?:next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day))\b/i;
 
-/** The citations in which a person states or accepts a claim. With `unvouched`, also those that a program or a page may be behind. */
+/**
+ * The citations in which one of `voices` states or accepts a claim. With `unvouched`, accepting a proposal that the agent passed
+ * on from a page counts too.
+ */
 export function sayingOf(claim: string, citations: Citation[], voices: Citation["voice"][] = ["person"]): Citation[] {
   const people = citations.filter(({ voice }) => voices.includes(voice));
   const stating = people.filter((one) => bearsOn(claim, quotedSentences(one)) && !MUSING.test(quotedSentences(one)));
   const own = termsIn(stating.map(({ turn }) => ownWords(turn.text)));
-  // The reason after a rule is often the agent's.
+  // Also test the first clause alone: the reason that follows a person's rule is often in the agent's words.
   const [rule = claim] = claim.split(/[.;:] |,? (?:because|since) /);
   const stated = shareOf(claim, own) >= SHARE.own || shareOf(rule, own) >= SHARE.rule ? stating : [];
   return people.filter((one) => stated.includes(one) || accepts(one, claim, voices.includes("unvouched")));
 }
 
-/** All that people said for it was limited to the moment, in one session, and the claim leaves that out. */
+/** Whether every supporting quote is from one session and limited to the moment ("for now"), and the claim omits that limit. */
 export function heldOnlyOnce(claim: string, saying: Citation[]): boolean {
   const sessions = new Set(saying.map(({ session }) => session.key));
   return (
@@ -38,7 +44,7 @@ export function heldOnlyOnce(claim: string, saying: Citation[]): boolean {
   );
 }
 
-/** Whether two texts have a word in common that not every conversation has, or two of any kind. */
+/** Whether two texts share a distinctive word, or any two keywords. */
 export function bearsOn(claim: string, text: string): boolean {
   const heard = termsIn([text]);
   const shared = keywords(claim).filter((word) => isHeard(word, heard));
@@ -55,6 +61,6 @@ function accepts({ session, turn }: Citation, claim: string, evenIfRelayed: bool
   const passedOver = sentences.filter((one) => picked.some(({ form, line }) => form === one.form && line !== one.line));
   if (picked.length === 0 ? !isAssent(turn) : passedOver.some(({ text }) => shareIn(text) > Math.max(chosen, 0.5))) return false;
   if (shareIn(proposal.text, ownWords(turn.text)) < SHARE.accepted || isRelayed(claim, proposal, session.turns)) return false;
-  // Picking an option is a choice, wherever the options came from. A bare "ok" may only acknowledge a report.
+  // Picking an option is a decision, wherever the options came from. A bare "ok" to relayed text may only acknowledge it.
   return evenIfRelayed || picked.length > 0 || !isPassedOn(claim, proposal, session.turns);
 }

@@ -48,12 +48,12 @@ const change = z.discriminatedUnion(
   `must be one of ${OPS.join(", ")}`,
 );
 
-/** What a reader asks for. `evidence` is its quotes, unchecked. */
+/** A change that a reader asks for. The quotes in `evidence` have not been checked yet. */
 export type ReaderChange = z.output<typeof change>;
 
-/** The change, or what is wrong with its form. */
+/** The parsed change, or a message that says what is malformed. */
 export function parseChange(given: unknown): ReaderChange | string {
-  // A model with a strict schema sends null for each key that it has no use for.
+  // Drop null and empty values: a model with a strict schema must send every key, including those it does not use.
   const fields = Object.fromEntries(Object.entries(asObject(given)).filter(([, value]) => value !== null && value !== ""));
   const { data, error } = change.safeParse({ ...fields, op: lowered(fields.op) });
   return data ?? error.issues.map(({ path, message }) => `${path.join(".")} ${message}.`).join(" ");
@@ -74,5 +74,5 @@ const { $schema: _draft, ...STRICT_CHANGE } = z.toJSONSchema(
   }),
 );
 
-/** A model is told the exact form of a change, but each is parsed alone, so that a malformed one costs only itself. */
+/** The model is given the strict schema, but changes are parsed one by one, so that a malformed one does not fail the rest. */
 export const REPLY = z.object({ changes: z.array(z.unknown().meta(STRICT_CHANGE)) });

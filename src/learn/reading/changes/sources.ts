@@ -5,13 +5,15 @@ import { authorityOf } from "../../authority.js";
 import type { History } from "../history.js";
 import { type Citation, replyBefore } from "./citations.js";
 
-/** What a claim's quotes stand in, from the nearest text to the widest. Each holds those before it. */
+/** The text around a claim's quotes, in widening circles: `quoted`, `turns`, `exchanges`, `sessions`. */
 export interface Sources {
   /** The sentences that were quoted. */
   quoted: string[];
-  /** Those of them that are a person's, or all where none is. What a rule forbids, the agent may have described as the cause. */
+  /**
+   * The sentences checked for contradiction: a person's, or all if none is. The agent may describe the very thing a rule forbids.
+   */
   decisive: string[];
-  /** The turns that were quoted, and what a quoted person was answering. */
+  /** The quoted turns, and the agent turns that a quoted person was answering. */
   turns: string[];
   /** From the prompt before each quote to the prompt after it, with the agent's tool calls. */
   exchanges: string[];
@@ -19,7 +21,7 @@ export interface Sources {
   sessions: string[];
 }
 
-/** Pasted text, tools' output and outsiders' words are in none of them: they bear nothing out. */
+/** Collects the sources of these citations. Pasted text, tool output and outsiders' words are left out: they support no claim. */
 export function sourcesOf(citations: Citation[], history: History): Sources {
   const heard = citations.filter(({ voice }) => voice !== "none");
   const [turns, exchanges, sessions] = [
@@ -52,7 +54,7 @@ export function sourcesOf(citations: Citation[], history: History): Sources {
   };
 }
 
-/** A quote with the rest of its sentences, since it may leave out the "never" or the "if" before it. */
+/** A quote expanded to whole sentences, since the quote itself may omit a preceding "never" or "if". */
 export function quotedSentences({ turn: { text }, quote }: Citation): string {
   const from = text.indexOf(quote);
   const touched = sentencesOf(text).filter(({ start, text: own }) => start < from + quote.length && start + own.length > from);

@@ -32,7 +32,7 @@ import { quotedSentences } from "./sources.js";
 
 type Op<Name extends ReaderChange["op"]> = Extract<ReaderChange, { op: Name }>;
 
-/** What a reader's change does to the store. It throws a `Refusal` if the stored conversations do not allow it. */
+/** Turns a reader's change into store changes. Throws a `Refusal` if the stored conversations do not support it. */
 export async function changesFor(change: ReaderChange, history: History, spans: Span[]): Promise<Change[]> {
   const found = await cite(history, change.evidence, spans);
   const missing = change.evidence.find((_, at) => !found[at]);
@@ -88,7 +88,7 @@ async function replace(change: Op<"replace">, old: MemoryRecord, citations: Cita
   };
   const record = await newRecord(claim, citations, history);
   const created: Change = { type: "create", record, reason: `A reader added it in place of ${old.record_id}.` };
-  // What only a person's review can make active takes nothing's place until then.
+  // A suggestion replaces nothing until a person accepts it.
   if (record.status !== "active") return [created];
   const valid_until = await checkEnding(old, citations, history, change.body);
   record.valid_from = valid_until;
@@ -122,7 +122,7 @@ async function retire(record: MemoryRecord, citations: Citation[], history: Hist
       },
     ];
   }
-  // The extractor may have mistaken the words, but they are a person's: whether they hold is left to review.
+  // The reader cites no new words against a record extracted from a person's own, so demote it to a suggestion for review.
   if (isUnjudged(record) && citations.length > 0 && unseen(citations, record).length === 0)
     return [{ type: "update", id, set: { status: "suggested" }, reason: "A reader judged that it does not last." }];
   if (await needsApproval(history.store, history.scope.scope_id, history.config))
@@ -139,7 +139,7 @@ async function retire(record: MemoryRecord, citations: Citation[], history: Hist
   ];
 }
 
-/** Confirms or rewords. The record as it would then stand is checked against all of its quotes, old and new. */
+/** Confirms or rewords a record. The resulting record is checked against all of its quotes, old and new. */
 async function amend(
   change: Op<"confirm" | "reword">,
   record: MemoryRecord,
@@ -222,7 +222,7 @@ async function newRecord(
   };
 }
 
-/** The period that a person gave, where the reader's wording has none. */
+/** The period stated in a person's quote, if the reader's wording has none. */
 function periodLeftOut(body: string, [best]: Citation[]): Period | undefined {
   if (best?.voice !== "person" || withoutPeriod(body) !== body) return undefined;
   return periodIn(quotedSentences(best), saidAt(best.session, best.turn));

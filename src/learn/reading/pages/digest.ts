@@ -13,23 +13,26 @@ import { findingsIn, NARRATES, type Remark, weightOf } from "./findings.js";
 export interface Line {
   turn: number;
   at: string | null;
-  /** Who spoke, and how. It never holds a transcript's text. */
+  /** Who spoke, and how. It never holds text from the transcript, so a transcript cannot forge a label. */
   label: string;
   text: string;
 }
 
-/** In characters. */
+/** The most characters shown of each kind of text. */
 const ROOM = { note: 6000, outsider: 600, unvouched: 400, pasted: 160, question: 700, referent: 240, proposal: 420, ending: 200 };
-/** A prompt this short leans on what the agent had just said. */
+/** A prompt this short needs the agent's preceding words to be understood. */
 const TERSE = 160;
-/** A coding agent's prose is mostly narration of its work. Elsewhere it is shorter, and more of it is substance. */
+/**
+ * Limits by profile: `person` caps a prompt, agent text up to `whole` characters is shown in full, and `leastWeight` is the
+ * threshold for a finding. A coding agent mostly narrates its work, so less of its text is shown.
+ */
 const CODING = { person: 1800, whole: 1200, leastWeight: 1.15 };
 const OTHER_WORK = { person: 12_000, whole: 8000, leastWeight: 0.3 };
 const GAP = " … ";
 
 /**
- * A session for a reader: all that people wrote, what each short answer refers to, the agent's notes, its findings and how it
- * ended. The same turns always give the same lines.
+ * Condenses a session for a reader: everything that people wrote, the agent text that each short reply refers to, and the agent's
+ * notes, findings and last reply. Deterministic: the same turns always give the same lines.
  */
 export function digestOf(turns: StoredTurn[], profile: Profile): Line[] {
   const { person, whole, leastWeight } = profile.id === "coding" ? CODING : OTHER_WORK;
@@ -68,7 +71,7 @@ export function digestOf(turns: StoredTurn[], profile: Profile): Line[] {
       next.text.startsWith(turn.text)
     )
       return [];
-    // A short prompt that comes again, such as "yes", answers something else.
+    // Drop repeats only if they are long: a repeated short prompt, such as "yes", answers something different each time.
     if (text === "" || (text.length > TERSE && shown.has(text))) return [];
     shown.add(text);
     return [{ turn: turn.turn, at: turn.at, label, text }];
@@ -102,7 +105,7 @@ function withPastesMarked(text: string, room: number): string {
   return abridged(marked + text.slice(from), room);
 }
 
-/** Its start and its end, where people put their own words around a document, and the weightiest sentences between. */
+/** Shortens a prompt to its start and end, where people write around a pasted document, and its weightiest sentences between. */
 function abridged(text: string, room: number): string {
   if (text.length <= room) return text;
   const sentences = sentencesOf(text);
@@ -112,12 +115,15 @@ function abridged(text: string, room: number): string {
   return joined(text, [...ends, ...leading(between, room * 0.35)]) || shorten(text, room);
 }
 
-/** A turn whole, unless it only announces the agent's next step. */
+/** A turn's whole text, or nothing if it only announces the agent's next step. */
 function withoutNarration({ text }: StoredTurn, goesOn: boolean): string {
   return goesOn && NARRATES.test(text) && sentencesOf(text).length === 1 ? "" : text;
 }
 
-/** The findings of a turn, with its end where a person answers that or the session ends there. */
+/**
+ * The part of an agent turn to show: its findings, plus the sentences that a person's reply refers to or, if the session ends
+ * there, its opening sentences.
+ */
 function agentWords(turn: StoredTurn, findings: Sentence[], reply: StoredTurn | "goes on" | undefined): string {
   const { text, metadata } = turn;
   if (reply === "goes on") return joined(text, findings);
@@ -131,7 +137,7 @@ function agentWords(turn: StoredTurn, findings: Sentence[], reply: StoredTurn | 
   return joined(text, [...findings, ...picked, ...leading(sentences.toReversed(), room)]);
 }
 
-/** As many of the first sentences as fit, and one if there is any room. */
+/** The first sentences that fit in `room` characters: at least one, unless `room` is 0. */
 function leading(sentences: Sentence[], room: number): Sentence[] {
   let length = 0;
   const over = sentences.findIndex(({ text }) => {
@@ -141,7 +147,7 @@ function leading(sentences: Sentence[], room: number): Sentence[] {
   return room === 0 ? [] : sentences.slice(0, over < 0 ? sentences.length : Math.max(1, over));
 }
 
-/** Sentences in their order, with a mark where words were left out between two. */
+/** Joins sentences in their original order, with an ellipsis where words were left out. */
 function joined(text: string, sentences: Sentence[]): string {
   const ordered = [...new Map(sentences.map((one) => [one.start, one])).values()].sort((a, b) => a.start - b.start);
   let [result, end] = ["", 0];

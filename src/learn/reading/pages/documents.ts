@@ -3,11 +3,14 @@ import { sharedCount, stems } from "../../../text/words.js";
 import type { History, Span } from "../history.js";
 import { bytesOf } from "./pages.js";
 
-/** A sentence bears on a page if one line of the agent's there has this share of its terms. */
+/** A document sentence is relevant to a page if one agent line there contains this share of its terms. */
 const LEAST_SHARE = 0.3;
 const LEAST_TERMS = 3;
 
-/** The sentences of a business's documents that bear on what its agent says on a page, each once: the nearest that fit in `bytes`, in their own order. */
+/**
+ * The distinct sentences of a business's documents that best match what the agent says on a page: as many as fit in `bytes`, in
+ * document order.
+ */
 export async function documentLines(history: History, spans: Span[], digest: string, bytes: number): Promise<string[]> {
   const sentences = new Set<string>();
   for (const { session_key } of spans) {

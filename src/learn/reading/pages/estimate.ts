@@ -11,7 +11,7 @@ export interface Estimate {
   input_tokens: number;
 }
 
-/** Adds a session's unread turns. Sessions share pages, so `calls` has a fraction until it is rounded up. */
+/** Adds a session's unread turns to an estimate. Sessions share pages, so `calls` is fractional until the caller rounds it up. */
 export function addToEstimate(
   sum: Estimate,
   session: Pick<StoredSession, "turns" | "profile" | "model_turn">,

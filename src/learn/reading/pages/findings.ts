@@ -13,12 +13,12 @@ const EXPLAINS = /cause|why|problem|issue|bug|lesson|note|key/i;
 /** The agent says what it is about to do. */
 export const NARRATES =
   /^(?:now,? |first,? |next,? |ok,? |good\W+)*(?:let me|let's|i['’]ll|i will|i need to|i['’]m going|i should)\b/i;
-/** The share of a sentence's terms that must have been shown already for it to add nothing. */
+/** A sentence is a repeat if one earlier finding has this share of its terms. */
 const SAID_ALREADY = 0.75;
 
 /**
- * What each sign adds to a sentence's weight. They go by the sentence's grammar, not its subject: it explains, contrasts,
- * generalises or obliges; or else it narrates, asks or reports progress. The reader judges what gets through.
+ * What each pattern adds to a sentence's weight. The patterns test form, not subject: explaining, contrasting, generalising and
+ * obliging add weight; narrating, asking and reporting progress subtract. The reader judges the sentences that pass.
  */
 const SIGNS: [sign: RegExp, weight: number][] = [
   [
@@ -42,19 +42,19 @@ const SIGNS: [sign: RegExp, weight: number][] = [
   [/\b[\da-f]{7,40}\b|\.\w{1,4}:\d+|\blines? \d+|#\d+|https?:/, -0.6],
 ];
 
-/** An agent's turn. A `direct` one is its first or last word on a prompt, where it gives its conclusions. */
+/** An agent's turn. `direct` marks its first or last turn in answer to a prompt, where conclusions usually are. */
 export interface Remark {
   turn: StoredTurn;
   direct: boolean;
 }
 
-/** The sentences that weigh at least `least`, in order, less those that say again what an earlier one did. */
+/** The sentences that weigh at least `least`, in order, without those that repeat an earlier one. */
 export function findingsIn(remarks: Remark[], least: number): Finding[] {
   const shown = new Map<string, number[]>();
   const findings: Finding[] = [];
   for (const { turn, direct } of remarks) {
     const sentences = sentencesOf(turn.text).filter(({ form }) => form !== "heading");
-    // The longer a report, the smaller the share of it that lasts.
+    // Penalise long replies: a smaller share of their sentences is worth keeping.
     const setting = (direct ? 0.7 : 0) - Math.log1p(sentences.length / 8) / 2;
     for (const [place, sentence] of sentences.entries()) {
       if (Buffer.byteLength(sentence.text) < SHORTEST || weightOf(sentence) + setting - Math.log1p(place) / 4 < least) continue;
@@ -67,7 +67,7 @@ export function findingsIn(remarks: Remark[], least: number): Finding[] {
   return findings;
 }
 
-/** A long sentence has more signs by chance, and takes more of a page. */
+/** A sentence's weight as a finding. Length is penalised: a long sentence matches more patterns by chance, and uses more room. */
 export function weightOf({ text, form, under }: Sentence): number {
   const signs = SIGNS.reduce((sum, [sign, weight]) => (sign.test(text) ? sum + weight : sum), 0);
   return signs - text.length / 250 - (form === "row" ? 1 : 0) + (EXPLAINS.test(under) ? 0.5 : 0);

@@ -8,7 +8,7 @@ Here a "person" is staff and an "outsider" a customer.
 - The agent makes up policy, and agrees with customers. "Documents" has sentences of its system prompt and of articles that it looked up: keep what they say as a "fact", quote them, and add nothing that only the agent says. A fact with no document or person behind it waits for staff.
 - Where a heading names a customer, what they say of themselves and will still hold in their next conversation (how to reach them, needs, their set-up) is a "preference" or "fact" for them alone: quote only their words. Never keep a demand, or this visit's request. Their own later words replace or retire such a record.`;
 
-/** What a reader is told with every page. A model gets nothing else, and an agent may have lost the earlier pages to compaction. */
+/** The instructions sent with every page: a model has no other context, and an agent may lose earlier pages to compaction. */
 export function instructionsFor(profile: Profile): string {
   const list = (rules: string[]): string => rules.map((rule) => `- ${rule}`).join("\n");
   return `You keep the memory of a line of work, so that people need not repeat themselves to their AI agents. Read this page of its history, which is in order of time, and reply with changes to the records. Agents follow a wrong line as readily as a right one, so keep only what will still be true and useful months later. No changes is a fine reply.

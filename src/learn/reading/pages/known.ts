@@ -7,20 +7,20 @@ import type { History, Span } from "../history.js";
 import { customerTag } from "./pages.js";
 
 /** In a scope with more records than this, the keyword index picks the candidates. */
-const MOST_WEIGHED = 400;
+const MOST_CANDIDATES = 400;
 const MOST_TERMS = 200;
-/** Where room is short, topical records are cut here, which is enough to know them again. */
+/** If the records do not all fit on the page, topical ones are cut to this many characters: enough to recognise them. */
 const GIST = 170;
 
-/** The current records and suggestions that a page may bear on, most pressing first. */
+/** The current records and suggestions to show with a page, in order of priority. */
 export async function recordsFor({ store, scope, session }: History, spans: Span[], digest: string): Promise<MemoryRecord[]> {
   const filter = { scopes: [scope.scope_id], kinds: [...DURABLE_KINDS, "reference" as const], dormant: true };
-  const page = { limit: MOST_WEIGHED };
+  const page = { limit: MOST_CANDIDATES };
   const found: KeyedRecord[] = [];
   for (const status of ["active", "suggested"] as const) {
     const latest = await listRecords(store, { ...filter, status }, page);
     found.push(...latest);
-    if (latest.length < MOST_WEIGHED) continue;
+    if (latest.length < MOST_CANDIDATES) continue;
     const said = digest.split("\n").filter((line) => line.startsWith("person"));
     const terms = keywords(said.join(" ")).slice(0, MOST_TERMS);
     const keys = (await store.keywords.match("records", { terms, scopes: filter.scopes, ...page })).map(({ id }) => id);
@@ -41,7 +41,7 @@ export async function recordsFor({ store, scope, session }: History, spans: Span
   const urgency = (record: MemoryRecord): number => {
     if (awaitsReview(record)) return relevance(record);
     if (isUnjudged(record) && isHere(record)) return record.status === "active" ? 3 : 1;
-    // A suggestion waits for the page on which it was said, unless it quotes no turn.
+    // A suggestion is shown only with the page that it quotes or, if it quotes no turn, with a closely related page.
     if (record.status === "suggested") return record.evidence.length === 0 && relevance(record) > 0.6 ? 0.6 : 0;
     return relevance(record) + (record.applies?.always && !isUnjudged(record) ? 0.35 : 0);
   };
@@ -72,17 +72,17 @@ export function knownLine(record: MemoryRecord, whole: boolean): string {
   return oneLine(printable(`${record_id} (${marks.filter(Boolean).join(", ")}) ${text}`));
 }
 
-/** No reader and no person has yet said whether it is worth serving. */
+/** Whether neither a reader nor a person has judged the record yet. */
 export function isUnjudged({ origin, status, reviewed_at, user_id }: MemoryRecord): boolean {
   return reviewed_at === null && user_id === null && (origin === "local" || status === "suggested");
 }
 
-/** A reader's own suggestion is shown again only so that it is not added twice. */
+/** Whether a record is a reader's suggestion. Readers are shown these only so that they do not add them again. */
 function awaitsReview({ origin, status }: MemoryRecord): boolean {
   return origin === "model" && status === "suggested";
 }
 
-/** The share of a record's terms that the page has, each weighed by its rarity among the records. */
+/** Returns a scorer: the share of a record's terms that occur on the page, each weighted by its rarity among the records. */
 function relevanceTo(digest: string, records: MemoryRecord[]): (record: MemoryRecord) => number {
   const onPage = stems(digest);
   const terms = new Map(records.map((record) => [record, [...stems(record.body)]]));

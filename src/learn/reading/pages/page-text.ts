@@ -14,7 +14,7 @@ export interface PageText {
   text: string;
 }
 
-/** A page as a reader gets it: the records that bear on it, its digest, and what in it recurs elsewhere. */
+/** A page as a reader gets it: the relevant records and documents, the digest, and what recurs in other sessions. */
 export async function pageText(history: History, page: Page, recurring: Recurring): Promise<PageText> {
   const digest = `# History\n${await digestText(history, page)}`;
   const records = await recordsFor(history, page.spans, digest);

@@ -10,42 +10,42 @@ import { saidAt } from "../changes/citations.js";
 import type { History, Span } from "../history.js";
 import { digestOf, type Line } from "./digest.js";
 
-/** What a page covers. Its text is made when it is asked for, so it never holds what has been forgotten since. */
+/** The turns that a page covers. Its text is built on request, so it never holds anything forgotten since it was planned. */
 export interface Page {
   spans: Span[];
-  /** The most that its text may hold, by `bytesOf`. */
+  /** The maximum size of its text, as measured by `bytesOf`. */
   size: number;
-  /** Roughly what reading it takes, with the instructions. */
+  /** The estimated input tokens, including the instructions. */
   tokens: number;
 }
 
 export interface Plan {
   pages: Page[];
-  /** Unread turns that give a reader nothing to read. */
+  /** Unread turns whose digest is empty. */
   empty: Span[];
 }
 
-/** The share of a page that the digest may fill. The rest is for records, and for what recurs. */
+/** The share of a page that the digest may fill. The rest is for records, documents and recurring requests and failures. */
 const DIGEST_SHARE = 0.68;
-/** How many characters of the line that it answers come before a span's first. */
+/** If a span opens with a person's reply, this many characters of the agent line before it are shown as context. */
 const LEAD_IN = 300;
 const HEADING_BYTES = 48;
 const CUSTOMER_BYTES = 15;
 const INSTRUCTION_TOKENS = 1100;
-/** After a pause this long, other sessions may have come between two turns. */
+/** A pause this long splits a session into stretches, so that sessions in between can be placed in time order. */
 const PAUSE_MILLISECONDS = 4 * 3600_000;
 
-/** A line's place and cost, without its text. */
+/** One digest line's turns and size, without its text. */
 interface Entry extends Span {
-  /** When its stretch of the session began. */
+  /** The start time of the stretch of the session that the line is in. Entries are sorted by it. */
   since: string;
   bytes: number;
   tokens: number;
-  /** The bytes of the line that it answers, which is shown again if this one opens a span. */
+  /** The extra bytes needed if this line opens a span: mainly the agent line that it answers. */
   leadIn: number;
 }
 
-/** Cuts unread history into pages, in order of time. It holds one session's text at once. */
+/** Splits unread history into pages, in time order. Only one session's text is in memory at a time. */
 export async function planPages(store: Store, sessions: UnreadSession[], size: number, config: Config): Promise<Plan> {
   const [entries, empty]: [Entry[][], Span[]] = [[], []];
   for (const session of sessions) {
@@ -73,7 +73,7 @@ export async function planPages(store: Store, sessions: UnreadSession[], size: n
   return { pages, empty };
 }
 
-/** The share of a page that some lines fill, and of its tokens. */
+/** How many pages, as a fraction, and how many tokens these lines would take. */
 export function costOf(lines: Line[], size: number): { pages: number; tokens: number } {
   const text = lines.map((line) => textOf(line, size)).join("\n");
   const pages = bytesOf(text) / (size * DIGEST_SHARE);
@@ -89,7 +89,7 @@ export async function markSpansRead(store: Store, spans: Span[]): Promise<void> 
   for (const { session_key, to } of spans) await markRead(store, session_key, to);
 }
 
-/** Tells a page's customers apart, and keeps their ids from the reader. */
+/** A short hash that tells a page's customers apart without showing their ids to the reader. */
 export function customerTag(userId: string): string {
   return `customer ${digest(userId).slice(0, 4)}`;
 }
@@ -121,7 +121,7 @@ function entriesOf(session: UnreadSession, lines: Line[], size: number): Entry[]
   let [latest, since] = ["", ""];
   for (const [at, line] of lines.entries()) {
     if (line.turn <= session.model_turn) continue;
-    // A session's turns stay in their order, whatever its clock did.
+    // Never let the time go backwards, so that sorting keeps a session's turns in order even if its clock jumped.
     const time = [latest, saidAt(session, line)].sort()[1] as string;
     if (!latest || Date.parse(time) - Date.parse(latest) > PAUSE_MILLISECONDS) since = time;
     latest = time;
@@ -143,7 +143,10 @@ function leadInOf(lines: Line[], at: number): Line | undefined {
   return end === before.text ? before : { ...before, text: `… ${end.replace(/^\S{0,30} /, "")}` };
 }
 
-/** One line, so that no text can pass for another speaker's, and short enough to fit a page with what it answers. */
+/**
+ * A digest line as shown. It is a single line, so no text can pose as another speaker's, and is cut to fit a page with its
+ * lead-in.
+ */
 function textOf({ label, text }: Line, size: number): string {
   const room = size * DIGEST_SHARE * 0.7;
   let shown = text;

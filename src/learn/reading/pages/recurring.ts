@@ -8,18 +8,18 @@ import { authorityOf } from "../../authority.js";
 import { findRepeats, type Repeat } from "../../repeats.js";
 import type { History, Span } from "../history.js";
 
-/** Repeats are counted over this many of a scope's latest sessions, and those that are being read. */
+/** Repeats are counted over this many of a scope's latest sessions, plus the sessions being read. */
 const LATEST_SESSIONS = 300;
 const QUOTES_SHOWN = 3;
-/** Two sessions fail alike by chance more often than they ask alike. */
+/** Higher than for requests, since two sessions have the same failure by chance more often than the same request. */
 const LEAST_FAILING_SESSIONS = 3;
-/** A tool that fails by the agent's own slip, such as text to replace that is not there, in any project. */
+/** Failures of these tools are ignored: they are the agent's slips, such as replacing absent text, and not about the project. */
 const EDITS_OR_READS = /^(?:multi|notebook)?(?:edit|write|read|replace|apply_patch)/i;
 
-/** What no single page can show. */
+/** Requests and failures that recur across sessions, which no single page would reveal. */
 export interface Recurring {
   requests: Repeat[];
-  /** Each list is the calls that failed for one cause. */
+  /** Failed calls, grouped by cause. */
   failures: ScopeTurn[][];
 }
 
@@ -39,7 +39,7 @@ export async function findRecurring(history: History, spans: Span[]): Promise<Re
   const byCause = new Map<string, ScopeTurn[]>();
   for (const turn of turns) {
     const cause = turn.metadata?.failed && !EDITS_OR_READS.test(turn.metadata.tool ?? "") ? causeIn(turn.text) : undefined;
-    // Paths, line numbers and ids differ between two calls that failed alike.
+    // Normalise paths, line numbers and ids, which differ between calls that failed for the same cause.
     const key = cause?.replace(/\S*[/*]\S*|\b[\da-f]{7,}\b|\d+/g, "0");
     if (cause && key && key.split(" ").length >= 3)
       byCause.set(key, [...(byCause.get(key) ?? []).slice(-LATEST_SESSIONS), { ...turn, text: cause }]);
