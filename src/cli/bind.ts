@@ -8,14 +8,14 @@ import { print } from "./output.js";
 import { progressBar } from "./progress.js";
 
 export interface Binding<Result> {
-  /** For people. Without one, the result is always JSON. */
+  /** Formats the result for people. Without a view, the result is always printed as JSON. */
   view?: (result: Result) => string;
   /** What --json prints, where that is not the result itself. */
   json?: (result: Result) => unknown;
   exitCode?: (result: Result) => number;
-  /** The operation has printed all that is to be printed. */
+  /** True if the operation has printed its own output, so that the result is not printed. */
   silent?: (result: Result) => boolean;
-  /** Has the last word on the input, as by asking the person. Undefined calls the command off. */
+  /** Adjusts the input before the operation runs, for example by asking the person. Returning undefined cancels the command. */
   prepare?: (input: JsonObject) => Promise<JsonObject | undefined>;
   /** Flag names for an argument, where they differ from its own. */
   names?: Record<string, string[]>;
@@ -106,5 +106,5 @@ function isNumber(field: JsonObject): boolean {
   return field.type === "integer" || field.type === "number";
 }
 
-/** Each function fills in the command of its name: arguments, flags and subcommands. */
+/** By command name, the function that adds that command's arguments, flags and subcommands. */
 export type Commands = Record<string, (command: Command) => unknown>;

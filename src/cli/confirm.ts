@@ -1,6 +1,6 @@
 import { LerimError } from "../core/errors.js";
 
-/** Asks the person. With no terminal there is nobody to ask, which is a usage error that names the way round. */
+/** Asks a yes or no question. Without a terminal, throws a usage error that gives `remedy`, the way to proceed unasked. */
 export async function confirmed(question: string, remedy: string, initialValue = false): Promise<boolean> {
   if (!process.stdin.isTTY) throw unasked(remedy);
   const { confirm } = await import("@clack/prompts");

@@ -12,8 +12,8 @@ export function isInteractive(): boolean {
 }
 
 /**
- * At a terminal, shows what a correction would do to records that the person has not named, and asks.
- * Gives its input, now held to what was shown, or undefined if they decline.
+ * At a terminal, previews a correction's effects on other records and asks for consent. Returns the input with `only_affecting`
+ * set to the previewed records, or undefined if the person declines.
  */
 export async function withConsent(
   correction: Operation<z.ZodObject, Correction>,
@@ -29,7 +29,7 @@ export async function withConsent(
   return { ...input, only_affecting: effects.map(({ record_id }) => record_id) };
 }
 
-/** A correction that was held back for its effects has failed, unless it was only a dry run. */
+/** A correction that was not applied because of its side effects exits with 1, unless it was a dry run. */
 export function exitCodeOf({ applied, dry_run }: Pick<Correction, "applied" | "dry_run">): number {
   return applied || dry_run ? 0 : 1;
 }

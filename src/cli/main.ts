@@ -11,7 +11,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-// Node ends quietly when nothing is left to wait for, even with work undone, as when its fetch loses a connection at the start.
+// Node exits silently when its event loop is empty, even with `main` still pending. That can happen when `fetch` loses a
+// connection just as it starts.
 function reportUnfinished(): void {
   console.error("lerim: The command stopped before it had finished, perhaps because a connection was dropped. Try again.");
   process.exitCode = 1;

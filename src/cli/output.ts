@@ -9,7 +9,7 @@ const SYSTEM_REMEDIES: Record<string, string> = {
   EACCES: "Check that the file and its folder can be read and written.",
 };
 
-/** `--json` counts wherever it stands, up to a bare `--`. */
+/** Whether `--json` is given anywhere before a bare `--`. */
 export function wantsJson(): boolean {
   const end = process.argv.indexOf("--");
   return process.argv.slice(2, end < 0 ? undefined : end).includes("--json");
@@ -17,13 +17,13 @@ export function wantsJson(): boolean {
 
 /** Prints a result: as JSON, or through its view, which only ever sees text that is safe for a terminal. */
 export function print<Result>(result: Result, view?: (result: Result) => string, json: unknown = result): void {
-  const text = view && !wantsJson() ? view(harmless(result)) : escapeControls(JSON.stringify(json, null, 2));
+  const text = view && !wantsJson() ? view(sanitised(result)) : escapeControls(JSON.stringify(json, null, 2));
   if (text) process.stdout.write(`${text}\n`);
 }
 
-/** One of a stream of results: as JSON, it keeps to one line. */
+/** Prints one result of a stream. With `--json`, each result is a single line. */
 export function printLine<Result>(result: Result, view: (result: Result) => string): void {
-  process.stdout.write(`${wantsJson() ? JSON.stringify(harmless(result)) : view(harmless(result))}\n`);
+  process.stdout.write(`${wantsJson() ? JSON.stringify(sanitised(result)) : view(sanitised(result))}\n`);
 }
 
 export function fail(error: unknown): void {
@@ -36,9 +36,9 @@ export function fail(error: unknown): void {
   if (wantsJson()) print({ error: true, message, type: code });
 }
 
-function harmless<Value>(value: Value): Value {
+function sanitised<Value>(value: Value): Value {
   if (typeof value === "string") return printable(value) as Value;
-  if (Array.isArray(value)) return value.map(harmless) as Value;
+  if (Array.isArray(value)) return value.map(sanitised) as Value;
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [printable(key), harmless(item)])) as Value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [printable(key), sanitised(item)])) as Value;
 }

@@ -37,7 +37,7 @@ export async function runProgram(argv: string[]): Promise<void> {
     await program.parseAsync(words, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) fail(error);
-    // A group on its own is a request for its help, not a mistake.
+    // A command group with no subcommand prints its help, which is not an error.
     else if (error.exitCode !== 0 && error.code !== "commander.help")
       fail(new LerimError("usage", `${error.message.replace(/^error: /, "")}\nSee: lerim ${helpFor(words)}`));
   }

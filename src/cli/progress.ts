@@ -9,7 +9,7 @@ export interface ProgressBar {
   clear(): void;
 }
 
-/** A bar on stderr, where that is a terminal. It is drawn on each step, not by a timer, since reading holds the thread. */
+/** A progress bar on stderr, if that is a terminal. It is redrawn on each step, since synchronous reads would block a timer. */
 export function progressBar(): ProgressBar {
   let drawn = 0;
   return {

@@ -22,7 +22,7 @@ export function briefView(brief: Brief): string {
   ].join("\n\n");
 }
 
-/** Goes through the brief's lines, one key each. A line that comes in to fill the room of a dropped one is asked too. */
+/** Steps through the brief's lines, one keypress each. A line that takes the place of a dropped one is reviewed too. */
 export async function reviewBrief(request: JsonObject, all: boolean): Promise<void> {
   const first = await run(openingBrief, request);
   const records = first.sections.flatMap((section) => section.records);

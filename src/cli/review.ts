@@ -18,7 +18,7 @@ export function reviewView(waiting: Waiting): string {
   return [...steps.map(stepView), dim(advice)].join("\n\n");
 }
 
-/** Goes through what waits for a person, one key each. */
+/** Steps through the items that wait for review, one keypress each. */
 export async function reviewWaiting(request: JsonObject): Promise<void> {
   let most = 0;
   const settled = await stepThrough(async () => {

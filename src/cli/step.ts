@@ -13,7 +13,7 @@ import { bold, cell, dim, lines, paragraph } from "./style.js";
 import { effectsView } from "./views/effects.js";
 import { recordView, whyView } from "./views/records.js";
 
-/** What a key does: a correction, and its input. An input of undefined calls it off. */
+/** What a key does: the correction to run, and its input. An input function cancels it by returning undefined. */
 export type Choice = [
   label: string,
   correction: Operation<z.ZodObject, Correction>,
@@ -28,8 +28,9 @@ export interface Step {
 }
 
 /**
- * Asks each of `listSteps` and waits for one key. The list is read again after each answer, which may settle or raise others.
- * Every answer is saved at once, so quitting loses nothing. Gives the number of answers that stand.
+ * Shows each step from `listSteps` and waits for a keypress. The list is reloaded after each answer, which may settle or add
+ * other steps. Answers are saved at once, so quitting loses nothing. Returns the number of answers, without skips and undone
+ * ones.
  */
 export async function stepThrough(listSteps: () => Promise<Step[]>): Promise<number> {
   const answers: { key: string; changeSet: string | null; skipped?: true }[] = [];

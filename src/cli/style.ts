@@ -29,7 +29,7 @@ export function minute(time: string | null | undefined): string {
   return time?.slice(0, 16).replace("T", " ") ?? "";
 }
 
-/** Columns under a dim heading. Numbers stand to the right. */
+/** Columns under a dim heading. Numbers are right-aligned. */
 export function table(heading: string[], rows: (string | number)[][]): string {
   const texts = rows.map((row) => row.map((value) => (typeof value === "number" ? value.toLocaleString("en-US") : value)));
   const widths = heading.map((title, at) =>
@@ -46,7 +46,7 @@ export function table(heading: string[], rows: (string | number)[][]): string {
   return [dim(line(heading)), ...texts.map(line)].join("\n");
 }
 
-/** Text folded to the terminal's width, each line indented. Piped output is not folded. */
+/** Text wrapped to the terminal's width, with each line indented. Piped output is not wrapped. */
 export function paragraph(text: string, indent: number): string {
   const width = process.stdout.columns ? Math.max(30, Math.min(process.stdout.columns, 120) - indent - 1) : 0;
   const folded = width ? text.replace(new RegExp(`(?![^\\n]{1,${width}}$)([^\\n]{1,${width}}) `, "gm"), "$1\n") : text;

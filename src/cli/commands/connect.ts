@@ -18,7 +18,7 @@ export const commands: Commands = {
     bind(command.command("doctor"), "<agent>", clientDoctor, examining);
     bind(command.command("remove"), "<agent>", disconnectClient, { view: disconnectView, exitCode });
     bind(command, "[agent]", connectClient, { view: connectView, exitCode });
-    // Flags count before the action's name as well as after it.
+    // Forward flags given before the subcommand's name to the subcommand, so that they work in either position.
     command.hook("preSubcommand", (_, action) => {
       for (const option of command.options) {
         const value = command.getOptionValue(option.attributeName());

@@ -6,7 +6,7 @@ import { print } from "../output.js";
 import { bold, cell, cyan, dim, lines } from "../style.js";
 import { documentView } from "../views/records.js";
 
-/** What `lerim` alone prints. */
+/** Prints the overview that `lerim` shows when it is run with no command. */
 export async function showHere(): Promise<void> {
   print(await run(here, {}), hereView);
 }

@@ -18,7 +18,7 @@ const serve = operation({
   input: address,
   async run(asked, { env }) {
     const { startServer } = await import("../../http/server.js");
-    // `lerim up` waits on the channel for one of these two messages.
+    // `lerim up` waits for one of these two IPC messages: `failure` or `state`.
     const { state, exposed, stop } = await startServer(asked, env).catch((error) => {
       process.send?.({ failure: messageOf(error) });
       throw error;

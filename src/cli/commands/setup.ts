@@ -27,7 +27,7 @@ export const commands: Commands = {
   pause: (command) => bind(command, "", pause, { view: () => `Paused. ${PAUSE_MEANS}\nTo go on: lerim resume` }),
   resume: (command) =>
     bind(command, "", resume, { view: ({ was_paused }) => (was_paused ? "Resumed." : "Lerim was not paused.") }),
-  // These are here for their help. hooks/main.ts answers them.
+  // These subcommands are declared only for `--help`. `hooks/main.ts` runs them.
   hook(command) {
     const summaries = [
       "Print the brief",

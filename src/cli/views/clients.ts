@@ -39,7 +39,7 @@ export function disconnectView(result: ResultOf<typeof disconnectClient>): strin
     : `${result.name} was not connected.`;
 }
 
-/** What became of each file, under its client's name. */
+/** The outcome for each config file, grouped by client. */
 export function connectionsView(connections: Connection[], withDiffs: boolean): string {
   const names = new Set(connections.map(({ display_name }) => display_name));
   return lines(
