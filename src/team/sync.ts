@@ -52,7 +52,7 @@ interface Run extends Shared {
   report: Synced;
 }
 
-/** Exchanges changes with the team for every shared scope. A failure is noted, and the next sync goes on from where it stopped. */
+/** Exchanges changes with the team for every shared scope. A failure is saved, and the next sync resumes from there. */
 export function syncShares(store: Store, config: Config, env: Environment, full = false): Promise<Synced[]> {
   return withLock(store, "team", async () => {
     const membership = readMembership(env);
