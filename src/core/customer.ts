@@ -5,11 +5,13 @@ import { asObject } from "./json.js";
 import type { Session, StoredSession, Turn } from "./session.js";
 import { storable } from "./text.js";
 
-/** The `user_id` of a conversation with a customer whom nobody named. No caller can give it, so none is served that conversation. */
+/**
+ * The `user_id` of a conversation with an unidentified customer. No caller can pass it, so no caller is served that conversation.
+ */
 export const ANONYMOUS = "";
 export const LONGEST_USER_ID = 200;
 
-/** Under this profile a bare `user` is a customer, and has no say. */
+/** Whether the profile treats the plain role `user` as a customer, who cannot set rules. */
 export function facesCustomers({ outsiders }: Pick<Profile, "outsiders">): boolean {
   return outsiders.includes("user");
 }
@@ -22,21 +24,21 @@ export function isCustomerTurn(
   return Boolean(metadata?.customer) || outsiders.includes(actor.trim().toLowerCase());
 }
 
-/** The id that a trace gives its own customer. One that was redacted would stand for everybody alike, so it counts as none. */
+/** The customer id in a trace's metadata. A redacted id is ignored, since many customers would share it. */
 export function ownUserId({ metadata }: Pick<Session, "metadata">): string | undefined {
   const given = metadata?.user_id ?? metadata?.userId ?? asObject(metadata?.metadata).user_id;
   const id = typeof given === "string" || typeof given === "number" ? storable(String(given)).trim().normalize() : "";
   return id && id.length <= LONGEST_USER_ID && !id.includes("[REDACTED") ? id : undefined;
 }
 
-/** The id of a conversation whose own id another customer's has already. */
+/** A substitute session id, for when another customer's conversation already has `sessionId`. */
 export function namesakeId(sessionId: string, userId: string): string {
   return `${sessionId}-${digest(userId).slice(0, 8)}`;
 }
 
 /**
- * The session with the customer whom it is with, if there is one. Call it before personal details are masked, since an id may be
- * an e-mail address. A trace's own id names a customer only where one speaks, or where the profile says that users are customers.
+ * Sets the session's `userId` if it is with a customer. Call it before personal details are masked, since an id may be an e-mail
+ * address. The id in the trace's metadata is used only if a customer speaks, or if the profile treats users as customers.
  */
 export function withCustomer(session: Session, profile: Profile, named?: string, own = ownUserId(session)): Session {
   const speaks = session.turns.some((turn) => isCustomerTurn(turn, profile));
@@ -49,7 +51,10 @@ export function withCustomer(session: Session, profile: Profile, named?: string,
   return { ...session, userId, turns: speaks ? session.turns : session.turns.map(asCustomer) };
 }
 
-/** Whether shared records from this session must be kept free of one case's details, and its agent's word needs a source. */
+/**
+ * Whether a session is customer-facing. Shared records learnt from it must then leave out the details of the customer's case, and
+ * the agent's claims must be backed by a document.
+ */
 export function servesCustomers({ user_id }: Pick<StoredSession, "user_id">, profile: Profile): boolean {
   return user_id !== null || facesCustomers(profile);
 }

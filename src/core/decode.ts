@@ -1,7 +1,7 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { LerimError } from "./errors.js";
 
-/** Bytes as text: UTF-8, or what their byte-order mark says. What cannot be decoded is refused, and called `name`. */
+/** Decodes bytes as UTF-8, or as their byte-order mark says. Throws on invalid bytes, calling the input `name` in the message. */
 export function decodeText(bytes: Uint8Array, name: string): string {
   try {
     return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);

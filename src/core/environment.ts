@@ -10,7 +10,7 @@ export interface Environment {
   vars: Readonly<Record<string, string | undefined>>;
 }
 
-/** The folder that an MCP server is to take for its working folder. */
+/** The environment variable that gives an MCP server its working folder. */
 export const WORKSPACE_VARIABLE = "LERIM_WORKSPACE";
 
 export function currentEnvironment(): Environment {
@@ -47,7 +47,7 @@ export function lerimHome(env: Environment): string {
   return pathVariable(env, "LERIM_HOME") ?? join(env.home, ".lerim");
 }
 
-/** The folder that a server was started in says nothing of where its callers work. */
+/** The environment for a server: its working folder is the user's home, since its callers do not work where it was started. */
 export function outsideAnyProject(env: Environment): Environment {
   const paths = { LERIM_CONFIG: pathVariable(env, "LERIM_CONFIG"), LERIM_MODELS_DIR: pathVariable(env, "LERIM_MODELS_DIR") };
   return { ...env, cwd: env.home, vars: { ...env.vars, ...paths, LERIM_HOME: lerimHome(env) } };

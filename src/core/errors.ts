@@ -24,7 +24,7 @@ export class LerimError extends Error {
   }
 }
 
-/** Damage that a reader went past. The message never quotes the damaged text, which may hold a secret. */
+/** A flaw in an input that parsing continued past. The message never quotes the damaged text, which may hold a secret. */
 export interface Warning {
   code:
     | "invalid_json_line"

@@ -2,7 +2,7 @@ import { LerimError } from "./errors.js";
 import type { Project } from "./project.js";
 import { describeScope, OWNER_SCOPE, type Scope } from "./scope.js";
 
-/** Each includes those before it. */
+/** Access levels, lowest first. Each includes the lower ones. */
 export const LEVELS = ["read", "submit", "write", "admin"] as const;
 export type Level = (typeof LEVELS)[number];
 
@@ -10,20 +10,20 @@ export function allows(access: Level, needed: Level): boolean {
   return LEVELS.indexOf(access) >= LEVELS.indexOf(needed);
 }
 
-/** What a named token allows. A caller without one is the owner. */
+/** What a named token allows. A caller with no grant is the store's owner. */
 export interface Grant {
   name: string;
   access: Level;
-  /** Never empty, and absent for all scopes. Some may hold nothing yet, and so not be in the store. A name may be a pattern. */
+  /** Absent for all scopes, and never empty. An entry may be a pattern, or a scope that is not in the store yet. */
   scopes?: Array<Scope | Project>;
 }
 
-/** A name that ends in `*` covers every scope of its type whose name starts so. No row has its id. */
+/** A name that ends in `*` matches every scope of its type with that prefix. A pattern is not itself a stored scope. */
 export function isPattern({ name }: Scope): boolean {
   return name.endsWith("*");
 }
 
-/** A project goes by its remote. No pattern covers `user:me`, which joins every brief of the owner's. */
+/** A project is matched by its git remote. No pattern matches `user:me`, since its records go into all the owner's briefs. */
 export function matchesPattern(pattern: Scope, scope: Scope | Project): boolean {
   if (scope.scope_type !== pattern.scope_type || scope.scope_id === OWNER_SCOPE.id || isPattern(scope)) return false;
   return (scope.scope_type === "project" ? (remoteOf(scope) ?? "") : scope.name).startsWith(pattern.name.slice(0, -1));
@@ -39,14 +39,14 @@ export function grantedScope(granted: NonNullable<Grant["scopes"]>, type: string
   throw new LerimError("forbidden", `This token does not cover that scope. It covers: ${listGranted(granted)}`);
 }
 
-/** The one granted scope, which need not be named. */
+/** The default scope of a token that covers exactly one. Throws otherwise. */
 export function soleScope(granted: NonNullable<Grant["scopes"]>): Scope {
   const [only, another] = granted.filter((scope) => !isPattern(scope));
   if (only && !another) return only;
   throw new LerimError("usage", `This token covers several scopes. Give one as the scope: ${listGranted(granted)}`);
 }
 
-/** `TYPE:NAME` that names a scope on any machine, so without a project's path. */
+/** A `TYPE:NAME` that is valid on any machine: a project is named by its remote or id, not by its path. */
 export function portableName(scope: Scope | Project): string {
   return describeScope({
     ...scope,

@@ -14,6 +14,6 @@ export function digest(...parts: string[]): string {
 }
 
 export function randomId(prefix: string): string {
-  // The last twelve digits of a UUID are all random, and come from a pool.
+  // The last twelve digits of a UUID are all random, and `randomUUID` is fast because it buffers its entropy.
   return `${prefix}_${crypto().randomUUID().slice(-12)}`;
 }

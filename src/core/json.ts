@@ -32,7 +32,7 @@ export function tryJson(text: string): unknown {
   }
 }
 
-/** A copy of a JSON value with each string in it changed. Keys stay, unless there is a change for them too. */
+/** A copy of a JSON value with `change` applied to each string value, and `changeKey` to each key. */
 export function mapTexts<Value>(value: Value, change: (text: string) => string, changeKey = (key: string) => key): Value {
   if (typeof value === "string") return change(value) as Value;
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, changeKey)) as Value;
@@ -41,7 +41,7 @@ export function mapTexts<Value>(value: Value, change: (text: string) => string, 
   return Object.fromEntries(entries) as Value;
 }
 
-/** For free-form metadata, whose keys may be someone's words as much as its values. */
+/** For free-form metadata, where keys may hold a user's text just as values do. */
 export function mapKeysAndTexts<Value>(value: Value, change: (text: string) => string): Value {
   return mapTexts(value, change, change);
 }

@@ -18,7 +18,7 @@ export const LIMITS = {
   excerptCharacters: 800,
   titleCharacters: 120,
   bodyCharacters: 850,
-  /** Claude Code silently swaps more than 10,000 characters from a hook for a preview. */
+  /** Claude Code silently replaces hook output of more than 10,000 characters with a preview. */
   injectionCharacters: 9500,
   changesInReply: 500,
   quotesInChange: 20,

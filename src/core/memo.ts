@@ -1,4 +1,4 @@
-/** A pure function that keeps its results, and forgets them all once it has `most`. They are shared, so none may be changed. */
+/** Caches a pure function's results, and empties the cache when it has `most` entries. Callers must not mutate a result. */
 export function memoised<Result>(compute: (text: string) => Result, most: number): (text: string) => Result {
   const results = new Map<string, Result>();
   return (text) => {

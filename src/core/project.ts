@@ -9,8 +9,8 @@ import { type Scope, scopeOf } from "./scope.js";
 import type { Session } from "./session.js";
 
 /**
- * How a project's folder is known: `root` from git or from `project add`; `repository` where a session says that it ran
- * somewhere inside one that is not on this machine; `folder` from the working folder alone.
+ * How a project's folder was determined: `root` from git or from `project add`; `repository` if the session ran somewhere inside
+ * a repository that is not on this machine; `folder` from the working folder alone.
  */
 export type Basis = "root" | "repository" | "folder";
 
@@ -19,10 +19,12 @@ export interface Project extends Scope {
   basis: Basis;
 }
 
-/** A project as one folder shows it, before the store has said which it is. */
+/** A project as inferred from one working folder, before it is matched with the stored projects. */
 export interface Located extends Project {
   clues: Clue[];
-  /** Every remote of the checkout. Only `origin` identifies it, but any of them shows that it is no stranger. */
+  /**
+   * Every remote of the checkout. Only `origin` identifies it, but any of them can match it to a stored project in that folder.
+   */
   remotes: string[];
   /** The session ended before the repository that is in its folder now was made. */
   predates?: boolean;
@@ -35,7 +37,7 @@ export interface Whereabouts extends Pick<Session, "cwd" | "host" | "git"> {
 
 const HOME_OR_ROOT = /^(?:[a-z]:|\/mnt\/[a-z])?(?:\/(?:home|users)(?:\/[^/]+)?|\/root)?$/i;
 
-/** The project that a working folder shows by itself. The home folder and the file system's root are no project. */
+/** Infers the project from a working folder, without the store. The home folder and the file system's root are not projects. */
 export function locateProject(place: Whereabouts, config: Config, env: Environment): Located | undefined {
   if (!place.cwd) return undefined;
   const [folder, home] = [canonicalFolder(place.cwd), canonicalFolder(env.home)];

@@ -15,7 +15,9 @@ export type Status = (typeof STATUSES)[number];
 /** What wrote a record. Only `manual` and `import` records may lack evidence. A `note` rests on an agent's memory notes alone. */
 export type Origin = "local" | "model" | "agent" | "note" | "manual" | "import";
 
-/** Whose words something rests on. Where there are customers, the people with the say are `staff`, and a `source` is a document. */
+/**
+ * Whose words a record or an excerpt rests on. In customer-facing sessions, `staff` set the rules and a `source` is a document.
+ */
 export const VOICES = ["person", "staff", "customer", "agent", "source"] as const;
 export type Whose = (typeof VOICES)[number];
 
@@ -38,7 +40,7 @@ export interface StoredEvidence extends Evidence {
   session_key: number;
 }
 
-/** The part of a record that a version captures. */
+/** The fields of a record that are saved in each version of its history. */
 export interface RecordState {
   scope_id: string;
   kind: Kind;
@@ -57,30 +59,30 @@ export interface RecordState {
   user_intent: string | null;
   what_happened: string | null;
   outcomes: string | null;
-  /** When a person last accepted, rejected or edited it. From then on no extractor takes it back. */
+  /** When a person last accepted, rejected or edited it. No extractor may withdraw a reviewed record. */
   reviewed_at: string | null;
   /** The files and symbols that it cites, as JSON (see `anchors.ts`). */
   anchors: string | null;
-  /** When it is served, as JSON (see `applies.ts`). Null where nobody has said: then it is in the brief while there is room. */
+  /** When to serve it, as JSON (see `applies.ts`). If null, it goes into the brief while there is room. */
   applies: string | null;
   /** The period in which it is in force, both ends included. Outside it, it is not served. */
   starts_at: string | null;
   ends_at: string | null;
-  /** The ids, with spaces between, of the records that are not served while this one is in force. */
+  /** The space-separated ids of the records that are not served while this one is in force. */
   overrides: string | null;
   origin: Origin;
 }
 
 export type Period = Pick<RecordState, "starts_at" | "ends_at">;
 
-/** A record as every interface gives it. The keys are Python Lerim's, and more. */
+/** A record as every interface returns it. The keys are a superset of Python Lerim's. */
 export interface MemoryRecord extends Omit<RecordState, "anchors" | "applies"> {
   record_id: string;
   project_id: string | null;
-  /** The customer for whom alone it holds. Null if it is shared. */
+  /** The one customer to whom it applies. Null if it is shared. */
   user_id: string | null;
   whose: Whose;
-  /** The record with a period that is served in its place just now. */
+  /** The id of the record that overrides this one at present, for the period in which that record is in force. */
   overridden_by: string | null;
   scope_type: string;
   scope_label: string;
@@ -95,14 +97,17 @@ export interface MemoryRecord extends Omit<RecordState, "anchors" | "applies"> {
   /** When it was last said. */
   said_at: string;
   confidence: number;
-  /** How much of it agents have taken from a person's rule by calling it wrong. That counts only once a person agrees. */
+  /**
+   * The confidence that agents' `wrong` feedback took from a person's rule. It cannot stop the rule being served until a person
+   * agrees.
+   */
   disputed: number;
   /** Who shared it from another machine, and when. Null for one that was learnt here. */
   shared_by: string | null;
   shared_at: string | null;
   /** Best first. */
   evidence: StoredEvidence[];
-  /** Why the code may have moved on from this record. */
+  /** Why the record may be out of date, such as a file that no longer exists. */
   stale: string | null;
   /** Records that may contradict it, until a person settles which holds. */
   conflicts_with: string[];
@@ -116,7 +121,7 @@ export interface Draft {
   why?: string;
   role?: Role;
   applies?: Applies;
-  /** Likely but unsure: it waits for a reader's verdict or a person's review. */
+  /** The extractor is unsure, so the record is only suggested until a reader or a person accepts it. */
   unsure?: boolean;
   citations: { turn: number; quote: string }[];
 }
@@ -126,7 +131,7 @@ export interface NewRecord extends Pick<RecordState, "scope_id" | "kind" | "titl
   record_id: string;
   details: Partial<RecordState>;
   user_id?: string | null;
-  /** Left out where the first quote's speaker tells. */
+  /** If absent, it is derived from the speaker of the first quote. */
   whose?: Whose;
   confidence?: number;
   shared_by?: string;
@@ -139,7 +144,7 @@ export interface NewRecord extends Pick<RecordState, "scope_id" | "kind" | "titl
 
 export type ChangeKind = "create" | "update" | "archive" | "supersede";
 
-/** A step in a record's history, which the store makes a version of; or a doubt about two records, for a person to settle. */
+/** A revision, which the store saves as a new version of a record, or a conflict between two records for a person to settle. */
 export type Change = Revision | { type: "conflict"; id: string; other: string; reason: string };
 
 export type Revision =
@@ -148,9 +153,9 @@ export type Revision =
       type: "update" | "archive" | "supersede";
       id: string;
       set: Partial<RecordState>;
-      /** Added to what the record has. */
+      /** Appended to the record's evidence. */
       evidence?: StoredEvidence[];
-      /** The number of the version that this takes back, along with the evidence that it added. */
+      /** The number of the version that this reverts. The evidence added by that version is removed too. */
       undoes?: number;
       reason: string;
     };

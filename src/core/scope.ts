@@ -1,11 +1,11 @@
 export const SCOPE_TYPES = ["project", "domain", "user", "session", "workspace", "custom"] as const;
 export type ScopeType = (typeof SCOPE_TYPES)[number];
 
-/** Whose memory a record belongs to. */
+/** The partition of memory that a record belongs to, such as one project or one user. */
 export interface Scope {
   scope_id: string;
   scope_type: ScopeType;
-  /** A project's path, or the text that named any other scope. */
+  /** A project's path, or the name given for any other type of scope. */
   name: string;
   label: string;
 }
@@ -15,7 +15,7 @@ export function scopeOf(type: ScopeType, name: string, label?: string): Scope {
   const isProject = type === "project";
   let hash: string | undefined;
   return {
-    // A hook in a known project never asks for it, and so need not load the hash functions.
+    // Computed lazily: a hook in a known project never reads it, and so need not load `node:crypto`.
     get scope_id() {
       hash ??= process.getBuiltinModule("node:crypto").hash("sha1", isProject ? name : `${type}:${name}`);
       return `${isProject ? "proj" : "scope"}_${hash.slice(0, 12)}`;
@@ -31,7 +31,7 @@ export function unscoped(): Scope {
   return scopeOf("workspace", "unscoped");
 }
 
-/** The id of `ownerScope` is written out, so that a hook need not load the hash functions. */
+/** The id of `ownerScope` is hard-coded, so that a hook need not load `node:crypto`. */
 export const OWNER_SCOPE = { name: "user:me", id: "scope_4f41cd24fb98" };
 
 /** Where a person's own preferences go unless they name another `user` scope. */

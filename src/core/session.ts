@@ -16,7 +16,7 @@ export interface Turn {
    * Where it is absent, `at` serves.
    */
   key?: string;
-  /** Of a turn that was read back from the store, whose text may have lost words since. */
+  /** Set on a turn read back from the store. It cannot be recomputed, since words may have been erased from the text. */
   fingerprint?: string;
   /** Withdrawn by a rewind or left on an abandoned branch. */
   rewound?: boolean;
@@ -30,7 +30,7 @@ export interface TurnMetadata extends JsonObject {
   after_interrupt?: boolean;
   tool?: string;
   file?: string;
-  /** Of a call that writes the agent's to-do list or plan: the items that are not done. */
+  /** For a tool call that writes the agent's to-do list or plan: the items that are not done. */
   todos?: string[];
   /** The turn is the result of a tool call that failed. */
   failed?: boolean;
@@ -38,22 +38,25 @@ export interface TurnMetadata extends JsonObject {
   instruction_edit?: boolean;
   /** A person wrote it, though on the assistant's side of the chat, as support staff do. */
   person?: boolean;
-  /** A customer wrote it, in a role that the profile does not list as an outsider's. */
+  /** A customer wrote it, although the profile does not list its role under `outsiders`. */
   customer?: boolean;
-  /** A program or an agent could have written it, so what rests on it is at most suggested. */
+  /** A program or an agent could have written it, so a record that rests on it can only be `suggested`. */
   unvouched?: boolean;
-  /** Why it is unvouched: the client was run by a script or an SDK, a tool had it watch another session, or its date is impossible. */
+  /**
+   * Reasons for `unvouched`: a script or an SDK ran the client, the client was observing another session, or the date is
+   * impossible.
+   */
   headless?: boolean;
   observer?: boolean;
   misdated?: boolean;
   /** The turn is one of an agent's own memory notes, read from its file. */
   note?: boolean;
-  /** Of a note: its heading or description, with which its text begins, and what the agent filed it as. */
+  /** For a note: its heading or description, which also starts its text, and the type that the agent gave it. */
   topic?: string;
   note_type?: string;
-  /** The slash command that the words followed. */
+  /** The slash command whose arguments are the turn's text. */
   command?: string;
-  /** The subagent in whose transcript the turn stood. */
+  /** The subagent whose transcript the turn came from. */
   subagent?: string;
 }
 
@@ -70,19 +73,19 @@ export interface Session {
   git?: {
     root?: string;
     remote?: string;
-    /** Where the remote was before its host said that it had moved. */
+    /** The previous remote, if the git host reported that the repository had moved. */
     movedFrom?: string;
     branch?: string;
-    /** The branch that it ended on, where the client records a change. */
+    /** The branch at the end of the session, if the client recorded a change of branch. */
     lastBranch?: string;
-    /** Other checkouts of it. */
+    /** Other checkouts of the repository. */
     worktrees?: string[];
     /** The short hashes of the commits that the session made, and of those that it saw in the history. */
     made?: string[];
     saw?: string[];
   };
   forkedFrom?: string;
-  /** The customer whom it is with (see `customer.ts`). */
+  /** The id of the customer in the conversation (see `customer.ts`). */
   userId?: string;
   metadata?: JsonObject;
   turns: Turn[];
@@ -108,7 +111,7 @@ export interface StoredSession {
   session_id: string;
   agent: string;
   scope_id: string;
-  /** The customer whom it is with, or null. */
+  /** The id of the customer in the conversation, or null. */
   user_id: string | null;
   profile: string;
   cwd: string | null;
@@ -121,22 +124,22 @@ export interface StoredSession {
   turns: StoredTurn[];
 }
 
-/** The `content_hash` of a session on another machine, of which only quotes have come. */
+/** The `content_hash` of a placeholder for a session on another machine, of which this store has only the quotes. */
 export const QUOTED_ONLY = "";
 
-/** The id of a stored session that is no conversation, but holds the notes of one of an agent's memory files, starts with this. */
+/** The id prefix of a pseudo-session that holds the notes from one of an agent's memory files. */
 export const NOTE_HOLDER = "memory-file-";
 
 export function isNoteHolder(sessionId: string): boolean {
   return sessionId.startsWith(NOTE_HOLDER);
 }
 
-/** A turn that keeps only its place. */
+/** The turn without its text and metadata. It keeps its position in the session. */
 export function erased<Kept extends Omit<StoredTurn, "turn">>(turn: Kept): Kept {
   return { ...turn, text: "", state: "erased", metadata: undefined };
 }
 
-/** Python Lerim's copy of a session has lost the turns' own ids, so its turns are known again by their words. */
+/** The fingerprint of a turn imported from Python Lerim, which did not keep turn ids, so the turn is identified by its text. */
 export function broughtOverFingerprint(sessionId: string, { speaker, text }: Pick<Turn, "speaker" | "text">): string {
   return `py${digest(sessionId, speaker, text)}`;
 }
@@ -145,7 +148,7 @@ export function isBroughtOver({ fingerprint }: Pick<StoredTurn, "fingerprint">):
   return fingerprint.startsWith("py");
 }
 
-/** The line for a call opens with the tool's name. A trace's results may name their tool too, but only in their metadata. */
+/** A tool call's text starts with the tool's name. A result in a trace may name its tool too, but only in `metadata`. */
 export function isToolCall({ speaker, text, metadata }: Pick<Turn, "speaker" | "text" | "metadata">): boolean {
   return speaker === "tool" && metadata?.tool !== undefined && !metadata.failed && text.startsWith(metadata.tool);
 }

@@ -1,4 +1,4 @@
-/** Text that SQLite keeps whole (it cuts at a NUL), with one kind of line end. */
+/** Removes NULs, at which SQLite would cut the text, normalises line ends to `\n`, and replaces lone surrogates. */
 export function storable(text: string): string {
   const isPlain = !text.includes("\0") && !text.includes("\r");
   return (isPlain ? text : text.replaceAll("\0", "").replace(/\r\n?/g, "\n")).toWellFormed();
@@ -19,7 +19,7 @@ export function shorten(text: string, max: number): string {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters being removed
 const CONTROLS = /\x1b\[[0-9;?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text that cannot drive a terminal or reorder what is shown around it. */
+/** Removes terminal escape sequences, control characters and bidirectional overrides. */
 export function printable(text: string): string {
   return text.replace(CONTROLS, "");
 }
@@ -33,12 +33,12 @@ export function plural(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** One line that Markdown shows as it is: no link, image, tag, heading or list comes of it. */
+/** The text on one line, escaped so that Markdown renders it literally: no link, image, tag, heading or list. */
 export function markdownText(text: string): string {
   return oneLine(printable(text)).replace(/[\\`*_[\]<>&|~#]|^[-+=]|(?<=^\d{1,9})[.)]|:(?=\/\/)/g, "\\$&");
 }
 
-/** For JSON, which escapes the lower control characters, though terminals act on the upper ones too. */
+/** Escapes DEL and the C1 control characters, which `JSON.stringify` leaves as they are and terminals act on. */
 export function escapeControls(json: string): string {
   return json.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
 }

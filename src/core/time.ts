@@ -1,5 +1,5 @@
 const ISO = /^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:[T ]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?)?\s*(.*)$/i;
-/** Nearly every time that a client writes. Days past the 28th take the long way, which checks them. */
+/** A fast path for the format that nearly all clients write. Days after the 28th go to the full parser, which validates them. */
 const CANONICAL = /^20\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 const ZONE = /^(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])(\d{1,2}):?(\d\d)?(?: UTC)?)?$/i;
 const MONTH_NAME = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b/i;
@@ -49,7 +49,7 @@ export function addSeconds(time: string, seconds: number): string {
 function yearFirst(text: string): string {
   const [, first, separator, second, year, rest] = DAY_AND_MONTH.exec(text) ?? [];
   if (!year) return text;
-  // Dots are day-first wherever they are used.
+  // A date with dots always has the day first.
   if (separator === "." || Number(first) > 12 || Number(first) === Number(second)) return `${year}-${second}-${first}${rest}`;
   return Number(second) > 12 ? `${year}-${first}-${second}${rest}` : text;
 }

@@ -4,7 +4,7 @@ export const CUSTOMERS = "customer end-user end_user requester contact client vi
   " ",
 );
 
-/** Names for a person that say nothing of who they are. */
+/** Generic role names for a person, which do not say whether that person is staff or a customer. */
 export const BARE_USERS = ["user", "human", "you", "me", "prompter"];
 
 const EVIDENCE_RULES = [

@@ -18,7 +18,7 @@ export interface RegisteredProject {
 }
 
 export interface Config {
-  /** The file that takes writes. */
+  /** The config file that changed settings are written to. */
   file: string;
   /** The folder of the store, the caches and the workspace. */
   dataDir: string;
@@ -29,11 +29,11 @@ export interface Config {
   excluded: string[];
   /** The person's home folder, where SSH keeps its aliases of hosts. */
   userHome: string;
-  /** The tables as the files have them. */
+  /** The settings of all config files, merged and with the defaults filled in. */
   settings: Settings;
 }
 
-/** `config.toml` in the home, then the file in `LERIM_CONFIG` over it. Neither has to exist. */
+/** `config.toml` in Lerim's home, then the file named by `LERIM_CONFIG`, which overrides it. Neither has to exist. */
 export function configFiles(env: Environment): [string, ...string[]] {
   const override = pathVariable(env, "LERIM_CONFIG");
   return [join(lerimHome(env), "config.toml"), ...(override ? [override] : [])];
@@ -46,7 +46,7 @@ export function loadConfig(env: Environment): Config {
   const folder = (path: string): string => canonicalFolder(/^[a-z]:[\\/]/i.test(path) ? path : resolvePath(env, path));
   if (settings.data.context_db_path) settings.data.context_db_path = resolvePath(env, settings.data.context_db_path);
   for (const [id, path] of Object.entries(settings.profiles)) {
-    // A home that was copied from another machine still names its own profiles by their old place.
+    // A Lerim home copied from another machine still has the old paths of its profile files, so look for them in this home.
     const below = /[\\/]\.lerim[\\/](.+)$/.exec(path)?.[1];
     if (below && !existsSync(path) && existsSync(join(home, below))) settings.profiles[id] = join(home, below);
   }

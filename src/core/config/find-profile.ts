@@ -4,7 +4,7 @@ import type { Config } from "./config.js";
 import { DEFAULT_PROFILE, type Profile } from "./profile.js";
 import { readProfileFile } from "./profile-file.js";
 
-/** A bundled profile, or a registered one as its file is now. */
+/** Finds a bundled or a registered profile. A registered profile's file is read again on each call. */
 export function findProfile(name: string, { settings }: Config): Profile {
   const id = name.trim().toLowerCase();
   const bundled = BUNDLED_PROFILES.find((candidate) => candidate.id === id);
@@ -19,7 +19,7 @@ export function profileOrDefault(name: string, config: Config): Profile {
   try {
     return findProfile(name, config);
   } catch {
-    // A profile whose file has gone must not keep stored rows from being read. The default one has the highest bar.
+    // A missing profile file must not stop stored rows from being read.
     return findProfile(DEFAULT_PROFILE, config);
   }
 }

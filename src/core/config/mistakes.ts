@@ -46,7 +46,7 @@ function unknownKeys(table: JsonObject, prefix: string, known: string[]): string
   });
 }
 
-/** The nearest setting by edit distance, or else one of that name in another table. */
+/** The setting closest to a mistyped key by edit distance, or else a setting with a similar name in another table. */
 function likeliest(typed: string, keys: string[]): string | undefined {
   const nameOf = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
   const nearest = (part: (key: string) => string): string | undefined => {

@@ -61,7 +61,7 @@ function readFields(path: string): JsonObject {
   if (/[\0\ufffd]/.test(text)) throw invalid(path, "it is not saved as UTF-8");
   let fields: unknown;
   try {
-    // This schema reads every scalar as text, so `id: 2026` and `- no` mean what they say.
+    // The failsafe schema reads every scalar as a string, so `id: 2026` is not a number and `- no` is not a boolean.
     fields = parse(storable(text), { schema: "failsafe", merge: true, logLevel: "error" });
   } catch (error) {
     throw invalid(path, messageOf(error).replace(/:?\n[\s\S]*/, ""));

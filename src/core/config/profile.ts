@@ -1,4 +1,4 @@
-/** What is worth keeping in one line of work. It steers extraction only: kinds and storage are the same for all. */
+/** What is worth remembering in one kind of work, such as coding or support. Record kinds and storage are the same for all. */
 export interface Profile {
   id: string;
   display_name: string;
@@ -7,13 +7,13 @@ export interface Profile {
   reject_as_noise: string[];
   evidence_rules: string[];
   scope_rules: string[];
-  /** Actors, in lower case, whose words set no rule. */
+  /** Role names, in lower case, of speakers who cannot set a rule, such as `customer`. */
   outsiders: string[];
   /** E-mail addresses, phone numbers and card numbers are masked along with secrets. */
   mask_personal?: boolean;
-  /** Who a trace's own roles are, as `--role-map` says it. */
+  /** Maps a trace's role names to Lerim's, as `--role-map` does. */
   roles?: Record<string, string>;
-  /** The headings of a table's columns, as `--columns` says them. */
+  /** Maps Lerim's fields to the column headings of a tabular trace, as `--columns` does. */
   columns?: Record<string, string>;
 }
 

@@ -1,4 +1,4 @@
 import { readSettings, type Settings } from "./settings.js";
 
-/** For a home without a config file, which then loads neither the parser nor the schema. */
+/** Computed at build time, so that a home without a config file loads neither the TOML parser nor the schema. */
 export const DEFAULT_SETTINGS: Settings = readSettings([]);

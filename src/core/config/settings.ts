@@ -59,7 +59,7 @@ const settingsSchema = z.object({
 
 export type Settings = z.output<typeof settingsSchema>;
 
-/** Each file over those before it, and the defaults under them all. */
+/** Merges the files, later ones overriding earlier ones, and fills in the defaults. */
 export function readSettings(files: string[]): Settings {
   return check(files.map(readLayer).reduce(merge, {}), files.join(" or "));
 }

@@ -2,17 +2,17 @@ import { digest } from "../hash.js";
 
 export const FORGOTTEN = "[forgotten]";
 
-/** Some words, known again without being kept. Case, spacing and punctuation do not count. */
+/** Lets a phrase be recognised without storing its text. Case, spacing and punctuation are ignored. */
 export interface PhraseHash {
   hash: string;
-  /** The number of words and a few bits of the first ones, by which a text is scanned in one pass. */
+  /** The word count and a 16-bit hash of the first words, so that a text can be scanned for all phrases in one pass. */
   detail: string;
 }
 
 // Scripts that are written without spaces count each character as a word.
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
 const WORD = new RegExp(String.raw`[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){1,200}`, "gu");
-/** A turn may quote JSON, in which the letter of such an escape would join the word after it. */
+/** A turn may quote JSON, where the `n` of `\n` would otherwise be read as the first letter of the next word. */
 const ESCAPED_SPACE = /\\[nrt]/g;
 const OPENING_WORDS = 3;
 const OPENING_BITS = 0xffff;
@@ -26,7 +26,7 @@ export function hashPhrase(text: string): PhraseHash {
   return { hash: digest(...words), detail: `${words.length} ${words.slice(0, OPENING_WORDS).reduce(mix, 0) & OPENING_BITS}` };
 }
 
-/** A function that replaces these phrases, wherever they stand in a text, with a mark. */
+/** Returns a function that replaces every occurrence of these phrases in a text with `[forgotten]`. */
 export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
   if (phrases.length === 0) return (text) => text;
   const byOpening = new Map<number, { hash: string; length: number }[]>();
@@ -43,7 +43,7 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
     }
     return longest;
   };
-  /** `read` is the text as it is to be read, with every word in its place. */
+  /** Words are matched in `read`, a copy of `text` with the same offsets in which escapes may have been blanked. */
   const eraseBetweenMarks = (text: string, read: string): string => {
     const words = wordsIn(read);
     const lengths = words.map((_, at) => longestAt(words, at));
@@ -69,10 +69,10 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
   };
 }
 
-/** A quick test that every text passes which could hold one of the phrases. If those are not known, any could. */
+/** A cheap prefilter: whether a text contains the longest word of any phrase. If `phrases` is undefined, every text passes. */
 export function hintOf(phrases: string[] | undefined): (text: string) => boolean {
   const longest = phrases?.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
-  // How a sigma is lowered depends on what follows its word.
+  // A Greek capital sigma becomes σ or ς in lower case depending on what follows it, so match both.
   const pattern = longest && new RegExp(longest.join("|").replace(/[σς]/g, "[σς]") || "(?!)", "u");
   return (text) => pattern?.test(text.toLowerCase()) ?? true;
 }

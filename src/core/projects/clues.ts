@@ -3,13 +3,14 @@ import type { Session } from "../session.js";
 import { folderKey } from "./folders.js";
 
 /**
- * What has been seen of a project.
- * - A session is placed by `folder`, `remote` and `mark` (see `Birth`; `host:` is the machine of a remote window).
- * - Projects are grouped afterwards by `worktree` (a folder that git listed as one), `family` (see `Layout`), `branch`, and the
- *   ids of commits that its sessions `made` or only `saw`.
- * - `name` is what it would be called if it had no namesake, and `chosen` says that a person called it that.
- * - `former` is the id of a project that was merged into it, and `apart` that of one whose merge with it was undone.
- * - `pending` is `unindexed` while it has no other clue, and `ungrouped` from a new clue until the next grouping.
+ * A piece of evidence about a project's identity.
+ * - A session is assigned to a project by `folder`, `remote` and `mark` (see `Birth`; a `host:` mark names the machine that an
+ *   editor's SSH window was connected to).
+ * - Projects are merged afterwards by `worktree` (a folder that git listed as a worktree), `family` (see `Layout`), `branch`, and
+ *   the ids of commits that their sessions `made` or only `saw`.
+ * - `name` is the project's name before it is made unique, and `chosen` says that a person gave it that name.
+ * - `former` is the id of a project merged into this one, and `apart` the id of a project whose merge with it was undone.
+ * - `pending` is `unindexed` while the project has no other clue, and `ungrouped` from a new clue until the next grouping.
  */
 export interface Clue {
   kind:
@@ -29,7 +30,7 @@ export interface Clue {
   value: string;
 }
 
-/** PostgreSQL cannot index a value of any length. */
+/** Longer values are hashed, because PostgreSQL limits the size of an index entry. */
 const LONGEST = 600;
 
 export function clues(kind: Clue["kind"], values: (string | null | undefined)[]): Clue[] {

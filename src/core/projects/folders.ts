@@ -14,18 +14,21 @@ export function canonicalFolder(path: string): string {
   return (isLocalFolder(normal) ? followLinks(normal) : normal).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
-/** Whether this system can have the path at all. A network share is left alone: even looking at one sends credentials. */
+/** Whether a path has the form of a local path on this OS. Windows shares are left out: even a `stat` sends credentials. */
 export function isLocalFolder(path: string): boolean {
   return process.platform === "win32" ? /^[a-z]:[\\/]/i.test(path) : path.startsWith("/");
 }
 
-/** What two canonical paths are compared by: Windows ignores case, also as WSL mounts its drives, and macOS varies the form of accents. */
+/**
+ * The key by which canonical paths are compared. Windows ignores case, also on drives mounted in WSL, and macOS varies the
+ * Unicode normalisation of accents.
+ */
 export function folderKey(path: string): string {
   const ignoresCase = WINDOWS_PATH.test(path) || /^\/mnt\/[a-z](?:\/|$)/.test(path);
   return (ignoresCase ? path.toLowerCase().replaceAll("\\", "/") : path).normalize("NFC").replace(/\/$/, "");
 }
 
-/** The path from `parent` down to `child`: empty if they are one folder, undefined if `child` is elsewhere. */
+/** The path of `child` relative to `parent`: empty if they are the same folder, undefined if `child` is not inside `parent`. */
 export function pathBelow(parent: string, child: string): string | undefined {
   const [above, below] = [folderKey(parent), folderKey(child)];
   if (above === below) return "";

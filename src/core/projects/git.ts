@@ -12,19 +12,21 @@ export interface Repository {
   worktree: string;
   /** The `.git` folder that all its worktrees share. */
   common: string;
-  /** `origin`, or else the first. */
+  /** The `origin` remote, or else the first. */
   remote?: string;
   remotes: string[];
-  /** The folder that it was cloned from, where that stands in for a remote. */
+  /** The folder that it was cloned from, if its remote is a local path. */
   source?: string;
   branch?: string;
 }
 
-/** What tells one repository from another without a remote, and survives a rename of its folder. */
+/** Facts about a repository's creation. They identify it when it has no remote, and survive a rename of its folder. */
 export interface Birth {
   /** When `git init` or `git clone` ran. */
   at?: string;
-  /** `init:` that time and the inode of the file that shows it, `first:` its first commit, and `from:` the folder that it was cloned from. */
+  /**
+   * `init:` with the mtime and inode of `.git/description`, `first:` with the first commit, and `from:` with the clone's source.
+   */
   marks: string[];
 }
 
@@ -53,7 +55,7 @@ export function birthOf({ common, source }: Repository): Birth {
   return { at: made?.mtime.toISOString(), marks: marks.flatMap((mark) => mark || []) };
 }
 
-/** Whether it has the branch, tracks it, or once checked it out or merged it. */
+/** Whether the repository has the branch, tracks it, or once checked it out or merged it. */
 export function knowsBranch({ common }: Repository, branch: string): boolean {
   const refs = [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`];
   if (!branch.includes("..") && refs.some((ref) => readOptional(join(common, ref)))) return true;
@@ -91,7 +93,7 @@ function describe(worktree: string): Repository {
   };
 }
 
-/** That of `origin` comes first. */
+/** The remote URLs in a git config file, `origin` first. */
 function urlsIn(config: string): string[] {
   const isOrigin = (section: string): number => Number(section.startsWith('remote "origin"'));
   return config
@@ -101,7 +103,7 @@ function urlsIn(config: string): string[] {
     .flatMap((section) => /^[ \t]*url[ \t]*=[ \t]*"?([^"\r\n]+)/m.exec(section)?.[1] ?? []);
 }
 
-// A reflog grows to megabytes, and a hook reads this on every prompt.
+// Reads only the start of the file: a reflog grows to megabytes, and a hook reads it on every prompt.
 function headOf(path: string): string {
   try {
     const [file, bytes] = [openSync(path, "r"), Buffer.alloc(FIRST_LOG_BYTES)];

@@ -3,7 +3,7 @@ import { type Clue, clues, valuesOf } from "./clues.js";
 import { folderKey, pathBelow } from "./folders.js";
 import { birthOf, repositoryAt } from "./git.js";
 
-/** A stored project, with its remotes, its marks, and those of its folders that were asked for. */
+/** A stored project with some of its clues: its remotes, its marks, and the folders that the lookup matched. */
 export interface Known extends Project {
   clues: Clue[];
 }
@@ -11,7 +11,7 @@ export interface Known extends Project {
 const SOURCE_FOLDER = /^(?:src|lib|tests?|docs?|packages|apps|cmd|internal|scripts|\.worktrees|\.claude)$/;
 const DEEPEST = 64;
 
-/** The clues by which the store finds every project that a located one could be. */
+/** The clues to look up in the store, to find every stored project that `located` could be. */
 export function lookupClues(located: Located): Clue[] {
   const above = located.basis === "root" ? [] : foldersAbove(folderKey(located.name));
   return [
@@ -21,8 +21,9 @@ export function lookupClues(located: Located): Clue[] {
 }
 
 /**
- * The known projects that a located one really is: the same repository in the same folder, a part of one, a clone, or one
- * that has moved. There are several only where several repositories have stood in a folder, and nothing says which is meant.
+ * The stored projects that `located` matches: the same repository in the same folder, a repository that contains it, a clone, or
+ * a repository that has moved. There are several only if the folder has held several repositories and nothing tells which is
+ * meant.
  */
 export function identify(located: Located, known: Known[]): Known[] {
   const inFolder = known.filter((other) => shares(located, other, "folder"));
@@ -32,7 +33,7 @@ export function identify(located: Located, known: Known[]): Known[] {
     same.find((other) => shares(located, other, "mark", "init:")) ?? same.find((other) => sharesRemote(located, other));
   if (proved || same.length > 0) return proved ? [proved] : same;
   const found =
-    holderOf(located, known) ??
+    enclosingProject(located, known) ??
     known.find((other) => shares(located, other, "remote") && !holds(located, located.name, other)) ??
     known.find(
       (other) => !remotesDiffer(located, other) && (shares(located, other, "mark", "from:") || hasMoved(other, located)),
@@ -40,14 +41,17 @@ export function identify(located: Located, known: Known[]): Known[] {
   return found ? [found] : [];
 }
 
-/** Whether the repository that `known` was seen as has left its folder for that of `located`. A copy leaves the original behind. */
+/** Whether the repository of `known` was moved to the folder of `located`. If it is still in its old folder, it was copied. */
 export function hasMoved(known: Known, located: Located): boolean {
   if (!shares(located, known, "mark", "first:") && !shares(located, known, "mark", "init:")) return false;
   const left = repositoryAt(known.name);
   return !left || !shares({ clues: clues("mark", birthOf(left).marks) }, known, "mark");
 }
 
-/** Whether `inner` is only a sub-folder of `outer` at `folder`. A plain folder such as `~/code` holds projects, not parts of one. */
+/**
+ * Whether `inner` is just a sub-folder of project `outer` at `folder`. Sub-folders of a plain folder such as `~/code` are
+ * separate projects, unless they have a name such as `src`.
+ */
 export function holds(outer: Known, folder: string, inner: Known): boolean {
   const below = pathBelow(folder, inner.name);
   if (!below || inner.basis === "root" || remotesDiffer(outer, inner)) return false;
@@ -58,35 +62,38 @@ export function remotesDiffer(a: Pick<Known, "clues">, b: Pick<Known, "clues">):
   return has(a, "remote") && has(b, "remote") && !shares(a, b, "remote");
 }
 
-/** Nearest first. */
+/** The ancestors of a folder, nearest first. */
 export function foldersAbove(key: string): string[] {
   const parts = key.split("/", DEEPEST);
   return parts.slice(1).flatMap((_, at) => parts.slice(0, parts.length - at - 1).join("/") || []);
 }
 
-/** For two in one folder. Where nothing says otherwise, they are. */
+/** Whether two projects seen in the same folder are the same repository. Without evidence to the contrary, they are. */
 function isSameRepository(located: Located, known: Known): boolean {
   // The same `.git` is the same repository, whatever its remote has become.
   if (sharesRemote(located, known) || shares(located, known, "mark", "init:")) return true;
   if (remotesDiffer(located, known)) return false;
-  if (!has(located, "mark") || shares(located, known, "mark") || madeAtOnce(located, known)) return true;
+  if (!has(located, "mark") || shares(located, known, "mark") || sharesInitTime(located, known)) return true;
   return !has(known, "mark") && !has(known, "remote");
 }
 
-/** Inodes change when a disk is restored or mounted another way, and the time stays. */
-function madeAtOnce(located: Located, known: Known): boolean {
+/** Compares the times in the `init:` marks without the inodes, which change when a disk is restored or mounted another way. */
+function sharesInitTime(located: Located, known: Known): boolean {
   const times = ({ clues: all }: Known): string[] => valuesOf(all, "mark").flatMap((mark) => /^init:\d+/.exec(mark)?.[0] ?? []);
   return times(located).some((time) => times(known).includes(time));
 }
 
-function holderOf(located: Located, known: Known[]): Known | undefined {
+function enclosingProject(located: Located, known: Known[]): Known | undefined {
   const holders = known.flatMap((outer) =>
     valuesOf(outer.clues, "folder").flatMap((folder) => (holds(outer, folder, located) ? { outer, folder } : [])),
   );
   return holders.sort((a, b) => b.folder.length - a.folder.length)[0]?.outer;
 }
 
-/** A fork that was cloned in place of its upstream still names it, but two forks that name one upstream are strangers. */
+/**
+ * Compares every remote of the checkout with the stored project's `origin` only. So a fork cloned in place of its upstream
+ * matches it, but two forks of the same upstream do not match.
+ */
 function sharesRemote(located: Located, known: Known): boolean {
   return valuesOf(known.clues, "remote").some((remote) => located.remotes.includes(remote));
 }

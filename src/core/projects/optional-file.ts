@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-/** A file of git's or SSH's, or nothing. Each is optional, and `.git` itself is more often a folder. */
+/** The content of a git or SSH file, or "" if it cannot be read: the file may be missing, and `.git` is usually a folder. */
 export function readOptional(path: string): string {
   try {
     return readFileSync(path, "utf8");

@@ -4,7 +4,7 @@ import { readOptional } from "./optional-file.js";
 const ADDRESS = /^(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:@]+)(?::\d+)?\/|(?:[^/@:]+@)?([^/:@\\]{2,}):(?!\/\/))(.+)$/i;
 const PUBLIC_HOST = /(?:^|\.)(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|dev\.azure\.com|visualstudio\.com)$/;
 
-/** Hosts that spell one repository differently over SSH and HTTPS, beyond what `remoteKey` evens out. */
+/** Rewrites for hosts whose SSH and HTTPS URLs of one repository still differ after `remoteKey`. */
 const SPELLINGS: [RegExp, string][] = [
   [/^(?:vs-)?ssh\.(?:dev\.azure|visualstudio)\.com\/v3\//, "dev.azure.com/"],
   [/^([\w-]+)\.visualstudio\.com\/(?:defaultcollection\/)?/, "dev.azure.com/$1/"],
@@ -22,21 +22,21 @@ export function remoteKey(url: string): string | undefined {
   return `${address[1] ?? address[2]}/${address[3].replace(/^\/|(?:\.git)?\/?$/g, "")}`.toLowerCase();
 }
 
-/** The one spelling of a remote's key by which repositories are compared. */
+/** The canonical form of a remote's key, by which repositories are compared. */
 export function usualRemote(key: string): string {
   return SPELLINGS.reduce((text, [spelling, usual]) => text.replace(spelling, usual), key);
 }
 
-/** The usual spelling and, where the host is an alias in `~/.ssh/config`, also that of the host behind it. */
+/** The canonical key and, if its host is an alias in `~/.ssh/config`, also the key with the real host name. */
 export function spellingsOf(key: string, home: string): string[] {
   const host = key.slice(0, key.indexOf("/"));
-  const real = hostBehind(host, readOptional(join(home, ".ssh", "config")));
-  // Several servers may be reached through one local tunnel, on ports that a key leaves out.
-  const stands = real && (PUBLIC_HOST.test(real) || (!host.includes(".") && /\.[a-z]+$/.test(real)));
-  return [...new Set([key, ...(stands ? [real + key.slice(host.length)] : [])].map(usualRemote))];
+  const real = resolveSshAlias(host, readOptional(join(home, ".ssh", "config")));
+  // An alias may point at a local tunnel shared by several servers, which differ only in the port that a key leaves out.
+  const isRealHostUsable = real && (PUBLIC_HOST.test(real) || (!host.includes(".") && /\.[a-z]+$/.test(real)));
+  return [...new Set([key, ...(isRealHostUsable ? [real + key.slice(host.length)] : [])].map(usualRemote))];
 }
 
-function hostBehind(alias: string, sshConfig: string): string | undefined {
+function resolveSshAlias(alias: string, sshConfig: string): string | undefined {
   let applies = false;
   for (const [, keyword, value = ""] of sshConfig.toLowerCase().matchAll(/^[ \t]*(host|match|hostname)[ \t=]+(.+)/gm)) {
     const words = value.replaceAll('"', "").trim().split(/\s+/);

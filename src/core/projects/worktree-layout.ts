@@ -1,19 +1,21 @@
 import { folderKey } from "./folders.js";
 
-/** What a folder's path says of it, where it follows the layout of a tool that makes a worktree for each task. */
+/** What can be inferred from a folder's path, if it follows the layout of a tool that makes a git worktree for each task. */
 export interface Layout {
   /** The repository's name, in lower case. */
   name: string;
-  /** The folder in which the tool keeps that repository's worktrees. Absent where it keeps them by name alone, namesakes mixed. */
+  /** The folder in which the tool keeps that repository's worktrees. Absent if repositories of the same name would share it. */
   family?: string;
-  /** The main checkout, where the path holds it. */
+  /** The main checkout, if it can be derived from the path. */
   main?: string;
 }
 
-/** Claude Code makes these only at a repository's root. Other tools' folders of this shape may as well be in a home. */
+/**
+ * Claude Code puts `.claude/worktrees` only at a repository's root. Other tools' worktree folders may also be in the home folder.
+ */
 const IN_CHECKOUT = /^(.+?)[\\/]\.claude[\\/]worktrees[\\/][^\\/]/;
 const INSIDE = /^(.*\/([^/]+))\/\.(?:worktrees|trees|conductor)\/[^/]+$/;
-/** `shop.worktrees/x` (VS Code), `shop-worktrees/x` and `shop__worktrees/x`, beside it. */
+/** Worktrees beside the main checkout: `shop.worktrees/x` (VS Code), `shop-worktrees/x` and `shop__worktrees/x`. */
 const BESIDE = /^((.*\/([^/.][^/]*?))([.-]|__?)worktrees)\/[^/]/;
 const CONDUCTOR = /^(.*\/conductor\/workspaces\/([^/]+))\/[^/]/;
 const BY_NAME = [
@@ -21,7 +23,7 @@ const BY_NAME = [
   /\/(?:\.|(?:\.[\w-]+|git|claude|codex|copilot|agent)[-_])?worktrees\/([^/]+)\/[^/]/,
 ];
 
-/** The folder that holds a worktree inside it. */
+/** The main checkout, if the folder is in its `.claude/worktrees`. */
 export function checkoutAround(folder: string): string | undefined {
   return IN_CHECKOUT.exec(folder)?.[1];
 }
@@ -37,11 +39,11 @@ export function layoutOf(folder: string): Layout | undefined {
   const [, around, outer] = INSIDE.exec(path) ?? [];
   if (outer) return { name: outer.toLowerCase(), main: around };
   const [, family, main, beside, joint] = BESIDE.exec(path) ?? [];
-  // `my-worktrees` may hold those of any repository, which the other spellings never do.
+  // A folder such as `my-worktrees` may mix repositories, so only `NAME.worktrees` and `NAME__worktrees` count as a family.
   return beside ? { name: beside.toLowerCase(), main, family: joint === "." || joint === "__" ? family : undefined } : undefined;
 }
 
-/** The folders of which this one may be a worktree that was named after its branch, as `shop-vat-rounding` is of `shop`. */
+/** The possible main checkouts of a worktree that is named after its branch: `shop` for `shop-vat-rounding`. */
 export function siblingsNamedFor(folder: string, branch: string): string[] {
   const path = folderKey(folder);
   const start = path.lastIndexOf("/") + 1;

@@ -1,9 +1,11 @@
-/** The tag around the prompt below. Some clients store a command's text as the person's own, and the tag tells it apart. */
+/** The tag around the learn prompt. Some clients store a slash command's text as user input, and the tag lets capture drop it. */
 export const LEARN_TAG = "lerim-learn";
 
 export const LEARN_DESCRIPTION = "Read this project's past conversations, and keep their rules, decisions and traps in Lerim";
 
-/** What `/lerim-learn` and the MCP prompt tell an agent. How to read a page comes with each page. `aside` is a last line for one client. */
+/**
+ * What `/lerim-learn` and the MCP prompt tell an agent. Each page has its own instructions. `aside` adds a client-specific line.
+ */
 export function learnPrompt(aside = ""): string {
   return `<${LEARN_TAG}>
 Read this project's history for Lerim, page by page. If the user names another project or scope, read that one.

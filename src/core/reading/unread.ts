@@ -3,10 +3,10 @@ import { plural } from "../text.js";
 /** From this many unread sessions on, a reader is likely to find habits in them. */
 export const MUCH_UNREAD = 5;
 
-/** For where it is not known which client the person uses. */
+/** The wording to use when the person's client is not known. */
 export const HOW_TO_LEARN = "type /lerim-learn in your agent (in Codex, $lerim-learn)";
 
-/** What starts a reading in the client with this id. Codex has no commands of the user's own, and calls a skill with `$`. */
+/** What a person types to start learning in this client. Codex has no custom slash commands, and invokes a skill with `$`. */
 export function learnCommandIn(client: string): string {
   return client === "codex" ? "$lerim-learn" : "/lerim-learn";
 }

@@ -14,8 +14,8 @@ const LARGEST_FILE = 1024 * 1024;
 const MOST_FILES = 5;
 
 /**
- * The files that a text names, and the symbols it names that they hold. A file that is not there counts only if the session
- * worked on it: otherwise it may be an example, or one that must never be made.
+ * The files that a text names, each with the named symbols that it contains. A missing file counts only if the session worked on
+ * it: otherwise it may be an example, or a file that must never be created.
  */
 export function findAnchors(
   text: string,
@@ -28,7 +28,7 @@ export function findAnchors(
   const files = paths.slice(0, MOST_FILES).flatMap((path) => {
     const copies = copiesOf(path, folders);
     if (copies.length === 0) return workedOn(path) ? [{ path, symbols: [] }] : [];
-    return [{ path, symbols: symbols.length > 0 ? held(symbols, copies) : [] }];
+    return [{ path, symbols: symbols.length > 0 ? symbolsFoundIn(symbols, copies) : [] }];
   });
   return files.length > 0 ? { folders, files } : undefined;
 }
@@ -39,18 +39,18 @@ export function filesNamed(text: string): string[] {
 }
 
 export function symbolsNamed(text: string): string[] {
-  // In `auth.Init` what follows the dot is no file's extension.
+  // Blank out file names, but keep a symbol such as `auth.Init`, which only looks like one.
   const prose = text.replace(FILE, (name) => (/\.\w*[A-Z]\w*$/.test(name) && !name.includes("/") ? name : " "));
   return [...new Set([...prose.matchAll(SYMBOL)].flatMap((match) => match[1] ?? match[2] ?? []))];
 }
 
-/** How the working tree has moved on from a record, or null. A project that is not on this machine cannot tell. */
+/** Why a record is stale: a cited file or symbol has gone. Null if none has, or if the project is not on this machine. */
 export function staleReason({ folders, files }: Anchors): string | null {
   if (!existsSync(folders[0] ?? "")) return null;
   for (const { path, symbols } of files) {
     const copies = copiesOf(path, folders);
     if (copies.length === 0) return `${path} no longer exists`;
-    const present = symbols.length > 0 ? held(symbols, copies) : [];
+    const present = symbols.length > 0 ? symbolsFoundIn(symbols, copies) : [];
     const lost = symbols.find((symbol) => !present.includes(symbol));
     if (lost) return `${lost} is no longer in ${path}`;
   }
@@ -61,7 +61,7 @@ function copiesOf(path: string, folders: string[]): string[] {
   return folders.map((folder) => join(folder, path)).filter((file) => existsSync(file));
 }
 
-function held(symbols: string[], files: string[]): string[] {
+function symbolsFoundIn(symbols: string[], files: string[]): string[] {
   const names = new Set(files.flatMap((file) => contentOf(file).match(/[\w$]+/g) ?? []));
   return symbols.filter((symbol) => names.has(symbol));
 }

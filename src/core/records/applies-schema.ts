@@ -14,7 +14,7 @@ const condition = z
 export const conditionList = z.array(condition).max(MOST_CONDITIONS);
 const conditions = conditionList.nullish().transform((items) => items ?? undefined);
 
-/** `Applies` as it comes from outside. Models with a strict schema send null for what they leave out. */
+/** Validates `Applies` from outside input. Models in strict JSON mode send null for the fields that they omit. */
 export const appliesSchema = z.object({
   always: z.boolean().nullish().transform(Boolean),
   files: conditions,
@@ -22,7 +22,7 @@ export const appliesSchema = z.object({
   errors: conditions,
 });
 
-/** The stored form, as it comes in an export or from a team. Only a person pins, so a reader's schema lacks that. */
+/** The stored JSON, from an export or a team. Unlike `appliesSchema` it allows `pinned`, which only a person may set. */
 export const storedApplies = z
   .string()
   .transform(tryJson)

@@ -1,14 +1,14 @@
-/** When a record is to be served. With none of these, it waits for a question on its topic. */
+/** When a record is to be served. With no field set, it is served only when a prompt or a search is about its topic. */
 export interface Applies {
   /** At the start of every conversation. */
   always?: boolean;
-  /** A person has put it ahead of all others in the brief. It then applies always. */
+  /** A person has pinned it to the top of the brief. Requires `always`. */
   pinned?: boolean;
   /** Globs, relative to the project. */
   files?: string[];
   /** Prefixes of commands. */
   commands?: string[];
-  /** Texts that an error holds. */
+  /** Substrings of error output. */
   errors?: string[];
 }
 
@@ -16,11 +16,11 @@ export interface Applies {
 export interface Trigger extends Omit<Applies, "always" | "pinned"> {
   id: string;
   scope: string;
-  /** These commands, and edits of these files, are to be refused. The record's own conditions are another trigger. */
+  /** Matching commands and file edits are refused. The conditions on which the record is served are a separate trigger. */
   guard?: boolean;
 }
 
-/** As a record stores it. Equal conditions give equal text, and `always` and `pinned` come first, where queries look for them. */
+/** The JSON that a record stores. The key order is fixed, because SQL queries expect `always` and `pinned` at its start. */
 export function appliesJson({ always, pinned, files, commands, errors }: Applies): string {
   const listed = (items: string[] = []): string[] | undefined => (items.length > 0 ? [...new Set(items)] : undefined);
   return JSON.stringify({

@@ -5,11 +5,11 @@ import type { Applies } from "./applies.js";
 const FOLDER = /(?<![\w./\\@~:-])(?:[\w.-]{1,60}\/){1,10}(?=[\s`'",;)]|\.(?:\s|$)|$)/g;
 const MOST_NAMES = 20;
 
-/** Something of a repository that a record names. */
+/** A file, folder or identifier that a record mentions. */
 export interface CodeName {
   text: string;
   isPath: boolean;
-  /** What the store keeps in place of the name, so that editing or forgetting the record leaves no text behind. */
+  /** A hash of the name. Only the hash is stored, so that editing or forgetting the record leaves no text behind. */
   key: string;
 }
 
@@ -24,7 +24,7 @@ export function codeNames({ body, applies }: { body: string; applies: Applies | 
   return names.slice(0, MOST_NAMES).map((name) => ({ ...name, key: digest(name.text) }));
 }
 
-/** Why a record may be stale, given the keys of its names that have left the repository. */
+/** Why a record may be stale, given the keys of the code names that are no longer in the repository. */
 export function goneReason(record: Parameters<typeof codeNames>[0], gone: string[] | undefined): string | null {
   const name = gone && codeNames(record).find(({ key }) => gone.includes(key));
   return name ? `${name.text} ${name.isPath ? "no longer exists" : "is no longer in the code"}` : null;

@@ -1,7 +1,7 @@
-/** The change sets of people's corrections have ids that start so. */
+/** The id prefix of change sets that come from a person's correction. */
 export const CORRECTION_PREFIX = "fix";
 
-/** What a change set came to for one record. `flagged` is a conflict with another, for a person to settle. */
+/** The net effect of a change set on one record. `flagged` means a conflict with another record, for a person to settle. */
 export type EffectKind =
   | "added"
   | "suggested"
@@ -22,7 +22,7 @@ export interface Effect {
   body: string;
   /** Its wording before, if that changed. */
   was?: string;
-  /** The record that replaced it, overrides it or took it in. */
+  /** The record that replaced it or overrides it, or that it was merged into. */
   by?: { record_id: string; body: string };
 }
 

@@ -1,7 +1,7 @@
 import type { Rule } from "./rule.js";
 import { isLiteral, isRandom, looksSecret, namesSecret } from "./values.js";
 
-// Every name in a long run is tried, so only the start of a value is looked at until it proves to be a secret.
+// A long line may hold many names, so only this much of each value is examined until it proves to be a secret.
 const JUDGED_CHARACTERS = 100;
 const REST = { quoted: /[^"'`\\\n]*/y, plain: /[^\s"'`\\,;&<]*/y };
 
@@ -9,7 +9,7 @@ const CLOSERS = /[)}\].:]{1,8}$/;
 const ENDING =
   "pass(?:word|wd|phrase|code)?|pwd|psk|pw(?<=_pw)|secret|token|key|auth|credentials?|sig(?:nature)?|sess(?:ion)?id|salt";
 const QUOTE = String.raw`\\{0,7}["'\x60]`;
-/** Where the value is not simply assigned: a second argument, a fallback, a setter's argument, or the `value` beside a `name`. */
+/** Other ways to link a name to its value: a second argument, a fallback, a setter's argument, or a `value` beside a `name`. */
 const INDIRECT = [
   String.raw`(?<=[(,] ?${QUOTE}[\w.#:-]{1,60})${QUOTE}, {0,2}(?:default ?[=:] ?)?(?=${QUOTE}[^"'\x60\n]{1,100}${QUOTE} ?\))`,
   String.raw`(?:${QUOTE}[\])])?\s{1,12}(?:\|\||\?\?|\?:|or) (?=${QUOTE})`,
@@ -27,11 +27,11 @@ const PASSWORD = /(?:password|passwd|passphrase|passcode|(?:^|_)(?:pass|pwd?|psk
 const SECRET_KEY =
   /(?:api|access|secret|private|signing|encryption|master|account|subscription|license|licence|auth|app|application|client|service|role|admin|shared|hmac|preshared)_?key$/;
 const PUBLIC_KEY = /(?:public|pub|publishable|cache|primary|foreign|idempotency|partition|sort|object|row|session)_?key$/;
-/** Part of every name that `isSecretValue` accepts. */
+/** A cheap prefilter: every name that `isSecretValue` accepts matches this. */
 const MAY_NAME_SECRET = /pass|pw|psk|secret|token|key|sess|auth|credential|sig|salt/i;
 const CURSOR = /(?:page|next|continuation|pagination|cancel|cancellation|sync|max|pad|[be]os)_?token$/;
 
-/** A value that is given to a name which says that it is secret: in a shell, code, a config file, a header or a URL. */
+/** A value assigned to a name such as `password` or `api_key`: in a shell, code, a config file, a header or a URL. */
 export const ASSIGNMENT: Rule = {
   kind: "secret",
   pattern: new RegExp(`((?:${ENDING})(?:[_-]?(?:base|data|value|hash|\\d))?)(?=(${SIGN})${VALUE})`, "gi"),
@@ -45,7 +45,7 @@ export const ASSIGNMENT: Rule = {
         : /^:[-=]?$|value[:=] ?$|^ +$/i.test(link) && name === name.toUpperCase() && link !== ":"
           ? "="
           : link[0];
-    // Two plain words may be a list of fields.
+    // Two plain words, as in `("password", "email")`, may be a list of field names.
     if (/^\W+,\s*$/.test(link) && /^[a-z]+$/i.test(name) && name !== name.toUpperCase() && !looksSecret(quoted ?? ""))
       return false;
     if (link === ":" && /\barn:\S*$/.test(match.input.slice(Math.max(0, match.index - 80), match.index))) return false;
@@ -61,7 +61,7 @@ export const ASSIGNMENT: Rule = {
   },
 };
 
-/** `certain`: the value is data, and cannot be code. `shell`: the sign was a bare `=`. */
+/** Whether `name` and `value` make a secret. `certain`: the value is data, not code. `shell`: they were joined by a bare `=`. */
 export function isSecretValue(name: string, value: string, certain: boolean, shell = false): boolean {
   if (!MAY_NAME_SECRET.test(name)) return false;
   const words = name
@@ -70,7 +70,7 @@ export function isSecretValue(name: string, value: string, certain: boolean, she
     .toLowerCase()
     .replace(/_?(?:base|data|value|hash|\d)$/, "");
   if (value.length < 4 || !isLiteral(value) || PUBLIC_KEY.test(words) || CURSOR.test(words)) return false;
-  // A constant's value is often its own name, and `existingSecret` names where one is kept.
+  // Not secrets: a path that ends in the name itself, and `existingSecret`, which says where a secret is kept.
   if (value.endsWith(`/${name}`) || words.startsWith("existing_")) return false;
   const variable = shell && name === name.toUpperCase();
   const spaced = value.includes(" ");

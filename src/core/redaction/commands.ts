@@ -8,7 +8,7 @@ const ARGUMENT = String.raw`[^\s|;&-][^\s|;&]{0,200}`;
 /** Any arguments of the same command. */
 const AND = String.raw`(?: [^\s|;&]{1,200}){0,16}?`;
 
-/** What stands before a password that a program takes by its place or by a one-letter flag. */
+/** The command text before a password that is passed as a positional argument or with a short flag. */
 const BEFORE = [
   `(?:mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?|7za?|unrar|rar)${AND} -p`,
   `sshpass -p ?`,
@@ -38,7 +38,7 @@ const argument = ([, quoted, bare]: RegExpExecArray): string | false => {
   return isLiteral(value) && !/^pass(?:word)?$/i.test(value) && value;
 };
 
-/** Passwords in command lines and connection strings, known by their place alone. */
+/** Passwords in command lines and connection strings, recognised by position alone. */
 export const COMMANDS: Rule[] = [
   {
     kind: "password",

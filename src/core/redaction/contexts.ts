@@ -8,7 +8,7 @@ const TAKES_PASSWORD = /(?:mysql|mariadb|sshpass|login|redis-cli|sqlcmd|mongo)[^
 const NAMED =
   "password|passphrase|passcode|passwd|pw|api[ _-]?key|(?:access|secret|license|private) key|token|secret|credentials|creds";
 
-/** Secrets that only the words around them give away. */
+/** Secrets that can be recognised only by the text around them. */
 export const CONTEXTS: Rule[] = [
   {
     kind: "password",
@@ -16,7 +16,7 @@ export const CONTEXTS: Rule[] = [
     secretIn: ([, value = ""]) => isLiteral(value) && !/^(?:pass(?:word|wd)?|pwd?)$/i.test(value) && value,
   },
   {
-    // A password with a slash in it, which no port is followed by.
+    // A URL's password that contains a slash. The lookahead rules out a port followed by a path.
     kind: "password",
     pattern: /:\/\/[\w.-]{1,64}:(?!\d{1,5}\/|[$<{[])([^\s"'\\@]{6,100})@(?=[\w[])/g,
     secretIn: ([, value = ""]) => looksSecret(value) && value,
@@ -44,7 +44,7 @@ export const CONTEXTS: Rule[] = [
     },
   },
   {
-    // A generated password may hold the punctuation that ends any other value.
+    // A generated password may contain punctuation at which the other rules would end the value.
     kind: "password",
     pattern:
       /(?:pass(?:word|wd|wort)?|pwd|secret)["'*]{0,3}(?: is:?| ?[:=：]\*{0,2}) {0,4}(["'\x60]?)(\S{8,64}?)\1[.,;]?(?=\s|\\+n|$)/gi,
@@ -90,7 +90,7 @@ export const CONTEXTS: Rule[] = [
     secretIn: ([, value = ""]) => isLiteral(value) && value,
   },
   {
-    // A flag, a line of .netrc or a sentence: the name, a few words at most, and then something that is no word.
+    // A flag, a line of .netrc or a sentence: a name such as "password", a few words at most, and a value that looks secret.
     kind: "password",
     pattern: new RegExp(
       String.raw`${startingWord(NAMED)}(?=((?: (?:for|of|to|on|in)(?: [\w.-]{1,40}){1,3}?)?(?: (?:is|was|are|to|as|should be)(?: now| still)?:?|:|['’]s)|) ${QUOTE}${RUN})`,

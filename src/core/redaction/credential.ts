@@ -16,8 +16,8 @@ const NO_VALUE =
   /^(?:managers?|policy|reset|rules?|login|auth|prompt|form|store|file|vault|strength|from|email|google|github|oidc|saml)$/i;
 
 /**
- * Whether a sentence gives a credential, redacted or not. It asks less than redaction does, since a plain word that may be a
- * password should stay in its conversation, but must not be served as a record.
+ * Whether a sentence states a credential, redacted or not. The test is looser than redaction's: a plain word that may be a
+ * password can stay in the stored conversation, but must not be served in a record.
  */
 export function givesCredential(sentence: string): boolean {
   if (MARK.test(redact(sentence))) return true;

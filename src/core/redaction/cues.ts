@@ -1,8 +1,10 @@
-/** The words that announce a credential, as sources of patterns that ignore case. Most are stems, to allow for endings. */
+/** Cue words that signal a nearby credential, as sources for case-insensitive regexes. Most are stems, to allow for endings. */
 
 const any = (...lists: string[]): string => `(?:${lists.join("|")})`;
 const LETTER = String.raw`[a-z\u00c0-\u024f\u0400-\u04ff]`;
-/** Looking back only after a word has matched lets the engine skip ahead to it. */
+/**
+ * Matches whole words. The lookbehind comes last, because a leading one stops the regex engine from skipping ahead to the word.
+ */
 const whole = (words: string): string => `(?:${words})(?!${LETTER})(?<=(?<!${LETTER})(?:${words}))`;
 
 export const PASSWORD = any(
@@ -32,7 +34,7 @@ export const LOGIN = any(
   whole("admin|administrator|root|user|account|auth|sa|sudo|ssh|rdp|vpn|ftp|smtp|imap|konto|compte|cuenta|conta"),
 );
 
-/** What asks for a password without naming it. */
+/** Words that imply a password without naming one. */
 export const LOCKED = any(
   "encrypted|decrypt|protected|lock|sudo|prompts|asks for|verschlüsselt|chiffré|cifrado|зашифров|加密|解压",
 );

@@ -1,20 +1,22 @@
 import { PASSWORD } from "./cues.js";
 import { type Found, isInformative, redactNoting, withoutFound } from "./redact.js";
 
-/** Stands for a secret that only an earlier text gave away. */
+/** Replaces a secret that was recognised only because an earlier turn showed it. */
 export const ECHO = "[REDACTED:value]";
 
 const ASKS_PASSWORD = new RegExp(`${PASSWORD}[^.\\n]{0,60}[?？:：]\\W{0,4}$`, "i");
 const LONGEST_ANSWER = 120;
 const MOST_FOLLOWED = 16;
 
-/** Takes a text as it was redacted alone, with the secrets found in it. `spoken` says that it may ask or answer a question. */
+/**
+ * Takes a text that was redacted on its own, and the secrets found in it. `spoken` is true for a message, false for tool data.
+ */
 export type Follow = (text: string, found: Found, spoken: boolean) => string;
 
 /**
- * Follows a conversation's texts in order, and redacts what one alone does not show: a secret that is said again, and the answer
- * to a question for a password. It never looks ahead, so a turn reads the same however the conversation goes on.
- * `followed` gains every secret that it looks for.
+ * Returns a function to call on a conversation's texts in order. It redacts secrets that need earlier context: a known secret
+ * that is repeated, and the answer to a request for a password. It never looks ahead, so later turns cannot change how a turn is
+ * redacted. Each secret that it tracks is added to `followed`.
  */
 export function followSecrets(followed?: Set<string>): Follow {
   const known: Found = new Map();

@@ -1,7 +1,7 @@
 import { type Rule, runOf, startingWord, WORD_START } from "./rule.js";
 import { isRandom } from "./values.js";
 
-/** How providers' secrets begin, by the name that replaces them. */
+/** The prefixes of providers' secrets, by the kind shown in `[REDACTED:kind]`. */
 const PREFIXES = {
   github_token: "gh[pousr]_|github_pat_",
   api_key: [
@@ -65,10 +65,10 @@ const PREFIXES = {
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-/** Every one of the formats holds this, and most turns do not. */
+/** A cheap prefilter: every secret in `FORMATS` matches this, and most turns do not. */
 export const LONG_RUN = new RegExp(`${runOf("\\w=+.$/-", 20)}|-----BEGIN`);
 
-/** Secrets that show what they are by their own shape. */
+/** Secrets with a known format, recognised without any context. */
 export const FORMATS: Rule[] = [
   {
     kind: "private_key",

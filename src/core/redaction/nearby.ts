@@ -2,19 +2,19 @@ import { COPULA, KEY, LOCKED, LOGIN, PASS, PASSWORD } from "./cues.js";
 import type { Rule } from "./rule.js";
 import { type Shape, shapeOf } from "./shapes.js";
 
-/** What a password may be made of. Scripts that are written without spaces are left out, so that they end a word. */
+/** The characters of a password. Scripts written without spaces are left out, so that a character of theirs ends the password. */
 export const WORD_CHARACTERS = String.raw`!#-&(-[\]-_a-~\u00a1-\u00aa\u00c0-\u024f\u0370-\u04ff€`;
 
 const BEFORE = 160;
 const AFTER = 48;
 const LONGEST = 600;
 
-/** Most words that get this far are numbers, dates or bold text. */
+/** A cheap prefilter, since most words that the pattern matches are numbers, dates or bold text. */
 const MAY_HOLD_VALUE = /^(?=.*[A-Za-z\u00c0-\u04ff]).*(?:[\d!#$%^&@]|\w\*\w)/;
 
 const cue = (source: string): RegExp => new RegExp(source, "gi");
 const CUES = { password: cue(PASSWORD), pass: cue(PASS), key: cue(KEY), login: cue(LOGIN), locked: cue(LOCKED) };
-/** Looser than the cues, and quicker. It ignores word ends, since a name in camel case has none. */
+/** A cheap prefilter for `CUES`. It ignores word boundaries, since a cue may be inside a camelCase name. */
 const ANY_CUE = new RegExp([PASSWORD, PASS, KEY, LOGIN, LOCKED, "key|pass|pw|pin|auth|\\\\n"].join("|"), "i");
 type Cue = keyof typeof CUES;
 
@@ -25,15 +25,15 @@ const REACH: Record<Exclude<Shape, "unmistakable">, Partial<Record<Cue, [before:
   weak: { password: [7, 5], pass: [1, -1] },
 };
 
-/** What calls the next word an id, a place or a name. */
+/** A label that marks the next word as an id, a location or a name, and so not a secret. */
 const LABEL =
   /(?:(?:\b|_)(?:u?u?id|guid|commit|sha\d*|md5|rev|hash|digest|checksum|fingerprint|thumbprint|etag|nonce|branch|tag|version|v|host|server|port|pod|ticket|issue|pr|file|table|column|bucket|region|model|run|job|build|session|request|trace|order|user(?:name)?|account|address|kid|sub|ray|arn|name|(?:public|pub|publishable|site|cache|idempotency|primary|partition|sort|object|rsa|gpg|pgp)[ -]?_?key|(?:page|next|continuation|sync) ?_?token|cursor|ssh-\w+))s?(?: is)?\W{0,6}$/i;
 const TYPED = /\b(?:use|type|enter|try|it's|(?<=(?:locked|protected|encrypted) )with) \W{0,2}$/i;
-/** "As deploy, with …": what follows the user's name. */
+/** A user name that leads up to a password: "as deploy, with …" or "u: deploy p: …". */
 const AS_USER = /\bas [\w.@-]{2,40},? (?:using|with) \W{0,2}$|\bu(?:ser)?: ?\S{2,40}[\s,/]{1,4}p: ?$/i;
-/** The cue and "is" in any language, where "is" may be spelt like an English preposition. */
+/** "Password is …" in any language. Some words for "is" look like English prepositions, so this is tested before `PLACE`. */
 const STATES = new RegExp(`${PASSWORD}\\S{0,4} (?:${COPULA}|from) \\W{0,2}$`, "i");
-/** Any map has keys. */
+/** `key` as a field name, as in `"key": …`, which in most data is not a secret. */
 const FIELD = /(?<![\w -])['"]?keys?['"]?\s*[:=]|['"]keys?['"]\s*[:=]/;
 const PLACE = /\b(?:in|on|at|from|of|for|by|into|via|see|de|du|del|do|da|für|von|auf|sur|pour|para|для|на|в|и) \W{0,2}$/i;
 const ID =
@@ -60,7 +60,7 @@ export const NEARBY: Rule = {
   },
 };
 
-/** The values in a word, each with its offset: without names before them, as in `user:VALUE`, or punctuation around them. */
+/** The candidate values in a word, with their offsets. A leading name, as in `user:VALUE`, and punctuation are stripped. */
 function valuesIn(word: string): [number, string][] {
   if (/^(?:~|\.{0,2})\/|\/[a-z._-]{2,}\/.*\//.test(word)) return [];
   return [...word.matchAll(/(?:[^,;|<>]|[,;|<>](?![\w-]+=|\/?[a-z]+>|$)(?<![a-z]{3}>))+/gi)].map(({ 0: part, index }) => {
@@ -78,7 +78,7 @@ function isAnnounced(shape: Shape, value: string, text: string, start: number): 
     return true;
   if (!ANY_CUE.test(text.slice(Math.max(0, start - BEFORE), end + AFTER))) return false;
   const before = plain(text.slice(Math.max(0, start - BEFORE), start));
-  const sentence = sentenceEnd(before);
+  const sentence = lastSentence(before);
   if (ID.test(value) || LABEL.test(sentence.slice(-40).replace(/([a-z])([A-Z])/g, "$1_$2"))) return false;
   const isShort = shape === "weak" || value.length < 16;
   const isPaired =
@@ -90,7 +90,7 @@ function isAnnounced(shape: Shape, value: string, text: string, start: number): 
   if (TYPED.test(before.slice(-16)) && wordsFrom(CUES.locked, before, "last") <= 8) return true;
   if (shape !== "hash" && AS_USER.test(before.slice(-60)) && wordsFrom(CUES.login, sentence, "last") <= 6) return true;
   if (shape !== "hash" && STATES.test(before.slice(-40))) return true;
-  // A colon at the end of a sentence about a password leads to it, however long the sentence.
+  // A sentence about a password that ends in a colon introduces the value, so the cue may be further away than usual.
   if (shape === "weak" && /\p{L} \p{L}+: $/u.test(before.slice(-24)) && wordsFrom(CUES.password, sentence, "last") <= 14)
     return true;
   if ((shape === "hash" || isShort) && PLACE.test(before.slice(-10)) && !/[!#$%^&*@]/.test(value)) return false;
@@ -98,7 +98,7 @@ function isAnnounced(shape: Shape, value: string, text: string, start: number): 
   const hasSymbol = /[!#$%^&*@]/.test(value);
   const after = plain(text.slice(end, end + AFTER)).split(/[.?。;,\n\t/]|! [A-Z]/, 1)[0] ?? "";
   return Object.entries(REACH[shape]).some(([name, [back, forth]]) => {
-    // What is issued is long.
+    // Issued keys are long, so a short value counts only if it has a symbol. Map keys and cache keys are not secrets.
     if (name === "key" && (isShort ? !hasSymbol : (shape === "hash" && FIELD.test(sentence)) || /cache/i.test(sentence)))
       return false;
     const lead = shape === "strong" && (hasSymbol || name === "password") ? before : sentence;
@@ -107,7 +107,7 @@ function isAnnounced(shape: Shape, value: string, text: string, start: number): 
   });
 }
 
-/** Text as cues are looked for in it: escapes undone, names in camel case split, and no cue left in a mark. */
+/** Prepares text for the cue search: undoes escapes, splits camelCase, and removes marks such as `[REDACTED:password]`. */
 function plain(text: string): string {
   return text
     .replace(/\\+n/g, "\n")
@@ -117,8 +117,11 @@ function plain(text: string): string {
     .replace(/(?<=[a-z])(?=Key|Pass|Pw|Pin|Auth)/g, " ");
 }
 
-/** The last sentence or line. A line that ends in a colon or a question goes on in the next, and a name's `value` may be on the next too. */
-function sentenceEnd(text: string): string {
+/**
+ * The last sentence or line of a text. A line that ends in a colon or a question mark is joined to the next, and so is a name
+ * whose `value` field is on the next line.
+ */
+function lastSentence(text: string): string {
   const joined = text.replace(
     /(?<=(?:^|\n)\W{0,4}pass(?:word|wort|phrase)\W{0,2})\n$|[:：=>|(,-]\s*\n[\s\x60]*$|[?？]\s*\n\s*(?:\S{1,20}[:：] ?)?$|\n\W*(?=(?:value|default|string)\W*$)/i,
     " ",
@@ -126,7 +129,7 @@ function sentenceEnd(text: string): string {
   return joined.split(/[.!?;](?:\s|$)(?<!\?\s)|[。\n]/).at(-1) ?? "";
 }
 
-/** How many words lie between a text's end and its last cue, or between its start and its first. */
+/** The number of words from the last cue to the end of the text, or from the start of the text to the first cue. */
 function wordsFrom(pattern: RegExp, text: string, which: "first" | "last"): number {
   pattern.lastIndex = 0;
   let found = pattern.exec(text);

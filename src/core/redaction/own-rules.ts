@@ -3,15 +3,19 @@ import { LerimError, messageOf } from "../errors.js";
 import { digest } from "../hash.js";
 import type { Rule } from "./rule.js";
 
-/** The name of the rules in this folder. Raise its number when they find more, and stores are searched again. */
+/**
+ * The version of the built-in rules. Raise the number when they find more secrets, so that existing stores are redacted again.
+ */
 export const BUILT_IN_RULES = "built-in 2";
 
-/** A name for each of the rules in force. */
+/** An id for the built-in rules and for each of the user's patterns, by which a store tracks the rules already applied to it. */
 export function ruleNames({ settings }: Config): string[] {
   return [BUILT_IN_RULES, ...new Set(settings.redaction.patterns.map((source) => digest(source)))];
 }
 
-/** The user's own patterns. One that does not compile stops everything, since going on would store what it was to hide. */
+/**
+ * The user's own redaction patterns. An invalid pattern throws, since going on would store the text that it was meant to hide.
+ */
 export function ownRules({ settings, file }: Config): Rule[] {
   return settings.redaction.patterns.map((source, at) => {
     const anyCase = source.startsWith("(?i)");

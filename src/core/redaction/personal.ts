@@ -40,7 +40,7 @@ const PERSONAL: Rule[] = [
   },
 ];
 
-/** Runs `work` with the profile's masks added to redaction. */
+/** Runs `work` with e-mail addresses, phone numbers and card numbers redacted too, if the profile asks for that. */
 export function underProfile<Result>(profile: Pick<Profile, "mask_personal">, work: () => Result): Result {
   return withRules(profile.mask_personal ? PERSONAL : [], work);
 }

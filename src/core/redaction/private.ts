@@ -4,8 +4,8 @@ export const PRIVATE = "[private]";
 const TAG = /(?:<|&lt;|\\u003c)(\\{0,7}\/)?private( [^<>\n]{0,100}?)?(?:>|&gt;|\\u003e)/gi;
 
 /**
- * Drops what stands between `<private>` tags. An unclosed tag hides the rest of the text, and an unopened one its start.
- * A placeholder such as `<private key>`, with bare words and no closing tag after it, is no tag.
+ * Replaces the text between `<private>` tags. With no closing tag, the rest of the text is hidden; with no opening tag, its
+ * start. A placeholder such as `<private key>`, with bare words and no closing tag after it, is not treated as a tag.
  */
 export function withoutPrivate(text: string): string {
   if (!/private/i.test(text)) return text;

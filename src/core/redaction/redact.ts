@@ -15,15 +15,15 @@ const SHORT_RULES = [...CONTEXTS, ...COMMANDS, TABLE, NEARBY, ...STATED];
 const RULES = [...FORMATS, ...CONTEXTS, ...COMMANDS, UNKNOWN_FORMAT, TABLE, NEARBY, ...STATED];
 const MARK_START = "[REDACTED:";
 const MARK = /(\[REDACTED:\w{1,20}\])/;
-/** Most keys and many values of JSON are one of these, which alone shows no secret. */
+/** Most JSON keys and many values are one short word, in which no built-in rule can find a secret. */
 const SHORT_WORD = /^\w{0,16}$/;
 const LONGEST_FIELD = 4000;
 const MOST_NOTED = 200;
-/** Each is another pass over the text. */
+/** Limits how many secrets are searched for again, since each costs a pass over the text. */
 const MOST_REPEATED = 16;
 
-// Readers redact wherever they cut a text, far from any config, so further rules travel with the operation that runs them.
-const furtherRules = new AsyncLocalStorage<Rule[]>();
+// Sources redact wherever they truncate text and have no config at hand, so extra rules are passed through async context.
+const extraRules = new AsyncLocalStorage<Rule[]>();
 
 /** Secrets that were redacted, each with the mark that replaced it. */
 export type Found = Map<string, string>;
@@ -33,9 +33,9 @@ export function redact(text: string): string {
   return redactNoting(text);
 }
 
-/** The same, and adds the secrets to `noted`. */
+/** Like `redact`, and adds the secrets that it finds to `noted`. */
 export function redactNoting(text: string, noted?: Found): string {
-  const [isWord, further] = [SHORT_WORD.test(text), furtherRules.getStore()];
+  const [isWord, further] = [SHORT_WORD.test(text), extraRules.getStore()];
   if (isWord && !further?.length) return text;
   const found: Found = new Map();
   let clean = withoutPrivate(text);
@@ -47,11 +47,11 @@ export function redactNoting(text: string, noted?: Found): string {
   return clean;
 }
 
-/** Replaces secrets wherever else they stand, but for those that are plain words, and so mean other things too. */
+/** Replaces the other occurrences of secrets already found. Short or plain words are skipped, since they have other meanings. */
 export function withoutFound(text: string, found: Found): string {
   if (found.size === 0) return text;
-  const telling = [...found].filter(([secret]) => isInformative(secret)).slice(0, MOST_REPEATED);
-  return telling.reduce(
+  const distinctive = [...found].filter(([secret]) => isInformative(secret)).slice(0, MOST_REPEATED);
+  return distinctive.reduce(
     (so, [secret, mark]) => (so.includes(secret) ? outsideMarks(so, (piece) => piece.replaceAll(secret, mark)) : so),
     text,
   );
@@ -61,7 +61,7 @@ export function isInformative(secret: string): boolean {
   return secret.length >= 7 && secret.length <= LONGEST_FIELD && shapeOf(secret) !== undefined;
 }
 
-/** A value of a JSON object, whose key is often all that shows it to be a secret. */
+/** Redacts a value of a JSON object, whose key is often the only sign that the value is a secret. */
 export function redactField(key: string, value: string, noted?: Found): string {
   const clean = redactNoting(value, noted);
   if (clean !== value || value.length > LONGEST_FIELD) return clean;
@@ -71,12 +71,12 @@ export function redactField(key: string, value: string, noted?: Found): string {
 
 /** Runs `work`, and all that it starts, with more rules in force. */
 export function withRules<Result>(rules: Rule[], work: () => Result): Result {
-  return rules.length === 0 ? work() : furtherRules.run([...(furtherRules.getStore() ?? []), ...rules], work);
+  return rules.length === 0 ? work() : extraRules.run([...(extraRules.getStore() ?? []), ...rules], work);
 }
 
 /** Runs `work` with the built-in rules alone. */
 export function withBuiltInRules<Result>(work: () => Result): Result {
-  return furtherRules.run([], work);
+  return extraRules.run([], work);
 }
 
 function outsideMarks(text: string, change: (piece: string) => string): string {

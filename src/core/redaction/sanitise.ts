@@ -16,20 +16,20 @@ export function sanitise(session: Session): Session {
   return sanitiseKnowing(session);
 }
 
-/** What is known of a session's texts from one reading to the next. */
+/** Redaction results that are kept between reads of the same session. */
 export interface Findings {
-  /** The texts that by themselves hold nothing to take out. */
+  /** Texts in which redaction, without the other turns, found nothing. */
   harmless: Set<string>;
   /** The secrets that are also redacted where a later text repeats them. */
   secrets: Set<string>;
 }
 
-/** The same, but harmless texts are not searched again, and `findings` gains what this reading shows. */
+/** Like `sanitise`, but skips the search in `findings.harmless`, and adds its own results to `findings`. */
 export function sanitiseKnowing(session: Session, findings: Findings = { harmless: new Set(), secrets: new Set() }): Session {
   const { turns, id, cwd, userId, ...rest } = session;
   const follow = followSecrets(findings.secrets);
   const clean = turns.map((turn) => cleanTurn(turn, findings.harmless, follow)).filter(({ text }) => text !== "");
-  // A client makes the title from the first prompt, and may leave out its tags.
+  // A client derives the title from the first prompt, and may keep private text there without its `<private>` tags.
   const isPrivate = clean.some(({ speaker, text }) => speaker === "user" && text.includes(PRIVATE));
   return {
     ...cleanValues(isPrivate ? { ...rest, title: undefined } : rest),
@@ -41,7 +41,7 @@ export function sanitiseKnowing(session: Session, findings: Findings = { harmles
   };
 }
 
-/** Any text on its way into the home. */
+/** Makes any text safe to store: redacts it, and removes text that Lerim injected. */
 export function cleanText(text: string): string {
   return cleanNoting(text);
 }
@@ -55,7 +55,9 @@ function cleanNoting(text: string, found?: Found): string {
   return redactNoting(withoutInjected(storable(text)), found).trim();
 }
 
-/** A session's id or an agent's name as it is stored. One that is too long keeps its start, and ends in a hash of the whole. */
+/**
+ * A session id or an agent name that fits in a database index. A longer one is truncated and gets a hash of the whole appended.
+ */
 export function indexableName(name: string): string {
   return Buffer.byteLength(name) > LIMITS.nameBytes ? `${name.slice(0, 100).toWellFormed()}-${digest(name)}` : name;
 }
@@ -73,7 +75,7 @@ function cleanTurn(turn: Turn, harmless: Set<string>, follow: Follow): Turn {
   };
 }
 
-/** Any JSON value on its way into the home. With `follow`, its texts are taken for a conversation's. */
+/** Redacts every string and key in a JSON value. With `follow`, the strings are treated as successive texts of a conversation. */
 export function cleanValues<Value>(value: Value, key = "", depth = 0, follow?: Follow): Value {
   if (typeof value === "string") {
     const found: Found = new Map();

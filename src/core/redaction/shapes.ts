@@ -1,12 +1,14 @@
 import { isLiteral, isRandom, namesSecret } from "./values.js";
 
-/** How much a word looks like a credential with nothing around it. The less it does, the more its context has to say. */
+/**
+ * How much a word looks like a credential on its own. The weaker the shape, the nearer a cue word must be for it to be redacted.
+ */
 export type Shape =
-  /** Both cases, digits and a symbol, as password rules demand and little else has. */
+  /** Both cases, digits and a symbol: password policies demand this, and few other words have it. */
   | "unmistakable"
   /** Letters and a symbol with digits or both cases, or a jumble of both cases and digits. */
   | "strong"
-  /** A long random run in one case, as keys are, and hashes and ids too. */
+  /** A long random run in one letter case: a key, but possibly a hash or an id. */
   | "hash"
   /** Words with a number, such as `winter2024`. */
   | "weak";
@@ -57,7 +59,7 @@ export function shapeOf(value: string): Shape | undefined {
   return value.length <= 40 && !/[/=:,;|()<>[\]{}]/.test(value) && /\p{L}{3}|\p{L}\d\p{L}/u.test(rest) ? "weak" : undefined;
 }
 
-/** Letters and digits take turns throughout, where a name has a number only here and there. */
+/** Whether letters and digits alternate throughout, unlike an identifier with an occasional number. */
 function isJumbled(value: string): boolean {
   const longest = value.split(/[-_.]/).reduce((long, part) => (part.length > long.length ? part : long));
   const turns = value.match(/[A-Za-z]\d|\d[A-Za-z]/g)?.length ?? 0;

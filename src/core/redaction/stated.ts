@@ -9,11 +9,11 @@ const CLOSING = String.raw`"'\x60”“»」』’*\\\n`;
 const SUBJECT = String.raw`[a-zäöüıа-я]{0,4}(?: (?:for|of|on|to|für|zum?|de|du|pour|del|para|do|da|per|di|voor|för|til|от|для|к)(?: [\w\u00c0-\u04ff.@'-]{1,30}){1,4}?)?`;
 const LINK = String.raw`\*{0,2}(?: ?${COPULA}(?: (?:now|still|just|simply|literally|always|set to|jetzt|ahora))?[ :：]{0,3}|['’]s | ?([:：])\*{0,2}[ \u3000]{0,8})`;
 
-/** What is said of a password, where the password itself could stand. */
+/** Words that describe a password instead of giving it: "the password is wrong". */
 const PREDICATE =
   /(?:ed|ing|ly|[ai]ble|ive|al|[ae]nt|ous|ory|ary|less|ion|ness|crypt|imum|lich|oire|[aáo]ri[oa]|[ai]d[oa])$|^(?:in|un|mis|non)|^(?:correct|wrong|weak|strong|valid|secure|safe|blank|short|long|unique|random|right|same|there|here|fine|okay|ready|stale|public|private|plain|plaintext|cleartext|hidden|known|shown|given|taken|written|broken|stolen|chosen|forgotten|reset|sent|kept|lost|gone|simple|complex|below|above|elsewhere|temporary|dynamic|static|enough|what|that|this|none|text|varchar|number|boolean|bytes|str|hash|input|field|value|update|change|something|example|either|never|always|only|also|again|default)$/i;
 
-/** Secrets made of plain words or digits, which only a statement gives away. */
+/** Secrets made of plain words or digits, recognisable only from a statement such as "the password is …". */
 export const STATED: Rule[] = [
   {
     kind: "password",
@@ -39,7 +39,7 @@ export const STATED: Rule[] = [
       const endsClause = /^(?:[.,;!]?(?:$|\s*\n|\\+n)|[.,;!] |[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef])/.test(
         input.slice(end, end + 4),
       );
-      // Only in English is it known which words describe a password. Elsewhere a word in another script than the sentence stands out.
+      // `PREDICATE` covers only English. In other languages, a value counts if it is ASCII and the cue is in a non-Latin script.
       const standsOut = /^[ -~]+$/.test(value) && (/^pass ?word|^pw/i.test(cue) ? colon !== ":" : /[^\0-\u024f]/.test(cue));
       const isLabelled = colon !== undefined && /^\p{Ll}+$/u.test(value) && !/[,;]/.test(input[end] ?? "");
       const isAlone = endsClause || (input[end] === " " && /[^\0-\u024f]/.test(cue));

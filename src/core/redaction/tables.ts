@@ -33,7 +33,7 @@ export const TABLE: Rule = {
       const cells = line[1].split(separator);
       if (cells.length !== headings.length || (rows === 1 && spans.length === 0 && separator !== "|")) break;
       if (rows === 0 && separator === "|" && !/^[ |:+-]+\r?$/.test(line[1])) break;
-      // No row is tried as a heading, which would read the rest of the table again.
+      // Skip the rule past this row. Trying each row as a header would scan the rest of the table again.
       TABLE.pattern.lastIndex = row.lastIndex;
       let at = row.lastIndex - line[1].length;
       for (const [column, cell] of cells.entries()) {

@@ -1,4 +1,4 @@
-const STAND_IN =
+const PLACEHOLDER =
   /^(?:\$(?:[({]|[A-Z_][A-Z\d_]*$|[a-z_][a-zA-Z_.:]*$|\d$)|[<{[(]|%[A-Z_(s]|[*x•.…_-]{3}|your[_ -]|process\.env|os\.environ)|\$\{|\.\.\.$|…$|x{5}|X{5}|^![a-z]+$/;
 const CONSTANT = /^(?:null|none|nil|true|false|undefined|yes|no|on|off|string|required|optional|redacted|hidden|empty)$/i;
 const PLACE = /^(?:[a-z]{2,12}:\/\/|~\/|\.{1,2}\/|\/[a-z._-]{2,20}\/|[A-Z]:\\)/;
@@ -7,12 +7,12 @@ const WORDS = /^(?:[a-z]{2,20}|[A-Z][a-z]{1,20}|[A-Z]{2,20}|v?\d{1,4})$/;
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const JUDGED_CHARACTERS = 200;
 
-/** Not a variable, a placeholder, a path or a constant. */
+/** Whether a value could be a literal secret: it is not a variable, a placeholder, a path or a constant. */
 export function isLiteral(value: string): boolean {
-  return !STAND_IN.test(value) && !CONSTANT.test(value) && !PLACE.test(value);
+  return !PLACEHOLDER.test(value) && !CONSTANT.test(value) && !PLACE.test(value);
 }
 
-/** It falls into pieces too short to be words, as generated text does and identifiers do not. */
+/** Whether a value looks generated: split at changes of case and at digits, its pieces are mostly too short to be words. */
 export function isRandom(value: string): boolean {
   const pieces = value.slice(0, JUDGED_CHARACTERS).match(PIECE) ?? [];
   const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
@@ -20,7 +20,7 @@ export function isRandom(value: string): boolean {
   return length >= 8 && pieces.length >= 3 && length / pieces.length < 5.5 && inWords / length < 0.6;
 }
 
-/** What a person might choose or a service might issue, where code or prose could stand as well. */
+/** Whether a value looks like a password or a token, in a position where code or prose could also appear. */
 export function looksSecret(value: string): boolean {
   if (value.length < 6 || !isLiteral(value) || !/[A-Za-z]/.test(value)) return false;
   if (/^[A-Za-z_][\w.?:>-]{0,200}[(<[]|^[A-Za-z_]\w{0,40}(?:[?!]?\.[A-Za-z_]\w{0,24}){1,8}!?$/.test(value)) return false;
@@ -29,7 +29,7 @@ export function looksSecret(value: string): boolean {
   return /\d|[!@#%^*]./.test(value);
 }
 
-/** An identifier or a message about a secret, such as `accessToken2`. */
+/** Whether a value is an identifier or a message about a secret, such as `accessToken2`, and not the secret itself. */
 export function namesSecret(value: string): boolean {
   const pieces = value.slice(0, JUDGED_CHARACTERS).match(PIECE) ?? [];
   return (
