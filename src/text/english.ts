@@ -2,17 +2,17 @@ import { isEveryday } from "./everyday-words.js";
 import { opensWithVerb } from "./verbs.js";
 import { isStopWord, stem } from "./words.js";
 
-/** Code, and anything joined by punctuation or holding a digit: it is of no language. */
+/** Code, and any token with a digit or inner punctuation. These say nothing about the language of a text. */
 const CODE = /`[^`\n]{1,200}`|[\w@~$-]{0,80}(?:\d|[./_\\:=]\w|[a-z][A-Z])[\w./:=@-]{0,200}/g;
 const CLAUSE_END = /[.,;:!?()\n—–]| - /;
 const OTHER_SCRIPT = /(?![\p{Script=Latin}µ])\p{L}/u;
-/** Common words of other languages in Latin letters that are none in English. */
+/** Common words of other Latin-script languages that are not English words. */
 const FOREIGN = new Set(
   `ich mein meine meinen meinem mich mir und nicht kein keine nie niemals immer weil habe bitte ik mijn niet nooit altijd omdat heb jag jeg mitt aldrig
   aldri alltid altid inte ikke je j mon moi pas jamais toujours parce les le yo tengo estoy soy nunca siempre porque que los eu meu minha tenho
   estou sempre io mio ho sono mai nigdy zawsze mam jestem nikdy jsem saya aku jangan selalu karena asla benim ako`.split(/\s+/),
 );
-/** English words that are common in another language too, and so show little. */
+/** English words that are also common in another language, and so are weak evidence. */
 const SHARED = new Set("a am an as d do i in m me no on re s so t ve was also will".split(" "));
 const ENGLISH_ENDING = /^[a-z]{3,}(?:ing|ed|ly|ness|ity|tions?|ments?|able|ful|less)$/;
 
@@ -28,7 +28,10 @@ export function isEnglish(text: string): boolean {
   return hasEnglish(all, plain.length, 2) && clauses.every((words) => hasEnglish(words, lower(words).length, 3));
 }
 
-/** Technical English has few common words, so one in four will do. Other languages borrow its verbs, which count half unless they lead. */
+/**
+ * Whether about one word in four is known English, a low bar because technical English has few common words. Other languages
+ * borrow English verbs, so a verb counts half unless it is the first word.
+ */
 function hasEnglish(words: string[], counted: number, fewestJudged: number): boolean {
   const weights = words.map((word, at) => weightOf(word.toLowerCase(), at === 0));
   return counted < fewestJudged || weights.reduce((sum, weight) => sum + weight, 0) >= Math.max(1, Math.floor(counted / 4));

@@ -3,15 +3,15 @@ import { holdsCjk, indexable, isRespelled, stem, stemsOfUnfinished, words } from
 export type Span = [start: number, end: number];
 
 export interface Found {
-  /** Where the query stands in each text that has it, by the text's index. */
+  /** The positions of the matches in each matching text, by the text's index. */
   spans: Map<number, Span[]>;
-  /** No text has the words in a row, so those that have them all are given. */
+  /** No text has the query as a phrase, so the spans are of its separate words, in the texts that have them all. */
   isScattered: boolean;
 }
 
 interface Token {
   span: Span;
-  /** The words that the keyword index makes of it: itself first, then the parts of a name. */
+  /** The words that the keyword index derives from the token: the token itself, then the parts of a camelCase name. */
   forms: string[];
 }
 
@@ -19,14 +19,14 @@ const TOKEN = /[\p{L}\p{N}\p{M}]+(?:\+\+|#(?![\w#{]))?/gu;
 const MOST_WORDS = 32;
 
 /**
- * Finds a query by the words and stems of the keyword index, so that a text which a list offered is never without a hit. It takes
- * the first of these that any text has: the phrase, the phrase with its last word unfinished, all its words anywhere.
+ * Locates a query in texts with the keyword index's own tokens and stems, so that every text that a search returned has a match.
+ * It tries in turn: the phrase, the phrase with its last word as a prefix, and all its words in any order.
  */
 export function finderIn(texts: string[]): (query: string) => Found {
   let tokenised: Token[][] | undefined;
   return (query) => {
     const terms = words(query.toLowerCase()).slice(0, MOST_WORDS);
-    // A script without spaces has no tokens to line up, and punctuation alone has no words.
+    // Match literally if the query is only punctuation, or is in a script without spaces, whose tokens would not line up.
     const isLiteral = terms.length === 0 || holdsCjk(query) || isRespelled(query);
     const each = (find: (tokens: Token[], text: string) => Span[]): Map<number, Span[]> => {
       tokenised ??= texts.map(tokensOf);

@@ -1,8 +1,8 @@
 const MOST_ALTERNATIVES = 32;
 
 /**
- * Whether a glob names a path, or a folder that holds it. The glob may begin at any folder of the path, unless it starts with
- * `/` or `./`. A regular expression would backtrack without bound on a glob that a model wrote; this takes a product of lengths.
+ * Whether a glob matches a path, or a folder that contains it. The glob may match from any folder of the path, unless it starts
+ * with `/` or `./`. This takes O(glob × path) time, whereas a regex made from a model's glob could backtrack exponentially.
  */
 export function matchesGlob(glob: string, path: string): boolean {
   const folders = path.split("/");
@@ -17,7 +17,7 @@ function matchesName(pattern: string, name: string): boolean {
   return /[*?]/.test(pattern) ? wildcard(pattern, name, "*", (a, b) => a === "?" || a === b) : pattern === name;
 }
 
-/** On a mismatch it goes back only to the latest star, which then takes one more item. */
+/** Wildcard matching. On a mismatch it backtracks only to the latest star, which then consumes one more item. */
 function wildcard(
   pattern: ArrayLike<string>,
   items: ArrayLike<string>,

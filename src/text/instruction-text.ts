@@ -1,11 +1,13 @@
 import { type Stance, stanceOf } from "./stance.js";
 
-/** A sentence of an instruction file, and where it stands in the text. */
+/** A sentence of an instruction file such as AGENTS.md, with its offset in the text. */
 export interface Instruction {
   text: string;
   start: number;
   stance: Stance;
-  /** What may limit where it holds: the headings, lead-in lines and list items above it, but for the file's title. */
+  /**
+   * Context that may limit where it applies: path globs, and the headings (except the title), lead-ins and list items above it.
+   */
   under: string[];
 }
 
@@ -14,7 +16,7 @@ const FENCE = /^\s*(?:```|~~~)/;
 const LINE_MARK = /^\s*(?:> ?)*(?:[-*+] +(?:\[.\] )?|\d{1,3}[.)] +)?/;
 const SENTENCE = /\S[\s\S]*?(?:[.!?](?=\s+[^\sa-z])|[。！？]|(?=\s*$))/g;
 const HEADING = /^\s*(#{1,6})\s+(.*)|^\s*\*\*([^*]+)\*\*:?\s*$/;
-/** The front matter by which a rules file holds for some paths only. */
+/** The front matter key that limits a rules file to some paths. */
 const PATHS_KEY = /^(?:globs|paths|applyTo):[ \t]*(?:[\r\n]+[ \t]*-[ \t]*)?(.*\w.*)/m;
 const LONGEST_PARAGRAPH = 4000;
 
@@ -22,7 +24,7 @@ export function frontMatterOf(text: string): string {
   return FRONT_MATTER.exec(text)?.[0] ?? "";
 }
 
-/** The text with its front matter, comments and code blocks turned to spaces, so that offsets still hold. */
+/** The text with its front matter, comments and code blocks replaced by spaces, so that offsets stay valid. */
 export function proseOf(text: string): string {
   const blank = (part: string): string => part.replace(/[^\r\n]/g, " ");
   let fenced = false;
@@ -35,7 +37,7 @@ export function proseOf(text: string): string {
     .replace(/<!--[\s\S]*?(?:-->|$)/g, blank);
 }
 
-/** Each sentence of the prose, though it be wrapped over several lines. Headings and table rows are none. */
+/** The sentences of the prose, including those wrapped over several lines. Headings and table rows are skipped. */
 export function instructionsIn(text: string): Instruction[] {
   const prose = proseOf(text);
   const paths = PATHS_KEY.exec(frontMatterOf(text))?.slice(1) ?? [];
@@ -57,7 +59,9 @@ interface Paragraph {
   under: string[];
 }
 
-/** Depths: a heading has its level, a bold line 7, a lead-in 8, and a list item 9 plus its indent. */
+/**
+ * Each line has a nesting depth: its level for a heading, 7 for a bold line, 8 for a lead-in, and 9 plus its indent for an item.
+ */
 function paragraphsIn(prose: string): Paragraph[] {
   const lines = [...prose.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)].map(({ 1: line = "", index }, at, all) => {
     const [, hashes, title, bold] = HEADING.exec(line) ?? [];

@@ -1,14 +1,14 @@
 import { pastedSpans } from "./pasted.js";
 import { type Sentence, sentencesOf } from "./sentences.js";
 
-/** Of a longer prompt only this much at each end is read. Its middle is a log, a plan or a specification. */
+/** Only this many characters at each end of a prompt are read. The middle of a long one is a log, a plan or a specification. */
 const EDGE = 1000;
 /** Many people end a sentence with two dots or more, and start the next in lower case. */
 const TRAILING_DOTS = /(?<=[^\s./])(?:\.{2,9}|…) +/g;
 
 /**
- * The sentences of a prompt that its author typed, rather than pasted or quoted. Finding pastes is slow, so a prompt in which no
- * sentence `matters` gives none.
+ * The sentences of a prompt that its author typed, rather than pasted or quoted. Finding pastes is slow, so the result is empty
+ * straight away if `matters` accepts no sentence.
  */
 export function ownSentences(prompt: string, matters: (sentence: Sentence) => unknown = () => true): Sentence[] {
   const sentences = sentencesOf(prompt)

@@ -7,7 +7,10 @@ export interface Span {
 
 const BREAKS = ["\n\n", "\n", ". ", "。", " "];
 
-/** Cuts a turn into excerpts, each at the strongest break in the second half of the room it has. */
+/**
+ * Cuts a turn into excerpts of limited length, each ending at the strongest break (see `BREAKS`) in the second half of that
+ * limit.
+ */
 export function passagesOf(text: string): Span[] {
   const spans: Span[] = [];
   for (let start = 0; start < text.length; ) {

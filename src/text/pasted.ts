@@ -4,7 +4,7 @@ import { inlineSpans } from "./paste/inline.js";
 import { linesOf } from "./paste/lines.js";
 import { tagBlocks } from "./paste/tags.js";
 
-/** The stretches of a person's turn that they pasted or quoted rather than wrote, in order and apart. */
+/** The spans of a person's turn that they pasted or quoted rather than wrote, sorted and not overlapping. */
 export function pastedSpans(text: string): Span[] {
   // A short pair of tags within a line is markup that the person is talking about.
   const tagged = tagBlocks(text).filter(
@@ -33,7 +33,7 @@ export function ownWords(text: string, pasted = pastedSpans(text)): string {
     .join("\n");
 }
 
-/** Whether a quote from the turn is the person's own: somewhere it stands for the most part outside what they pasted. */
+/** Whether a quote is the person's own words: at least one occurrence of it lies two thirds or more outside pasted text. */
 export function isOwnQuote(text: string, quote: string, pasted = pastedSpans(text)): boolean {
   let next = 0;
   for (let start = text.indexOf(quote); start >= 0 && quote !== ""; start = text.indexOf(quote, start + quote.length)) {

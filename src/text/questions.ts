@@ -12,7 +12,7 @@ const OPENINGS = [
   "왜",
 ];
 
-/** Words that make a question of a sentence wherever they stand, or where they end it. */
+/** Markers that make a sentence a question, mostly in the middle or at the end. */
 const MARKERS = [
   String.raw`[?？]["')\s]{0,3}$|, (?:right|correct|no|yeah)$|(?<!\bwhether\b.{0,200}) or not$| or ${AUXILIARY} (?:we|i|it|that|\S+ (?:ok|fine))`,
   "(?:[吗嗎呢]|(?<![什这這那怎多要])[么麼]|[对對是]吧|[^，]不)。?$|(?<!(?:检查|檢查|确认|確認|判断|验证|无论|不管).{0,20})(?:是否|[^，]还是|(\\p{Script=Han})[不没]\\1)|^(?:为什么|為什麼|为啥|怎么|怎麼|哪|难道|難道|谁)|是什[么麼]。?$",
@@ -22,7 +22,7 @@ const MARKERS = [
 
 const QUESTION = new RegExp(`^(?:${OPENINGS.join("|")})${WORD_END}|${MARKERS.join("|")}`, "iu");
 
-/** Whether a sentence asks something. People leave the question mark out, so it goes by the words too. */
+/** Whether a sentence is a question. People often omit the question mark, so the wording is checked too. */
 export function isQuestion(sentence: string): boolean {
   return QUESTION.test(sentence);
 }

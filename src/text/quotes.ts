@@ -3,7 +3,7 @@ import { LIMITS } from "../core/limits.js";
 const LETTERS = /[\p{L}\p{N}]/gu;
 const SHORTEST_LOOSE_MATCH = 12;
 
-/** The text's own words for a quote that may differ from them in spacing, case, punctuation or Markdown. */
+/** Finds a quote in a text, ignoring spacing, case, punctuation and Markdown, and returns the text's exact wording. */
 export function locateQuote(text: string, quote: string): string | undefined {
   const wanted = quote.trim().slice(0, LIMITS.quoteCharacters);
   if (wanted !== "" && wanted.isWellFormed() && text.includes(wanted)) return wanted;

@@ -27,7 +27,7 @@ export function sentencesOf(text: string): Sentence[] {
   for (const [line, content] of text.split("\n").entries()) {
     if (FENCE.test(content)) {
       fenced = !fenced && !content.trim().slice(3).includes("```");
-      // A block straight after a lead-in is what that announced.
+      // A code block right after a lead-in is what the lead-in introduced, so the lead-in does not apply to later lines.
       if (sentences.at(-1)?.form === "prose" && sentences.at(-1)?.under !== under) under = "";
     } else if (!fenced && /\p{L}/u.test(content)) {
       const [mark = "", heading, item, row, quoted] = LINE_MARK.exec(content) ?? [];

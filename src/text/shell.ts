@@ -2,14 +2,14 @@
 export interface Command {
   /** The program and its arguments, unquoted, without the variables and wrappers in front. */
   words: string[];
-  /** Those variables and wrappers, such as `CI=1` and `sudo`, without the wrappers' flags. */
+  /** The leading variables and wrappers, such as `CI=1` and `sudo`, without the wrappers' flags. */
   front: string[];
   /** The files that its output is redirected to. */
   writes: string[];
 }
 
 const DEEPEST = 8;
-/** Words in front of a command that only say how or when it is run, each with the flags of its own that take a value. */
+/** Keywords and programs that only run the command after them, each with the letters of its flags that take a value. */
 const WRAPPERS = new Map(
   Object.entries({
     ...Object.fromEntries(
@@ -72,7 +72,7 @@ function scan(line: string, start: number, until: string, depth: number): { comm
     else if (character === "'") add(line.slice(at + 1, endAt(line, "'", at + 1)), endAt(line, "'", at + 1) + 1 - at);
     else if (character === "#" && word === undefined) at = endAt(line, "\n", at);
     else if (character === "<" || character === ">") {
-      // The number of a file descriptor is no argument.
+      // In `2>file`, the digit is a file descriptor, not an argument.
       if (/^\d$/.test(word ?? "")) word = undefined;
       endWord();
       const heredoc = take(HEREDOC)?.[2];
@@ -111,7 +111,7 @@ function unwrapped({ words, front: outer, writes }: Command, depth: number): Com
   const program = path.replace(/^.*[\\/]|\.exe$/gs, "");
   const flag = SHELL.test(program) ? given.findIndex((one) => /^-[a-z]*c$/.test(one)) : -1;
   const script = program === "eval" ? given.join(" ") : flag >= 0 ? given[flag + 1] : undefined;
-  // A script that a shell is given by its path is the program.
+  // In `bash script.sh`, treat the script as the program.
   if (SHELL.test(program) && /^[^-]/.test(given[0] ?? "") && depth < DEEPEST)
     return unwrapped({ words: given, front, writes }, depth + 1);
   const own = program === "" && writes.length + front.length === 0 ? [] : [{ words: [program, ...given], front, writes }];

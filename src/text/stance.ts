@@ -2,22 +2,22 @@ import { memoised } from "../core/memo.js";
 import { withoutPeriod } from "./time/periods.js";
 import { keywords, stem, words } from "./words.js";
 
-/** What a statement is for and against, in stems, with its reason and its framing left out. */
+/** What a statement is for and against, as sets of word stems. Its reason and its filler words (`FRAMING`) are left out. */
 export interface Stance {
-  /** Every term of the statement proper, in the order said. */
+  /** All the statement's terms, in order. */
   terms: Set<string>;
-  /** The terms that it forbids or sets aside. */
+  /** The terms that it forbids or rejects. */
   denied: Set<string>;
-  /** Those of them that it names as the way not taken: "instead of X", "from X to Y", "Y, not X". */
+  /** The denied terms that it names as the rejected alternative: X in "instead of X", "from X to Y" and "Y, not X". */
   dropped: Set<string>;
-  /** What it refuses to give up: "don't drop X", "never move from X to Y". */
+  /** The terms that it says to keep: X in "don't drop X" and "never move from X to Y". */
   kept: Set<string>;
-  /** What stands as the thing chosen: "use X", "move to X". */
+  /** The terms that it chooses: X in "use X" and "move to X". */
   chosen: Set<string>;
   numbers: Set<string>;
-  /** A number in it is an amount, as in "3 times", and no name, as in "port 80". */
+  /** It has a number that is an amount, as in "3 times", rather than an identifier, as in "port 80". */
   measures: boolean;
-  /** The words that order or condition its parts. Two rules of the same terms may differ in these alone. */
+  /** Its words of order and condition, such as "before" and "unless". Two rules with the same terms may differ only in these. */
   links: string;
   /** It says that this was decided. */
   decides: boolean;
@@ -25,15 +25,15 @@ export interface Stance {
   changes: boolean;
   /** It names a change from one thing to another. */
   switches: boolean;
-  /** That change has no subject, so it holds for all. */
+  /** The change is not limited to a subject, so it applies everywhere: "switch from X to Y", with no "for the API". */
   sweeps: boolean;
-  /** It makes an exception or an addition, so it leaves standing what was said before. */
+  /** It makes an exception or an addition, so it does not replace earlier statements. */
   narrows: boolean;
 }
 
 const stemsOf = (list: string): Set<string> => new Set(list.split(/\s+/).map(stem));
 
-/** Words in which rules are put, whatever they are about. */
+/** Words that are used to phrase any rule, and so say nothing about its subject. */
 const FRAMING = stemsOf(
   `always never ever decide decision settle agree rule policy convention use keep kept store live put go goes move migrate switch change
   replace instead rather longer anymore stop drop let lets make sure ensure need want like prefer remember forget mind note actually
@@ -41,7 +41,7 @@ const FRAMING = stemsOf(
   cannot doesn didn won isn aren shouldn mustn dont avoid ban forbidden back choose chose pick stick without unless`,
 );
 
-/** The first word of each list stands for the rest. */
+/** Maps each word to the first in its list. */
 const SYNONYMS = new Map(
   ["edit touch modify", "delete remove", "database db", "production prod", "config configuration", "doc documentation"].flatMap(
     (list) => {
@@ -58,12 +58,12 @@ const NUMBERS = new Map(
 
 const REASON =
   /\b(?:because|since (?!\d)|so that|otherwise|as it|as they|due to|now that)\b|[,;:—-] (?:it|they|that|this|which)\b|因为|因為/i;
-/** When it was said or how often, which is no part of what it says. */
-const OCCASION =
+/** Phrases about when or how often the statement was made, which are not part of its meaning. */
+const WHEN_SAID =
   /\((?:said|asked) [^)]{1,30}\)|\b(?:on )?\d{4}-\d\d-\d\d\b|\b(?:last|this) (?:week|month|year|sprint)\b|\b(?:recently|as of today|effective immediately|with immediate effect|change of plans?)\b|^(?:policy|rule) (?:change|update):/gi;
 const DOUBLE_DENIAL = /\b(?:never|do not|don['’]?t) (?:forget (?:to|that)|skip)\b/gi;
 const CLAUSE = /[,;:()，。；、]|\.(?: |$)| [—–-] |\b(?:but|and|so)\b(?= (?:use|always|never|not|keep|do|don|we|from now)\b)/i;
-/** A name of up to three words, which ends where its subject begins. */
+/** Captures a name of up to three words, stopping at a preposition or conjunction: "Redis" in "Redis for sessions". */
 const NAME = "(?:the )?((?:(?!(?:for|in|on|when|to|with|as|over|and)\\b)\\S+ ?){1,3})";
 const DROPS = new RegExp(
   `\\b(?:instead of|rather than|in place of|away from|no longer(?: us\\w+)?|stop(?:ped)? using|drop(?:ped|ping)?) ${NAME}|^\\s*(?:not|never) (\\S+)\\s*$|\\bprefer\\b.{1,60}?\\bover ${NAME}|不再(.{1,20})`,
@@ -83,29 +83,29 @@ const CHANGES =
   /\b(?:(?<!for )now|instead|any ?more|no longer|going forward|from here on|as of|effective immediately|with immediate effect|change of plans?|(?:switch|migrat|chang|mov|replac)(?:ed|ing)|(?:switch|migrate|change|move)(?: \S+){0,5} to|stop \w+ing)\b|改[为用成]|换成|不再|変更/i;
 const MEASURES =
   /(?:\b(?:than|over|above|under|below|least|most|to|be|is|are|at|of|after|within) |[$€£])\d|\d ?(?:%|(?!(?:for|in|on|and|or|with|to)\b)\p{L})/iu;
-/** An operator that stands as a word: all that tells "use ===" from "use ==". */
+/** An operator used as a word. It counts as a term, or "use ===" and "use ==" would be the same rule. */
 const OPERATOR = /(?<=^|[\s`])[=!<>&|?+*/%^~]{2,3}(?=$|[\s`.,])|(?<=`)[=!<>&|?+*/%^~'"](?=`)/g;
-/** A prefix or suffix for names, too short to be known by its letters alone. */
+/** A naming prefix or suffix, such as `is_` or `_at`. Without its underscore it would be lost as a stop word or a fragment. */
 export const AFFIX = /\b(?:[a-z]{1,3}_|_[a-z]{1,3})\b/gi;
 const NARROWS = /\b(?:except|exception|unless|also|too|as well|additionally|in addition|just this|this once|for now)\b/i;
 
 // Curation compares each new statement with the same few records again and again.
 export const stanceOf: (statement: string) => Stance = memoised(readStance, 2000);
 
-/** One gives up what the other refuses to give up, as "drop the table" and "don't drop the table" do. */
+/** Whether one statement drops what the other says to keep: "drop the table" and "don't drop the table". */
 export function disputesDropping(a: Stance, b: Stance): boolean {
   const against = (one: Stance, other: Stance): boolean => [...one.dropped].slice(0, 1).some((term) => other.kept.has(term));
   return against(a, b) || against(b, a);
 }
 
-/** The numbers in a text, and its prefixes and suffixes for names. One of these may be all that tells two rules apart. */
+/** The numbers and naming affixes (see `AFFIX`) in a text. Two rules may differ in nothing else. */
 export function literalsIn(text: string): string[] {
-  const plain = text.replace(OCCASION, "");
+  const plain = text.replace(WHEN_SAID, "");
   return [...(plain.match(/\d+/g) ?? []), ...(plain.match(AFFIX) ?? [])];
 }
 
 function readStance(statement: string): Stance {
-  const claim = withoutReasons(withoutPeriod(statement).replace(OCCASION, "").replace(DOUBLE_DENIAL, "always"))
+  const claim = withoutReasons(withoutPeriod(statement).replace(WHEN_SAID, "").replace(DOUBLE_DENIAL, "always"))
     .replace(/(?<=\d),(?=\d{3})/g, "")
     .replace(/[一二三四五六七八九十](?=[次个天秒分回])/g, (digit) => ` ${HAN_DIGITS.indexOf(digit) + 1} `);
   const [denied, dropped, kept] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -117,7 +117,7 @@ function readStance(statement: string): Stance {
   let sweeps = false;
   for (const [at, clause] of claim.split(CLAUSE).entries()) {
     const [from = "", to = ""] = SWAPS.exec(clause)?.slice(1).filter(Boolean) ?? [];
-    // "Never X" sets X aside for something else only after that has been named.
+    // "Never X" names a rejected alternative only after another clause, as in "use Y, never X".
     const drop = at === 0 && /^\s*(?:not|never) \S+\s*$/i.test(clause) ? null : DROPS.exec(clause);
     const refuses = REFUSES.test(clause);
     for (const term of termsOf(`${from} ${drop?.slice(1).join(" ") ?? ""}`)) (refuses ? kept : dropped).add(term);

@@ -1,4 +1,4 @@
-/** The common verbs of instructions, in their base form. English marks an imperative only by opening with one. */
+/** Common verbs of instructions, in their base form. An English imperative can be recognised only by such a verb at its start. */
 const VERBS = new Set(
   `accept acknowledge add address adopt align allow amend analyse analyze announce annotate answer append apply approve archive ask assert
   assign assume attach audit avoid back backfill base batch be begin benchmark block branch break bring build bump bypass cache call cancel

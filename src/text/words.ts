@@ -31,13 +31,13 @@ export function searchable(given: string): string {
   return names.length > 0 ? `${spaced} ${names.join(" ")}` : spaced;
 }
 
-/** `searchable`, and the last character of each CJK run, so that every character starts some word of the index. */
+/** `searchable`, plus the last character of each CJK run, so that a prefix query can find any single character. */
 export function indexable(text: string): string {
   const runs = (MAY_HOLD_CJK.test(text) && text.normalize("NFKC").match(CJK_RUN)) || [];
   return [searchable(text), ...runs.map((run) => [...run.slice(-2)].at(-1))].join(" ");
 }
 
-/** Whether a text has optional vowel marks, a script that a dictionary must split into words, or a name such as C++. */
+/** Whether `searchable` rewrites the text: it has optional vowel marks, a script such as Thai, or a name such as C++. */
 export function isRespelled(text: string): boolean {
   return MAY_BE_RESPELLED.test(text);
 }
@@ -76,7 +76,7 @@ export function stems(text: string): Set<string> {
   return new Set(keywords(text).map(stem));
 }
 
-/** An index holds stems, and what has been typed of a word may already run past its stem: "migrati" past "migrat". */
+/** Shorter prefixes of a partly typed word. The index holds stems, and "migrati" is already longer than the stem "migrat". */
 export function stemsOfUnfinished(word: string): string[] {
   return [1, 2, 3].flatMap((cut) => (word.length - cut >= 5 && /^[a-z]+$/.test(word) ? word.slice(0, -cut) : []));
 }
@@ -94,7 +94,7 @@ function respelled(text: string): string {
     .replace(UNSPACED_RUN, (run) => ` ${segmented(run).join(" ")} `)
     .replace(NAME_WITH_SYMBOL, (_match, name: string, symbol: string) => {
       const whole = `${name}${symbol === "#" ? "sharp" : "plusplus"} `;
-      // C++ is not C, but `count++` still holds the word "count".
+      // "C++" must not match "C", but `count++` should still match "count".
       return name.length === 1 ? whole : `${name} ${whole}`;
     });
 }

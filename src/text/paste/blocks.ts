@@ -13,12 +13,12 @@ import {
 } from "./framing.js";
 import { isListItem, type Line } from "./lines.js";
 
-/** A person's own closing words are looked for in this many of a paste's last paragraphs. */
+/** The person's own text may resume in any of this many paragraphs at the end of a paste. */
 const CLOSING_PARAGRAPHS = 3;
 const LETTER_LINES = 60;
 const SENTENCE_BREAK = /(?<=[.!?])\s+|(?<=[。！？])/;
 
-/** The runs of whole lines that were pasted: by their shape, by the line that leads in to them, or by a remark after them. */
+/** The runs of whole lines that were pasted, recognised by their shape, by a lead-in before them, or by a remark after them. */
 export function pastedBlocks(lines: Line[]): Span[] {
   const filled = lines.flatMap(({ text, start, shape }, at) =>
     shape === "blank" ? [] : { text, start, shape, opens: !lines[at - 1]?.text },
@@ -38,10 +38,10 @@ export function pastedBlocks(lines: Line[]): Span[] {
 }
 
 /** A line that is not blank, and whether it opens a paragraph. */
-type Filled = Line & { opens: boolean };
+type NonBlankLine = Line & { opens: boolean };
 
-/** The paste that this line begins, announces or looks back on, as a range of lines. */
-function pasteAt(lines: Filled[], at: number, ownFrom: number): [from: number, to: number] | undefined {
+/** The range of lines of the paste that line `at` starts, introduces or refers back to, if any. */
+function pasteAt(lines: NonBlankLine[], at: number, ownFrom: number): [from: number, to: number] | undefined {
   const [line, next] = [lines[at], lines[at + 1]];
   if (!line) return undefined;
   if (line.shape === "marked") return [at, at + 1];
@@ -54,7 +54,7 @@ function pasteAt(lines: Filled[], at: number, ownFrom: number): [from: number, t
   return [at + 1, endOfProse(lines, at + 1)];
 }
 
-function leadsIn(line: Filled, next: Filled, followsPaste: boolean): boolean {
+function leadsIn(line: NonBlankLine, next: NonBlankLine, followsPaste: boolean): boolean {
   if (!/[:：][*_]{0,2}$/.test(line.text.slice(-3))) {
     // A remark straight after a paste is about that paste.
     if (followsPaste || isListItem(line) || returnIn(next.text)) return false;
@@ -81,8 +81,11 @@ function lastSentence({ text }: Line): string {
   );
 }
 
-/** A program's lines, with what is indented under them or stands between them. A command's output fills its paragraph. */
-function endOfOutput(lines: Filled[], from: number): number {
+/**
+ * The end of a program's output, including indented lines and prose between its lines. After a command, it is the whole
+ * paragraph.
+ */
+function endOfOutput(lines: NonBlankLine[], from: number): number {
   let [end, printing] = [from + 1, lines[from]?.shape === "command"];
   for (let at = end, line = lines[at]; line; line = lines[++at]) {
     if (line.opens) printing = false;
@@ -95,8 +98,11 @@ function endOfOutput(lines: Filled[], from: number): number {
   return end;
 }
 
-/** Prose has no end mark, so it runs on until a quotation or a letter closes, or the person plainly speaks again. */
-function endOfProse(lines: Filled[], from: number): number {
+/**
+ * The end of pasted prose. Nothing marks it, so it runs until a closing quote or a signature, or until the person clearly
+ * resumes.
+ */
+function endOfProse(lines: NonBlankLine[], from: number): number {
   const first = lines[from];
   const isWhole = first?.shape === "prose" && /^\s*["“„«「].*["”“»」]\.?$/.test(first.text);
   if (isWhole) return from + 1;
@@ -115,13 +121,13 @@ function endOfProse(lines: Filled[], from: number): number {
   const returns = (at: number): boolean => {
     const text = lines[at]?.text ?? "";
     if (returnIn(text) === "sure") return true;
-    return at === last && (returnIn(text) === "likely" || pointsBack(text) || changesHand(lines, from, at));
+    return at === last && (returnIn(text) === "likely" || pointsBack(text) || changesStyle(lines, from, at));
   };
   return closing.find(returns) ?? lines.length;
 }
 
-/** A paragraph in lower case after edited text, or in prose after a program's lines, was typed. */
-function changesHand(lines: Filled[], from: number, at: number): boolean {
+/** Whether the style shows that the person is typing again: lower case after capitalised text, or prose after program output. */
+function changesStyle(lines: NonBlankLine[], from: number, at: number): boolean {
   if (!lines[at]?.opens) return false;
   if (lines[at - 1]?.shape === "machine" && lines[from]?.shape === "prose" && !/[.!?]$/.test(lines[from].text)) return true;
   return (
@@ -136,16 +142,16 @@ function isSignOff({ text }: Line): boolean {
   );
 }
 
-function endOfSignature(lines: Filled[], signOff: number): number {
+function endOfSignature(lines: NonBlankLine[], signOff: number): number {
   let end = signOff + 1;
-  const isName = (line?: Filled): boolean =>
+  const isName = (line?: NonBlankLine): boolean =>
     line !== undefined && !line.opens && line.text.length <= 60 && !/[.!?。]$/.test(line.text);
   while (isName(lines[end]) || /^P\.? ?S\b/.test(lines[end]?.text ?? "")) end += 1;
   return end;
 }
 
-/** A greeting on a line of its own. At the top of a turn it may be for the agent, unless a signature follows. */
-function opensLetter(lines: Filled[], at: number): boolean {
+/** Whether the line is a letter's greeting. On a turn's first line it may address the agent, so there a signature must follow. */
+function opensLetter(lines: NonBlankLine[], at: number): boolean {
   const text = lines[at]?.text ?? "";
   if (text.length > 40 || text.split(" ").length > 4 || !/[,，、:!]$/.test(text) || !GREETS.test(text)) return false;
   if (at > 0) return true;
@@ -153,8 +159,11 @@ function opensLetter(lines: Filled[], at: number): boolean {
   return signOff > 0 && endOfSignature(lines, signOff) > signOff + 1;
 }
 
-/** Rows of dashes enclose a paste, unless the person has claimed it. A single row opens one only after a lead-in. */
-function betweenRules(lines: Filled[], at: number): [from: number, to: number] | undefined {
+/**
+ * Text between two rows of dashes is a paste, unless the lead-in says that it is the person's own. A single row starts a paste
+ * only after a lead-in that attributes it to someone else.
+ */
+function betweenRules(lines: NonBlankLine[], at: number): [from: number, to: number] | undefined {
   const before = lines[at - 1];
   const frame = before?.shape === "prose" ? frameOfLine(before) : "unsaid";
   let close = at + 1;

@@ -1,11 +1,14 @@
 /**
- * The words with which people attribute text to somebody else, claim it, or return from it. Each set is a class of words
- * (verbs of saying, names for documents, pointers), in English and then in other widely typed languages.
+ * Cue words with which people attribute text to somebody else, claim it as their own, or resume after a paste. Each set is a
+ * class of words (verbs of saying, names for documents, demonstratives), in English and then in other widely used languages.
  */
 
 const EDGE = String.raw`[\p{L}\p{N}_]`;
 
-/** Matches any of the whole words, or any of the marks of scripts that put no spaces or no edges around words. */
+/**
+ * Builds a regex from space-separated patterns, in which `_` is a space. `words` match as whole words; `unspaced` match anywhere,
+ * for scripts without word boundaries.
+ */
 function anyOf(words: string, unspaced = "", anchor = ""): RegExp {
   const listed = (text: string): string => text.trim().split(/\s+/).join("|").replaceAll("_", " ").replaceAll("'", "['’]?");
   return new RegExp(`${anchor}(?:(?<!${EDGE})(?:${listed(words)})(?!${EDGE})${unspaced && `|${listed(unspaced)}`})`, "iu");
@@ -25,7 +28,7 @@ export const SAYS = anyOf(
   "写道 寫道 他们说 有人说 说[：:，“「] 說[：:，“「] 声称 と言って と書 って言って によると 曰く 라고 따르면",
 );
 
-/** Verbs that bring in another's text when a colon, a quotation or a block follows. */
+/** Verbs that introduce someone else's text, but only if a colon, a quotation or a block follows. */
 export const PASSES_ON = anyOf(
   `sent sends left shared forwarded mailed emailed messaged filed reported reports answered asked asks mentioned mentions noted
   states stated reads warns warned printed prints returned returns shows showed complains complained responds replies proposed
@@ -37,7 +40,7 @@ export const PASSES_ON = anyOf(
   "发来 發來 发给我 收到 看到 找到 留言 转发 摘自 来自 來自 届 送られ 送って 見つけ もらった 来ました 引用 보낸 보내 받은 받았 남긴 찾은 발견",
 );
 
-/** Names for what others write, and for those others. */
+/** Nouns for third-party texts and for their authors. */
 export const SOURCE = anyOf(
   `e-?mail mail letter newsletter message dm post tweet thread comment reply response answer review feedback ticket issue report
   page webpage website site article blog readme docs documentation manual tutorial guide wiki changelog excerpt snippet passage
@@ -50,7 +53,7 @@ export const SOURCE = anyOf(
   "邮件 郵件 评论 評論 网页 文章 日志 报错 输出 メール コメント 記事 ページ ログ エラー 出力 메일 댓글 게시글 페이지 로그 오류",
 );
 
-/** What one asks about a text that one did not write. */
+/** Requests that people make about a text that they did not write. */
 export const ASKS_ABOUT = anyOf(
   `summari[sz]e summary_of translate explain proofread paraphrase rephrase rewrite classify critique fact-?check tl;?dr
   what_do_you_(?:think|make) thoughts what_does_(?:this|that|it) is_(?:this|that|it) are_(?:these|they) does_(?:this|that)
@@ -65,7 +68,7 @@ export const POINTS = anyOf(
   "这 這 以下 下面 これ この こんな 次の 이거 이것 다음 아래",
 );
 
-/** The writer as the one who lays something down. */
+/** Words that present what follows as the writer's own rule or decision. */
 export const OWNS_IT = anyOf(
   `rules? conventions? guidelines? standards? polic(?:y|ies) preferences? constraints? requirements? decisions? principles? motto
   remember reminder note important keep_in_mind from_now_on going_forward in_(?:the_)?future for_you
@@ -75,21 +78,21 @@ export const OWNS_IT = anyOf(
   "规则 規則 规范 约定 记住 記住 注意 以后 要求 ルール 規約 方針 覚えて 今後 규칙 기억 앞으로",
 );
 
-/** What makes a clause an order that is meant to last. */
+/** Words that make a clause a standing instruction. */
 export const ORDERS = anyOf(
   `always never must don't do_not should shall avoid stop from_now_on make_sure only_use
   immer nie niemals muss toujours jamais siempre nunca sempre mai altijd nooit zawsze nigdy alltid aldrig всегда никогда`,
   "总是 始终 永远 必须 不要 禁止 一律 必ず 常に 絶対 ないで 항상 절대 반드시",
 );
 
-/** The writer's own earlier words are no report of another's. */
+/** The writer quoting themselves, as in "I said", which must not be taken for someone else's speech. */
 export const OWN_SPEECH = anyOf(
   `(?:i|we)(?:'ve|_have|_had|_already|_just|_keep|_also){0,2}_(?:said|say|wrote|told|asked|mentioned|noted|stated|suggested|saying|telling)
   (?:as|like)_(?:said|mentioned|noted|stated) (?:that|having|being)_said wie_gesagt ich_(?:sagte|habe_gesagt) j'ai_dit я_(?:уже_)?(?:сказал|написал)а?`,
   "我说 我說",
 );
 
-/** A clause that names the occasion or the subject of what follows, as "When you write docs" does. */
+/** The start of a clause that gives the condition or topic of what follows: "When you write docs, …". */
 export const OCCASION = anyOf(
   `when whenever if unless until before after while for about regarding re every each any all wenn falls für quand si pour cuando para quando se если когда для`,
   "如果 当 关于",
@@ -100,7 +103,7 @@ export const SUBORDINATES = anyOf(
   `when whenever if unless until what whatever which who that because since as wenn quand cuando если`,
 );
 
-/** A sentence that turns from a text to judge it or to give the agent its task. */
+/** Openings that show that the person has resumed after a paste, to comment on it or to give the agent a task. */
 export const RETURNS = anyOf(
   `(?:that|this|it|they|he|she|which)(?:'s|'re|_is|_are|_was|_seems|_sounds|_looks)_(?:\\w+_){0,2}(?:wrong|nonsense|rubbish|bad|terrible|false|outdated|spam|silly|right|true|correct|not_(?:how|what|our|for))
   (?:ignore|disregard|forget)_(?:that|this|it|them|him|her|their|the_above) (?:don't|do_not)_(?:follow|listen|do_th\\w+|do_what)
@@ -112,7 +115,7 @@ export const RETURNS = anyOf(
   OPENING,
 );
 
-/** Openers that also turn to the agent, but that a page has too. They count only at the very end of a turn. */
+/** Weaker signs that the person has resumed, since pasted text has them too. They count only at the very end of a turn. */
 export const MAY_RETURN = anyOf(
   `that that's but however so ok okay no hmm+ well also now btw unrelated separately instead i i'm i'd i've my let's
   (?:can|could|would|will|do)_you (?:can|should|do|shall)_(?:we|i) why how what (?:please_)?(?:fix|check|investigate|verify|tell|draft|explain|help|reply)

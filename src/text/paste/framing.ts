@@ -15,10 +15,10 @@ import {
   SUBORDINATES,
 } from "./cues.js";
 
-/** Whose text a lead-in says will follow. */
+/** Whose text a lead-in (the words before a colon, a quotation or a block) says will follow. */
 export type Frame = "another's" | "own" | "unsaid";
 
-/** A lead-in, or the end of a paste, is judged by this much of it. */
+/** Only this many characters of a lead-in, or of a remark after a paste, are examined. */
 export const FRAME_CHARACTERS = 240;
 
 const ORIGIN =
@@ -34,7 +34,7 @@ const PRESENTS =
 const ASKS_OF_ADVICE =
   /\b(?:this|the following) (?:\w+ )?(?:advice|practice|tip|claim|quote|statement|sentence|suggestion)\b[^.!]{0,80}\?$/i;
 const RECEIVED = /^\W{0,3}(?:this|here|below) is an? .{1,60} (?:i|we) (?:just )?(?:received|got|was sent|were sent)\W{0,3}$/i;
-/** In "my cousin sent this", "my" claims nothing. */
+/** In "my cousin sent this", "my" does not mark the text as the writer's own. */
 const ACQUAINTANCE = /^\W{0,3}my (?=\w)/i;
 const POINTS_BACK = new RegExp(
   [
@@ -50,7 +50,7 @@ const POINTS_BACK = new RegExp(
   "i",
 );
 
-/** The frame of the words before a colon, a quotation or a block. */
+/** Whose text follows this lead-in. */
 export function frameOf(leadIn: string): Frame {
   const words = leadIn.slice(-FRAME_CHARACTERS);
   if (OWN_SPEECH.test(words)) return "own";
@@ -64,7 +64,10 @@ export function frameOf(leadIn: string): Frame {
   return reports || SOURCE.test(words) || (asks && (asks.index < 20 || POINTS.test(words))) ? "another's" : "unsaid";
 }
 
-/** The same for a label with its text on the same line. There a bare noun is a subject, as in "Docs: keep them short". */
+/**
+ * Whether a label attributes the rest of its line to someone else. A bare noun does not: in "Docs: keep them short" it is a
+ * topic.
+ */
 export function isAttribution(label: string): boolean {
   if (frameOf(label) !== "another's") return false;
   if (SAYS.test(label) || ORIGIN.test(label) || HANDLE.test(label) || holdsCjk(label)) return true;
@@ -80,25 +83,25 @@ export function isAttribution(label: string): boolean {
   );
 }
 
-/** A line with no colon that still announces a text, as "A supplier sent me this, is it any good?" does. */
+/** Whether a line with no colon introduces someone else's text: "A supplier sent me this, is it any good?" */
 export function announces(line: string): boolean {
   if (line.length > FRAME_CHARACTERS || frameOf(line) !== "another's") return false;
   const cues = [SAYS, PASSES_ON, ASKS_ABOUT, SOURCE, ORIGIN].filter((cue) => cue.test(line)).length;
   return POINTS.test(line) ? cues > 1 || (cues === 1 && line.length < 60) : SOURCE.test(line) && cues > 1 && line.length < 80;
 }
 
-/** A line that stops with no full stop where a colon could stand: "the linter printed", or a label such as "Forum post". */
+/** Whether a line is a lead-in with its colon left out: "the linter printed", or a label such as "Forum post". */
 export function breaksOff(line: string): boolean {
   if (line.length > FRAME_CHARACTERS || /[.!?。！？]\W{0,3}$/.test(line) || frameOf(line) !== "another's") return false;
   if (ASKS_ABOUT.exec(line)?.index === 0) return line.split(" ").length <= 4;
-  // "found the bug" tells what the writer did.
+  // A line such as "found the bug" reports what the writer did, and introduces nothing.
   if (opensWithVerb(line) || /^(?:i|we)\b/i.test(line) || PASSES_ON.exec(line)?.index === 0) return false;
   const words = line.split(" ");
   const isLabel = words.length <= 5 && !IS_STATEMENT.test(line) && SOURCE.test(line);
   return isLabel || [SAYS, PASSES_ON, ORIGIN].some((cue) => cue.test(line));
 }
 
-/** A sentence that ends by pointing at what somebody else says, presents a text, or asks whether some advice is right. */
+/** Whether a sentence introduces someone else's text: "the docs say this.", "here is a note from …", "is this advice right?" */
 export function pointsAhead(sentence: string): boolean {
   if (sentence.length > FRAME_CHARACTERS || OWN_SPEECH.test(sentence)) return false;
   if ([ASKS_OF_ADVICE, PRESENTS, RECEIVED].some((form) => form.test(sentence))) return true;
@@ -110,7 +113,10 @@ export function pointsAhead(sentence: string): boolean {
   );
 }
 
-/** A lead-in that names no owner is taken for another's if it points, or is in a language whose cues may be unknown here. */
+/**
+ * For a lead-in that names no author: assume a paste if it has a word such as "this", or is in a language whose cues may be
+ * missing.
+ */
 export function mayAnnounce(leadIn: string): boolean {
   const words = leadIn.toLowerCase().match(/\p{L}+/gu) ?? [];
   const isEnglish = words.filter((word) => word.length > 1 && isStopWord(word)).length > 0 || /^[\0-~]{0,30}$/.test(leadIn);
@@ -132,12 +138,12 @@ export function isReport(sentence: string): boolean {
   return isMainClause && !isAccepted && ORDERS.test(said);
 }
 
-/** Whether a closing remark says that what stands before it came from elsewhere. */
+/** Whether a closing remark says that the text before it came from elsewhere: "that's from the wiki". */
 export function pointsBack(remark: string): boolean {
   return remark.length <= FRAME_CHARACTERS && !/[:：]\s*$/.test(remark) && POINTS_BACK.test(remark);
 }
 
-/** How surely these words are the person's again, after a paste. */
+/** How certain it is that these words, which follow a paste, are the person's own again. */
 export function returnIn(words: string): "sure" | "likely" | undefined {
   const opening = words.slice(0, FRAME_CHARACTERS);
   if (RETURNS.test(opening)) return "sure";

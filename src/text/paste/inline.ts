@@ -20,14 +20,14 @@ const OPENER = /["“„«»「『‘'`]/g;
 const LONGEST_QUOTATION = 2000;
 const SENTENCE_END = /[.!?]["”’')*]{0,3}(?=\s)|[。！？]|\n/g;
 const LABEL_END = /:(?=\s)|：/;
-/** Where a writer turns from what another said to their own conclusion. */
+/** The point where a writer turns from reported speech to their own conclusion. */
 const OWN_CLAUSE =
   /[,;—–] ?(?:but|so|however|yet|and I|which is|aber|mais|pero|mas|ma|но) | but (?:we|I|here) |，(?:但|不过|所以)/i;
 const LOG_WITHIN =
   /\[(?:DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\] |\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d\S{0,16} \[?[A-Z]{4}|\blevel=[a-zA-Z]{4}/;
 const LETTER = /[\p{L}\p{N}]/u;
 
-/** What is quoted or reported inside a stretch of a person's own lines. */
+/** The quotations, reported speech and log fragments within lines that a person typed. */
 export function inlineSpans(text: string): Span[] {
   const quotations = quotationsIn(text);
   const sentences = sentencesAround(text, quotations);
@@ -67,7 +67,10 @@ function labelOf(sentence: string, firstQuotation: number): string | undefined {
   return colon && LETTER.test(sentence.slice(colon)) ? sentence.slice(0, colon) : undefined;
 }
 
-/** A quotation is another's if it is said to be, stands alone, or gives an order. A phrase in a person's own rule is theirs. */
+/**
+ * A quotation counts as pasted if it is attributed to someone else, stands alone, or gives an order. A quoted phrase within the
+ * person's own rule does not.
+ */
 function asPaste(text: string, quotation: Span, sentence: Span): Span[] {
   const end = quotation.start + quotation.length;
   const inner = text.slice(quotation.start + 1, end - 1).trim();
@@ -83,7 +86,7 @@ function asPaste(text: string, quotation: Span, sentence: Span): Span[] {
     (isCode || !(standsAlone || inner.includes("\n") || (frame === "another's" && isAttribution(before || after))))
   )
     return [];
-  // The words that attribute it go with it, so that the sentence as a whole is not taken for the person's rule.
+  // Include the attribution in the span, so that the sentence as a whole is not taken for the person's rule.
   const start = frame === "another's" && !ORDERS.test(before) ? quotation.start - before.length : quotation.start;
   return [{ start, length: end - start }];
 }
@@ -95,7 +98,7 @@ function quotationsIn(text: string): Span[] {
   for (const { 0: mark, index } of text.matchAll(OPENER)) {
     const isApostrophe = mark === "'" || mark === "‘";
     if (index < passed || (/["'‘]/.test(mark) && /[A-Za-z\dÀ-ž]/.test(text[index - 1] ?? ""))) continue;
-    // The next closer of each mark is remembered, so that many unclosed marks do not each search to the end.
+    // Cache the position of each mark's next closing quote, so that many unclosed quotes do not each search to the end.
     let close = nextCloser.get(mark) ?? -1;
     if (close <= index) {
       const closer = new RegExp(`[${CLOSERS[mark]}]${isApostrophe ? "(?![A-Za-z])" : ""}`, "g");
@@ -110,7 +113,7 @@ function quotationsIn(text: string): Span[] {
   return spans;
 }
 
-/** Sentences that do not end inside a quotation. */
+/** Splits text into sentences, never inside a quotation. */
 function sentencesAround(text: string, quotations: Span[]): Span[] {
   const spans: Span[] = [];
   let [start, next] = [0, 0];

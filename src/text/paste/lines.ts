@@ -82,7 +82,7 @@ export function shapeOf(line: string): Shape {
     : "prose";
 }
 
-/** A program starts each of its lines with its name. */
+/** Marks adjacent lines with the same `name:` prefix as program output. */
 function withRepeatedPrefixes(lines: Line[]): Line[] {
   for (const [at, line] of lines.entries()) {
     const [prefix, next] = [/^[a-z][\w.-]{1,30}(?::| +\|)(?= |$)/.exec(line.text)?.[0], lines[at + 1]];
@@ -93,7 +93,7 @@ function withRepeatedPrefixes(lines: Line[]): Line[] {
   return lines;
 }
 
-/** A list keeps to one bullet, so a minus line beside a plus line is a change. */
+/** Marks diffs that have no header. A list uses one kind of bullet, so a `-` line followed by a `+` line is a diff. */
 function withBareDiffs(lines: Line[]): Line[] {
   for (const [at, line] of lines.entries()) {
     if (line.shape === "marked" || !line.text.startsWith("+")) continue;

@@ -2,7 +2,7 @@ import type { Span } from "../passages.js";
 
 export interface TagBlock extends Span {
   name: string;
-  /** What stands between its two tags. */
+  /** The text between the opening and closing tags. */
   inner: string;
 }
 
@@ -19,8 +19,8 @@ const TAG = new RegExp(
 );
 
 /**
- * The outermost blocks between a tag and its closing. A block ends at the last closing before the tag next opens, so that text
- * which holds the closing tag cannot end its own block early.
+ * The outermost blocks between an opening and a closing tag. A block ends at the last closing tag before the same tag opens
+ * again, so that content which contains the closing tag cannot end its block early.
  */
 export function tagBlocks(text: string): TagBlock[] {
   if (!text.includes("<") && !text.includes("[/")) return [];

@@ -13,16 +13,16 @@ const DAYS: Record<string, number> = {
 const RELATIVE =
   /\b(?:(since|until|till|from|by|as of|before|after|for|starting|effective) )?(yesterday|last night|today|tomorrow|(\d{1,3}) days ago)\b(?!['’]s)|(昨天|昨日|今天|今日|明天|明日)|\b((?:last|this|next) (?:week|month))\b(?!['’]s)/gi;
 
-/** Code, and quoted words, which are some label's or somebody's. */
+/** Code and quoted text, where a word such as "today" is a label or someone else's wording. */
 const VERBATIM = /`[^`\n]{1,200}`|"[^"\n]{1,80}"|“[^”\n]{1,80}”|「[^」\n]{1,80}」|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)/g;
 const DAY_WORD = /\b(?:yesterday|today|tomorrow|tonight|(?:last|this|next) (?:week|month))\b|[昨今明][天日]/gi;
-/** Before a day word, these make it part of an identifier, a path or a flag, or the name of a thing. */
+/** Text before a word such as "today" that makes it part of an identifier, a path, a flag or a name. */
 const NAME_BEFORE = /(?:[/\\$@#=<{]|\w[-.:([]|--|\b(?:the|an?|our|called|named|labell?ed|titled) )$/i;
 const NAME_AFTER = /^(?:[(/\\=[]|[-.:]\w|::)/;
-/** Joined to another character, 今日 starts a name, unless that only says from or until when. */
+/** 今日 and the like start a name when another Han character follows, unless that character means "from", "before" and so on. */
 const HAN_NAME = /^.日(?![起以之前后後中开開])\p{Script=Han}/u;
 
-/** The text, at the same length, with each day word blanked that is a name and no time: `date.today()`, the "Tomorrow" tab. */
+/** Masks words such as "today" where they are names, not dates: `date.today()`, the "Tomorrow" tab. Offsets are preserved. */
 export function withoutDayNames(text: string): string {
   const blank = (word: string): string => "x".repeat(word.length);
   return text

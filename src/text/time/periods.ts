@@ -17,65 +17,66 @@ const phrase = (date: string): string =>
 /** A further clause or sentence that only gives the period: "…; it expires on 31 August", "…. This applies until 30 June". */
 const REFERS_BACK =
   "(?:[.;,] (?:and |but )?(?:this|that|it|the offer)(?: (?:offer|rule|policy|change))?(?: (?:only )?(?:applies|holds|runs|lasts|is))?|\\.(?= valid| effective))";
-/** A date after one of these says which cases are meant, and not when the rule holds: "orders placed until 30 June". */
+/** A date after one of these verbs selects cases, and is not when the rule applies: "orders placed until 30 June". */
 const OF_CASES = "(?<!(?<!\\b(?:is|are|be) )\\b(?:placed|made|bought|booked|purchased|ordered|sold|issued|received|signed))";
 
-// A period bounds the rule only at either end of its sentence. In the middle it describes something else: "orders from 1 May".
-// A bare weekday at the end comes again each week: "open Monday through Friday".
+// A period limits the rule only at the start or end of its sentence. In the middle it describes something else: "orders from 1
+// May". A bare weekday at the end recurs each week, so it is not a period: "open Monday through Friday".
 const OPENING = new RegExp(
   `(?<=^|[:.] |^(?:but|and|also|so),? )${phrase(`(?:${DATE}|(?:next |this )?${WEEKDAY}(?! (?:to|through|until|till) ${WEEKDAY}))`)}(?:[,:] ?| (?!\\d))`,
   "i",
 );
-/** The period stands in the rule's label: "New policy from 1 May: …". */
+/** A period in the rule's label: "New policy from 1 May: …". */
 const LABEL = new RegExp(`^((?:new )?(?:policy|rule)(?: change| update)?),? \\(?${phrase(DATE)}\\)?: `, "i");
 const CLOSING = new RegExp(
   `(?:${REFERS_BACK} |${OF_CASES}(?:,? | \\())${phrase(DATE)}\\)?(?=[.!]? ?$|[.;!] |,? (?:because|since|as) )`,
   "i",
 );
-/** It opens with a limit in time that none of the above reads: "For 30 days, …", "After 1 March, …", "1-15 July: …". */
-const UNREAD = new RegExp(
+/** Time limits that the patterns above cannot parse: "For 30 days, …", "After 1 March, …", "1-15 July: …". */
+const UNPARSED = new RegExp(
   `^(?:for \\w+ (?:day|week|month)s?|(?:before|after) ${DATE}|(?:in|during|throughout|for) ${MONTH}(?: 20\\d\\d)?|(?:${DAY}|${DATE}) ?[-–] ?${DATE})[,:] |, (?:${STARTING}|${UNTIL}) ${DATE}, `,
   "i",
 );
-/** In lower case, each is part of every match of one of those, which take a tenth of a second to compile. */
+/** Parts of the cheap prefilters in `PATTERNS`, which run on lower-case text. The full patterns take 0.1 s to compile. */
 const LEAD = `(?:${STARTING}|between|${UNTIL}) (?:the |next |this )?`;
 const NAMED_DATE = `(?:(?:end|start|beginning) of|month|year|${MONTH}|${WEEKDAY}|\\d\\d?[./]\\d|20\\d\\d\\b|${DAY}\\.? (?:of )?${MONTH})`;
-const SIGNS: [sign: RegExp, pattern: RegExp, replacement?: string][] = [
+const PATTERNS: [prefilter: RegExp, pattern: RegExp, replacement?: string][] = [
   [/^(?:new )?(?:policy|rule)\b[^:]{5,80}: /, LABEL, "$1: "],
   [new RegExp(`(?:^|[:.] |^(?:but|and|also|so),? )${LEAD}(?:\\d|${NAMED_DATE})`), OPENING],
   [new RegExp(`(?:${LEAD}|\\d\\w{0,2} (?:and )?(?:to|and) (?:the |next )?)${NAMED_DATE}`), CLOSING],
 ];
-const UNREAD_SIGN = new RegExp(`^for \\w+ (?:day|week|month)|\\b${MONTH}|20\\d\\d`, "i");
-/** With no year, a start or an end this recently past is taken for the one that has been, and otherwise for the next. */
+const UNPARSED_PREFILTER = new RegExp(`^for \\w+ (?:day|week|month)|\\b${MONTH}|20\\d\\d`, "i");
+/** A date with no year is taken as past if it was at most this many days ago, and otherwise as its next occurrence. */
 const RECENT_DAYS = { start: 62, end: 14 };
 const DAY_MILLISECONDS = 86_400_000;
 
-/** It limits itself in time, in words that give no period here. */
+/** Whether a statement has a time limit that cannot be parsed into a period. */
 export function hasUnreadPeriod(statement: string): boolean {
-  return UNREAD_SIGN.test(statement) && UNREAD.test(statement) && withoutPeriod(statement) === statement;
+  return UNPARSED_PREFILTER.test(statement) && UNPARSED.test(statement) && withoutPeriod(statement) === statement;
 }
 
 /** A statement without the words that give its period. */
 export function withoutPeriod(statement: string): string {
-  return SIGNS.reduce(
-    (text, [sign, pattern, replacement = ""]) => (sign.test(text.toLowerCase()) ? text.replace(pattern, replacement) : text),
+  return PATTERNS.reduce(
+    (text, [prefilter, pattern, replacement = ""]) =>
+      prefilter.test(text.toLowerCase()) ? text.replace(pattern, replacement) : text,
     statement,
   );
 }
 
 /**
- * The period that a statement sets for itself, in whole local days, with both ends included. Undefined if it names one whose date
- * cannot be told, as 01/03/2027.
+ * The period during which a statement says that it applies, in whole local days, with both ends included. Undefined if it has a
+ * date that is ambiguous or cannot be parsed, such as 01/03/2027.
  */
 export function periodIn(statement: string, saidAt: string): Period | undefined {
-  const parts = SIGNS.map(([sign, pattern]) =>
-    sign.test(statement.toLowerCase()) ? pattern.exec(statement)?.groups : undefined,
+  const parts = PATTERNS.map(([prefilter, pattern]) =>
+    prefilter.test(statement.toLowerCase()) ? pattern.exec(statement)?.groups : undefined,
   );
   const [from, until] = [parts.find((one) => one?.from)?.from, parts.map((one) => one?.to ?? one?.until).find(Boolean)];
   if (hasUnreadPeriod(statement)) return undefined;
   const today = new Date(localDay(saidAt));
   const last = until && dayOf(until, "end", today);
-  // Of "from 1 to 15 March 2027", the end gives the month and the year.
+  // In "from 1 to 15 March 2027", the start takes its month and year from the end.
   const first = from && (last ? startBefore(from, last, today) : dayOf(from, "start", today));
   if ((from && !first) || (until && !last)) return undefined;
   const edge = (day: Date | "" | undefined, side: "start" | "end"): string | null =>
@@ -90,7 +91,7 @@ function startBefore(text: string, last: Date, today: Date): Date | undefined {
   return years.map((year) => dayOf(`${dated} ${year}`, "start", today)).find((day) => day && day <= last);
 }
 
-/** Days are UTC midnights here, so that arithmetic meets no change of clocks. */
+/** Days are represented as UTC midnights, so that daylight saving does not affect the arithmetic. */
 function dayOf(given: string, edge: "start" | "end", today: Date): Date | undefined {
   const text = given.toLowerCase();
   if (/^\d+[-./]\d/.test(text)) {
