@@ -1,21 +1,21 @@
 import type { Script } from "node:vm";
 import { unlessItFails } from "../core/unless-it-fails.js";
 
-// An import of a built-in module loads all that it could export, which takes longer than a hook may.
+// An ESM import of a built-in module loads all its lazy exports, which is too slow for a hook.
 const fs = process.getBuiltinModule("node:fs");
 const path = process.getBuiltinModule("node:path");
 
-/** The commands that an agent waits for. */
+/** The commands that an agent waits for, so that their start-up time matters. */
 const CACHED_COMMANDS = /^(?:hook-[a-z-]+|mcp|search|ingest|catch-up)$/;
 const SAVE_MILLISECONDS = 3000;
 const LONG_WORK_MICROSECONDS = 5_000_000;
 
-/** By the name of each script, its source or its compiled code. As a file: a line of names and lengths, then the bytes. */
+/** Maps each script's name to its source or its V8 code cache. On disk: a JSON line of names and lengths, then the bytes. */
 type Pack = Map<string, Buffer>;
 
 /**
- * Runs the bundled program from its first script, which loads the others as it needs them. Compiling them takes longer than most
- * commands do, so V8's compiled code for each of CACHED_COMMANDS is kept in the home, once there is a store in it. The files may be
+ * Runs the bundled program's first script, which loads the others on demand. Compiling them takes longer than most commands do,
+ * so V8's code cache for each of CACHED_COMMANDS is saved in Lerim's home, once the home has a store. The cache files may be
  * deleted at any time.
  */
 export function runCompiled(launcher: string, program: "program" | "hook", words: string[]): void {
@@ -23,21 +23,22 @@ export function runCompiled(launcher: string, program: "program" | "hook", words
   const home = homeFor(words);
   const sources = readPack(path.join(launcher, "..", `${program}.scripts`));
   const first = [...sources.keys()].find((name) => name.startsWith("./start-")) as string;
-  // V8 itself tells one source from another only by its length. The first script's name changes with any other's content.
+  // V8 checks a code cache only against the source's length, so the file is named after the first script, whose name changes with
+  // the content of any script.
   const cache = path.join(home, "cache", "code", `${command}.${process.version}-${process.arch}-${path.basename(first, ".js")}`);
   const code: Pack = (CACHED_COMMANDS.test(command) && unlessItFails(() => readPack(cache))) || new Map();
-  const keeps = CACHED_COMMANDS.test(command) && !words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word));
-  loadScripts(launcher, first, sources, code, keeps ? keeper(code, cache, home, command === "mcp") : () => {});
+  const savesCache = CACHED_COMMANDS.test(command) && !words.some((word) => /^(?:--dry-run|--help|-h)$/.test(word));
+  loadScripts(launcher, first, sources, code, savesCache ? cacheWriter(code, cache, home, command === "mcp") : () => {});
 }
 
 type OnCompiled = (name: string, script: Script) => void;
 
-/** Adds newly compiled scripts to the cache at exit. A server may be killed instead, so it also adds them once they have run. */
-function keeper(code: Pack, cache: string, home: string, isServer: boolean): OnCompiled {
+/** Saves newly compiled scripts to the cache at exit. A server may be killed instead, so it also saves them on a timer. */
+function cacheWriter(code: Pack, cache: string, home: string, isServer: boolean): OnCompiled {
   const unsaved = new Map<string, Script>();
   const save = (): void => {
     if (unsaved.size === 0 || !fs.existsSync(path.join(home, "lerim.db"))) return;
-    // After long work, as in a first ingest, V8 has dropped some code that a short run needs, and holds much that it does not.
+    // After a long run, such as a first ingest, V8 has discarded start-up code and compiled much else, so do not cache that.
     if (!isServer && process.cpuUsage().user > LONG_WORK_MICROSECONDS) return;
     // The cache only saves time, so a full disk or a race over it must not fail the command.
     unlessItFails(() => {
@@ -59,7 +60,7 @@ function loadScripts(launcher: string, first: string, sources: Pack, code: Pack,
   const requireInstalled = (name: string): unknown => process.getBuiltinModule("node:module").createRequire(launcher)(name);
   const modules = new Map<string, object>();
   const evaluate = (name: string, source: Buffer): object => {
-    // The build leaves only ASCII, which needs no decoding.
+    // The build emits only ASCII, so the faster latin1 decoding is safe.
     const script = new vm.Script(source.toString("latin1"), { filename: name, cachedData: code.get(name) });
     if (script.cachedDataRejected !== false) onCompiled(name, script);
     const module = { exports: {} };
@@ -76,7 +77,7 @@ function loadScripts(launcher: string, first: string, sources: Pack, code: Pack,
   load(first);
 }
 
-/** Stands for a script's exports, and runs the script when one is first read. After that the proxy is out of the way. */
+/** A lazy exports object: the first read runs the script, and its real exports then replace the proxy as the prototype. */
 function onFirstUse(evaluate: () => object): object {
   const get = (_: object, name: string): unknown => Object.setPrototypeOf(exports, evaluate())[name];
   const exports: object = Object.create(new Proxy({}, { get }));

@@ -9,7 +9,9 @@ export type Setting = [table: string, key: string, value: unknown];
 
 const HEADER = "# Lerim settings. docs/configuration.md lists the keys.\n";
 
-/** Changes some keys and keeps the rest of the file as it is. A file that Lerim did not start is first copied aside, once. */
+/**
+ * Changes some keys and keeps the rest of the file as it is. A file that this program did not create is first backed up, once.
+ */
 export function editConfig({ file }: Config, settings: Setting[]): void {
   const before = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : HEADER;
   const tables: JsonObject = parse(before);

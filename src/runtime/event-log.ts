@@ -2,12 +2,12 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type JsonObject, objectsIn, tryJson } from "../core/json.js";
 
-/** The events of a file that holds one JSON object a line. A line that a full disk cut short is passed over. */
+/** Reads a JSON Lines file. A line that a full disk cut short is skipped. */
 export function readEvents(path: string): JsonObject[] {
   return existsSync(path) ? objectsIn(readFileSync(path, "utf8").split("\n").filter(Boolean).map(tryJson)) : [];
 }
 
-/** It starts a line of its own, whatever became of the last write. */
+/** Writes a newline first, in case the previous write was cut short. */
 export function appendEvent(path: string, event: JsonObject): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   appendFileSync(path, `\n${JSON.stringify(event)}\n`, { mode: 0o600 });

@@ -5,14 +5,14 @@ import { messageOf } from "../core/errors.js";
 import { objectsIn, tryJson } from "../core/json.js";
 import { now } from "../core/time.js";
 
-/** A failure in work that runs unseen, kept for `lerim doctor`. */
+/** A failure in a hook or in background work, saved for `lerim doctor` to show. */
 export interface Fault {
   where: string;
   message: string;
   at: string;
 }
 
-/** Keeps the latest fault of each place. Never throws: its callers have no one to tell. */
+/** Saves a fault, replacing the last one with the same `where`. Never throws, since its callers cannot report errors. */
 export function noteFault(env: Environment, where: string, error: unknown): void {
   try {
     const faults = [...readFaults(env).filter((fault) => fault.where !== where), { where, message: messageOf(error), at: now() }];

@@ -3,12 +3,12 @@ import { LerimError } from "../core/errors.js";
 
 const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
 
-/** By the variables that each was made from. */
+/** Proxy agents, by the values of HTTP_PROXY and HTTPS_PROXY that they were made for. */
 const proxies = new Map<string, Dispatcher>();
 
 /**
- * `fetch` through the proxy that HTTP_PROXY, HTTPS_PROXY and NO_PROXY name, which Node's own ignores. This machine's own addresses
- * are always reached directly. The caller's signal is the only limit in time: Node's 300 s for the headers and the body are lifted.
+ * `fetch` that honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, which Node's own ignores. Loopback addresses are always reached
+ * directly. The caller's signal is the only timeout: Node's 300 s limits on the headers and the body are turned off.
  */
 export async function fetchOutside(url: string, init: RequestInit & { signal: AbortSignal }): Promise<Response> {
   const proxy = LOOPBACK.test(new URL(url).hostname) ? undefined : await proxyAgent();
@@ -30,7 +30,7 @@ async function proxyAgent(): Promise<Dispatcher | undefined> {
   return agent;
 }
 
-/** The value is never repeated, since it may hold a password. */
+/** The proxy's address in an environment variable. The error does not quote the value, since it may hold a password. */
 function proxyIn(variable: string): string {
   const value = (process.env[variable.toLowerCase()] || process.env[variable] || "").trim();
   const address = value === "" || value.includes("://") ? value : `http://${value}`;

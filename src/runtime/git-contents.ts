@@ -3,20 +3,20 @@ import type { Environment } from "../core/environment.js";
 import type { CodeName } from "../core/records/code-names.js";
 
 const SECONDS = 30;
-/** Changelogs, plans and lock files go on naming what the code has lost. */
+/** Changelogs, plans and lock files still mention names that were removed from the code, so they are not searched. */
 const NOT_CODE = ["*.md", "*.mdx", "*.txt", "*.rst", "*.jsonl", "*.lock", "*-lock.*"].map((glob) => `:(exclude)${glob}`);
 
-/** Asks git what a repository holds. Each method throws if git cannot say, which must not be taken for absence. */
+/** Asks git what a repository contains. Each method throws if git fails, so that a failure is not mistaken for a missing name. */
 export interface GitContents {
-  /** Those of the names that are in the working tree, or in a commit. */
+  /** The names that occur in `commit`, or by default in the working tree. */
   holding(names: CodeName[], commit?: string): Set<string>;
-  /** The commits of the current branch's own line, latest first. */
+  /** The first-parent history of the current branch, latest first. */
   history(): { commit: string; at: number }[];
 }
 
 export function gitContents(folder: string, env: Environment): GitContents {
   function git(args: string[], input = ""): string[] {
-    // The repository's own settings start no program here, and a partial clone fetches nothing.
+    // Turn off fsmonitor, through which a repository's config could run a program, and a partial clone's lazy fetching.
     const { status, stdout, stderr, error } = spawnSync(
       "git",
       ["-c", "core.fsmonitor=false", "-c", "core.quotePath=false", ...args],

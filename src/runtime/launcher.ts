@@ -3,7 +3,7 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Environment, pathVariable } from "../core/environment.js";
 
-/** How a client starts Lerim with no PATH and none of the user's variables. */
+/** The absolute paths with which a client can start Lerim, even with no PATH and none of the user's variables. */
 export interface Launcher {
   node: string;
   script: string;
@@ -28,7 +28,7 @@ export function programPath(): string {
   return join(folder, "dist", "cli.js");
 }
 
-/** A link to this same Node that its installer will move to the next version, or else the path itself. */
+/** A path to this Node that survives upgrades: a symlink to it with no version in its name, or else `node` itself. */
 export function lastingPath(env: Environment, node: string): string {
   const links = [
     node.replace(/\/Cellar\/([^/]+)\/[^/]+/, "/opt/$1"),
@@ -42,7 +42,7 @@ export function lastingPath(env: Environment, node: string): string {
 }
 
 export function shellCommand(words: string[], shell: Shell): string {
-  // PowerShell takes a first word that opens with a quote for a string, so only the awkward parts are quoted: C:/Program' 'Files.
+  // PowerShell reads a first word that starts with a quote as a string, so quote only the parts that need it: C:/Program' 'Files.
   if (shell === "either")
     return words
       .map((word) => word.replace(/(['‘’]+)|[^\w./:'‘’-]+/g, (part, quotes) => (quotes ? `"${part}"` : `'${part}'`)))

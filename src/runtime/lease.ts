@@ -2,8 +2,8 @@ import { hostname } from "node:os";
 import { addSeconds, now } from "../core/time.js";
 
 /**
- * The right to do some work alone. It ends when its holder's process does, or at `expires_at`, which covers a holder on another
- * machine and a process id that has been reused. Locks and jobs keep theirs in the store, and the catch-up in a file.
+ * An exclusive claim on some work. It ends when the holder's process exits, or at `expires_at`, in case the holder is on another
+ * machine or its pid was reused. Leases on locks and jobs are kept in the store; the catch-up's lease is in a file.
  */
 export interface Lease {
   holder: string;
@@ -18,7 +18,7 @@ export function isHeld({ holder, expires_at }: Lease, at = now()): boolean {
   return expires_at > at && !hasEnded(holder);
 }
 
-/** Runs `work`, and meanwhile renews its lease four times in each term. A failed renewal only lets the lease run out. */
+/** Runs `work`, and calls `renew` every quarter of the lease's duration. A failed renewal is ignored, so the lease may expire. */
 export async function renewing<Result>(
   seconds: number,
   renew: () => Promise<unknown>,
@@ -32,12 +32,12 @@ export async function renewing<Result>(
   }
 }
 
-/** How a process of this machine is named as a holder. */
+/** The `holder` value for a process on this machine. */
 export function processName(pid = process.pid): string {
   return `${pid}@${hostname()}`;
 }
 
-/** Whether a holder's process is known to have ended. Of one on another machine nothing is known. */
+/** Whether a holder's process is known to have exited. Always false for a holder on another machine. */
 export function hasEnded(holder: string): boolean {
   const [pid, host] = holder.split("@");
   if (host !== hostname()) return false;

@@ -12,16 +12,19 @@ const share = z.object({
   /** The scope's `TYPE:NAME` on the server. */
   team_scope: z.string(),
   conversations: z.boolean(),
-  /** What was forgotten before this is nobody else's concern. */
+  /** When sharing began. The team is not told about anything that was forgotten earlier. */
   since: z.string(),
-  /** It is no longer shared, and is listed only until the team has heard what was forgotten while it was. */
+  /** Sharing has stopped. The entry stays until the team has been told what was forgotten while the scope was shared. */
   ended: z.boolean(),
 });
 
 const membership = z.object({ url: z.string(), token: z.string(), name: z.string(), shares: z.array(share) });
 
 export type Share = z.output<typeof share>;
-/** The server and the person's choices. They stay outside the store, so that no export holds the token and no restore undoes a choice. */
+/**
+ * The team's server, the token, and the scopes that the person shares. This is kept outside the store, so that no export contains
+ * the token and restoring a backup does not change what is shared.
+ */
 export type Membership = z.output<typeof membership>;
 
 export function membershipFile(env: Environment): string {

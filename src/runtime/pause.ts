@@ -9,21 +9,23 @@ import { appendEvent, readEvents } from "./event-log.js";
 export const DISABLE_VARIABLE = "LERIM_DISABLE";
 export const PAUSE_LOG = "pauses.jsonl";
 
-/** A full disk takes no line, but still takes an empty file, whose name then holds the event. */
+/** On a full disk an append fails but an empty file can still be created, so the event is then encoded in a file name. */
 const EMPTY_FILE = /^(?:paused-(\d{13})|left-out-(\w+))$/;
 
 export interface Period {
   from: string;
   to?: string;
-  /** The agents whose changed sessions were read as it ended. */
+  /** The agents whose changed sessions were all scanned when the pause ended, to log the hashes of the turns said during it. */
   surveyed?: unknown[];
 }
 
-/** What the person has asked Lerim not to hear. Transcripts keep all of it, so every later ingest has to know. */
+/**
+ * The periods and conversations that must not be captured. They stay in the clients' transcripts, so every ingest checks this.
+ */
 export interface Pauses {
-  /** The last has no end while Lerim is paused. */
+  /** While Lerim is paused, the last period has no `to`. */
   periods: Period[];
-  /** Conversations held with the variable set, by their ids or the hashes of those. */
+  /** The ids, or hashes of the ids, of conversations that ran with `LERIM_DISABLE` set. */
   sessions: Set<string>;
 }
 
@@ -38,7 +40,7 @@ export function readPauses(env: Environment): Pauses {
   return pauses;
 }
 
-/** In order of time, also where a backup has added earlier ones. */
+/** The pause events, sorted by time, since restoring a backup may have appended older ones. */
 export function pauseEvents(env: Environment): JsonObject[] {
   const home = lerimHome(env);
   const named = (existsSync(home) ? readdirSync(home) : []).flatMap((name): JsonObject[] => {
@@ -65,7 +67,7 @@ export function startPause(env: Environment): void {
   const last = readPauses(env).periods.at(-1);
   if (last && !last.to) return;
   const paused = notBefore(last?.to);
-  keep(env, { paused }, () => `paused-${Date.parse(paused)}`);
+  saveEvent(env, { paused }, () => `paused-${Date.parse(paused)}`);
 }
 
 export function endPause(env: Environment, surveyed: string[]): void {
@@ -74,15 +76,15 @@ export function endPause(env: Environment, surveyed: string[]): void {
 }
 
 export function leaveOutSession(env: Environment, session: string): void {
-  if (!isLeftOut(readPauses(env), session)) keep(env, { session }, () => `left-out-${digest(session)}`);
+  if (!isLeftOut(readPauses(env), session)) saveEvent(env, { session }, () => `left-out-${digest(session)}`);
 }
 
-/** A clock that was set back must not put an event before the last. */
+/** The present time, or just after `last` if the clock was set back, so that events stay in order. */
 function notBefore(last: string | undefined): string {
   return last && last >= now() ? addSeconds(last, 0.001) : now();
 }
 
-function keep(env: Environment, event: JsonObject, fileName: () => string): void {
+function saveEvent(env: Environment, event: JsonObject, fileName: () => string): void {
   try {
     appendEvent(join(lerimHome(env), PAUSE_LOG), event);
   } catch {

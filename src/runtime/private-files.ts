@@ -9,13 +9,13 @@ export function writePrivate(path: string, content: string): void {
   writeAtomically(path, content, { mode: 0o600 });
 }
 
-/** Puts a finished file at a path, unless something is there already. Only on a disk without hard links can it be seen half written. */
+/** Hard-links a finished file to `path`, or returns false if `path` exists. Without hard links it copies, which is not atomic. */
 export function placeNew(finished: string, path: string): boolean {
   try {
     try {
       linkSync(finished, path);
     } catch {
-      // exFAT and many network shares have no hard links. Any other cause fails the copy too.
+      // exFAT and many network shares have no hard links. If the link failed for another reason, the copy fails too.
       copyFileSync(finished, path, constants.COPYFILE_EXCL);
     }
     return true;

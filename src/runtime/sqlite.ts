@@ -18,7 +18,9 @@ export function openSqlite(path: string, options: { readOnly?: boolean; busyMill
   return new DatabaseSync(path, { readOnly: options.readOnly ?? false, timeout: options.busyMilliseconds ?? 5000 });
 }
 
-/** Writes one database over another in one transaction, which the other's open connections see like any write. */
+/**
+ * Overwrites `to` with `from` through SQLite's backup API, in one transaction, which connections to `to` see as a normal write.
+ */
 export async function copyDatabase(from: string, to: string): Promise<void> {
   const source = openSqlite(from);
   try {
@@ -28,13 +30,15 @@ export async function copyDatabase(from: string, to: string): Promise<void> {
   }
 }
 
-/** The driver's own entry point takes several times as long to load as its native library, and adds nothing that is used here. */
+/** Loads the native library directly. The driver's JavaScript entry point is several times slower to load, and is not needed. */
 function driver(): Binding {
   binding ??= loadNative(packageFolder()) as Binding;
   return binding;
 }
 
-/** `resolve` is the fallback, because reading a package's `exports` takes a tenth as long as Node's own start. */
+/**
+ * Searches `node_modules` by hand first, because `resolve` reads the package's `exports`, which adds a tenth to Node's start-up.
+ */
 function packageFolder(): string {
   const { resolve } = createRequire(import.meta.url);
   const nearest = resolve.paths(PACKAGE)?.find((folder) => existsSync(join(folder, PACKAGE, "package.json")));

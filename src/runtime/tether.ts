@@ -8,8 +8,9 @@ import { withoutShim } from "./windows-shim.js";
 export const TIMED_OUT = 124;
 export const NOT_STARTED = 127;
 
-// A process that is killed outright cannot end its children, so a keeper does: it watches the channel to its parent.
-const KEEPER = `
+// The source of a watchdog process that runs the program. A process that gets SIGKILL cannot end its children, so the watchdog
+// kills the program's process group when the IPC channel to its parent closes.
+const WATCHDOG = `
   const [seconds, program, ...args] = process.argv.slice(1);
   const grouped = process.platform !== "win32";
   const child = require("child_process").spawn(program, args, { stdio: "inherit", detached: grouped, windowsHide: true });
@@ -36,24 +37,24 @@ export interface Outcome {
   stderr: string;
 }
 
-/** Runs a program that outlives neither its time limit nor this process, and nor do its own children. */
+/** Runs a program, and kills it and its children when the time limit passes or this process ends. */
 export async function runTethered(
   [program, ...args]: [string, ...string[]],
   { cwd, vars, input, seconds }: Run,
 ): Promise<Outcome> {
   const command = process.platform === "win32" ? withoutShim(program, vars) : [program];
-  const keeper = spawn(process.execPath, ["-e", KEEPER, "--", String(seconds), ...command, ...args], {
+  const watchdog = spawn(process.execPath, ["-e", WATCHDOG, "--", String(seconds), ...command, ...args], {
     cwd,
     env: vars,
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     windowsHide: true,
   });
-  // A program that exits without reading its input says why on stderr.
-  keeper.stdin?.on("error", () => {}).end(input);
+  // Ignore EPIPE: a program that exits without reading its input says why on stderr.
+  watchdog.stdin?.on("error", () => {}).end(input);
   const [stdout, stderr, [status]] = await Promise.all([
-    text(keeper.stdout as Readable),
-    text(keeper.stderr as Readable),
-    once(keeper, "exit"),
+    text(watchdog.stdout as Readable),
+    text(watchdog.stderr as Readable),
+    once(watchdog, "exit"),
   ]);
   return { status: status ?? 1, stdout, stderr };
 }

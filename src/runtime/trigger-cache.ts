@@ -6,17 +6,17 @@ import type { Trigger } from "../core/records/applies.js";
 
 const KEPT_MILLISECONDS = 7 * 86_400_000;
 
-/** What a conversation's tool calls have settled, which spares later ones the store. The store has the last word. */
+/** A per-conversation cache that lets the tool hook skip opening the store. It only filters: the store decides what is served. */
 export interface Settled {
-  /** It holds only for this working folder, and while the file of triggers has this time. */
+  /** The cache is valid only for this working folder, and while `stamp` equals the mtime of the triggers file. */
   cwd: string;
   stamp: number;
   scopes: string[];
-  /** The records that it needs no more. */
+  /** The records that this conversation has already been given, or that were considered and ruled out. */
   ids: string[];
 }
 
-/** The file with the conditions of every served record. It is made again from the store, so it may be deleted. */
+/** The cache file with the triggers of every served record. It is rebuilt from the store, so it may be deleted. */
 export function triggersPath(env: Environment): string {
   return join(lerimHome(env), "cache", "triggers.json");
 }
@@ -39,7 +39,7 @@ export function readSettled(env: Environment, conversation: string, cwd: string)
   return settled?.cwd === cwd && settled.stamp === triggersStamp(env) ? settled : undefined;
 }
 
-/** For a conversation that starts anew. Those that have been quiet for a week go too. */
+/** Deletes the cache of a conversation that starts afresh, and every cache that has not changed for a week. */
 export function forgetSettled(env: Environment, conversation: string): void {
   const own = settledPath(env, conversation);
   const folder = join(own, "..");

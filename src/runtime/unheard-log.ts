@@ -6,7 +6,7 @@ import { appendEvent, readEvents } from "./event-log.js";
 
 export const UNHEARD_LOG = "unheard.jsonl";
 
-/** Hashes of the turns that were left out, and by session, when that was last done. */
+/** The hashes of turns left out by a pause or `LERIM_DISABLE`, and by session id, when turns were last left out. */
 export interface Unheard {
   turns: Set<unknown>;
   sessions: Map<string, string>;
@@ -20,7 +20,7 @@ export function readUnheard(env: Environment): Unheard {
   };
 }
 
-/** Without `env`, only the run's own copy changes. */
+/** Logs left-out turns and adds them to `unheard`. Without `env`, as in a dry run, nothing is written to disk. */
 export function saveUnheard(env: Environment | undefined, unheard: Unheard, session: string, hashes: string[]): void {
   const [turns, at] = [[...new Set(hashes)], now()];
   if (env) appendEvent(join(lerimHome(env), UNHEARD_LOG), { session, at, turns });

@@ -4,7 +4,10 @@ import { dirname, join } from "node:path";
 import { type Environment, lerimHome } from "../../core/environment.js";
 import { writePrivate } from "../private-files.js";
 
-/** A `link` signs a browser in, once; a `session` is what the browser then holds. A `token` pass stands for `server-token`. */
+/**
+ * Kinds of signed credential. A `link` signs a browser in, once, and is exchanged for a `session`. A `token` pass is issued in
+ * exchange for `server-token`, and has the same rights.
+ */
 export type Pass = "link" | "session" | "token";
 
 export const PASS_SECONDS: Record<Pass, number> = { link: 300, session: 30 * 86_400, token: 30 * 86_400 };
@@ -15,7 +18,7 @@ export function tokenPath(env: Environment): string {
 
 /** Read on each use, so that deleting the file revokes the token at once. */
 export function serverToken(env: Environment): string {
-  return secretIn(tokenPath(env));
+  return readOrCreateSecret(tokenPath(env));
 }
 
 export function issuePass(env: Environment, kind: Pass): string {
@@ -30,7 +33,7 @@ export function isValidPass(env: Environment, kind: Pass, pass: string): boolean
   return isGenuine && !existsSync(spentPath(env, pass));
 }
 
-/** Uses a pass up, for every server of this home and past a restart. False if it was not valid, or another request was first. */
+/** Marks a pass as used, on disk, so that other servers and restarts see it. False if it was invalid or already used. */
 export function spendPass(env: Environment, kind: Pass, pass: string): boolean {
   if (!isValidPass(env, kind, pass)) return false;
   const path = spentPath(env, pass);
@@ -51,20 +54,20 @@ export function isSameSecret(given: string, wanted: string): boolean {
   return timingSafeEqual(hash(given), hash(wanted));
 }
 
-/** An empty file marks a spent pass. Its name starts with the time at which the pass expires, and it can go. */
+/** An empty file marks a used pass. Its name starts with the pass's expiry time, after which the file can be deleted. */
 function spentPath(env: Environment, pass: string): string {
   return join(lerimHome(env), "spent-passes", `${Number(pass.split(".")[1])}-${createHash("sha256").update(pass).digest("hex")}`);
 }
 
-// The key is not the token: an agent that was handed the token must not be able to pass for a person.
+// The signing key is separate from the server token, so that an agent with the token cannot forge a person's browser session.
 function signature(env: Environment, claim: string): string {
-  const key = secretIn(join(lerimHome(env), "dashboard-key"));
-  // A pass that stands for the token is revoked with it.
+  const key = readOrCreateSecret(join(lerimHome(env), "dashboard-key"));
+  // The signature of a `token` pass covers the server token, so replacing the token revokes the pass.
   const signed = claim.startsWith("token.") ? claim + serverToken(env) : claim;
   return createHmac("sha256", key).update(signed).digest("base64url");
 }
 
-function secretIn(path: string): string {
+function readOrCreateSecret(path: string): string {
   const kept = existsSync(path) ? readFileSync(path, "utf8").trim() : "";
   if (kept) return kept;
   const secret = randomBytes(32).toString("base64url");

@@ -18,7 +18,7 @@ export interface LogEntry {
 
 export type Log = (level: LogEntry["level"], module: string, message: string, extra?: JsonObject) => void;
 
-/** A `supervised` process also logs to stderr, since its home may not last. */
+/** A `supervised` process also logs to stderr, since its home folder may be temporary, as in a container. */
 export function serverLog(env: Environment, supervised: boolean): Log {
   return (level, module, message, extra = {}) => {
     const path = logPath(env);

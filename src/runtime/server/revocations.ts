@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Environment, lerimHome } from "../../core/environment.js";
 import { appendEvent, readEvents } from "../event-log.js";
 
-/** Outside the store, so that it holds when a damaged store is replaced by a backup. */
+/** Kept outside the store, so that tokens stay revoked when a damaged store is replaced by a backup. */
 export const REVOCATION_LOG = "revoked-tokens.jsonl";
 
 export function noteRevocation(env: Environment, hash: string): void {

@@ -5,10 +5,10 @@ import { tryJson } from "../../core/json.js";
 import { hasEnded } from "../lease.js";
 import { writePrivate } from "../private-files.js";
 
-/** The header in which a server names itself, so that whatever else holds its port is never taken for it. */
+/** The response header with the server's instance id, so that another process on its port is never mistaken for it. */
 export const INSTANCE_HEADER = "lerim-instance";
 
-/** What a running server leaves in the home, for `down`, `dashboard` and `status` to find it by. */
+/** What a running server writes to Lerim's home, so that `down`, `dashboard` and `status` can find it. */
 export interface ServerState {
   url: string;
   pid: number;
@@ -19,14 +19,14 @@ export interface ServerState {
   intervals: { ingest: number; curate: number };
 }
 
-/** Absent if its process has ended. */
+/** Undefined if there is no state file, or if the server's process has exited. */
 export function readServerState(env: Environment): ServerState | undefined {
   if (!existsSync(statePath(env))) return undefined;
   const state = tryJson(readFileSync(statePath(env), "utf8")) as ServerState | undefined;
   return typeof state?.holder === "string" && !hasEnded(state.holder) ? state : undefined;
 }
 
-/** The server of this home, once it has answered as itself. */
+/** The running server of this home, if its health check answers with the saved instance id. */
 export async function findServer(env: Environment): Promise<ServerState | undefined> {
   const state = readServerState(env);
   if (!state) return undefined;
