@@ -3,9 +3,9 @@ import { withoutPeriod } from "../text/time/periods.js";
 import { opensWithVerb } from "../text/verbs.js";
 import { isStopWord, stem, words } from "../text/words.js";
 
-/** Nouns for an amount, which add nothing to its subject: the "return window" is that of returns. */
+/** Generic nouns that are ignored when subjects are compared, so that "return window" and "returns" are the same subject. */
 const AMOUNT = new Set("window period limit threshold cap deadline fee price rate amount time team desk".split(" ").map(stem));
-/** Words that set an amount or announce its change, whatever it is of. */
+/** Words that set an amount or announce its change, and say nothing about the subject. */
 const SETS = new Set(
   "charge cost accept made new update effective immediately today raise lower increase reduce extend shorten cut gone"
     .split(" ")
@@ -17,8 +17,8 @@ const CORRECTS = /^(?<claim>.+?),? (?:instead of|rather than|not|down from|up fr
 const FRAME = /^(?:[^:]{0,30}: )?(?:(?:from now on|going forward|always|never|please|we|now),? )*/i;
 
 /**
- * Whether a later statement names a value of an earlier one as no longer holding, for the same subject, though its other words
- * differ: "the return window is now 14 days, not 30" after "returns are accepted within 30 days".
+ * Whether a later statement corrects a value in an earlier one about the same subject, though their other words differ: "the
+ * return window is now 14 days, not 30" after "returns are accepted within 30 days".
  */
 export function correctsValue(earlier: string, later: string): boolean {
   if (setsAmount(earlier, later)) return true;
@@ -27,14 +27,14 @@ export function correctsValue(earlier: string, later: string): boolean {
   const replaced = [...stanceOf(old).terms].filter((term) => !AMOUNT.has(term));
   if (!after.changes || after.narrows || replaced.length === 0) return false;
   if (!replaced.every((term) => before.terms.has(term) && !before.denied.has(term))) return false;
-  // The subject, and the new value. Any further phrase narrows the change to some cases.
+  // Expect at most two phrases: the subject and the new value. A third would limit the change to some cases.
   const [subject, ...rest] = nounPhrases(claim);
   return subject !== undefined && rest.length <= 1 && subject === nounPhrases(withoutPeriod(earlier))[0];
 }
 
 /**
- * Whether a later statement announces a new amount for just what an earlier one is about: "express shipping now costs 7 EUR" after
- * "charge 5 EUR for express shipping". If it also names the old amount, it may name the subject more briefly.
+ * Whether a later statement announces a new amount for exactly the subject of an earlier one: "express shipping now costs 7 EUR"
+ * after "charge 5 EUR for express shipping". If it also gives the old amount, it may name the subject more briefly.
  */
 function setsAmount(earlier: string, later: string): boolean {
   const [before, after] = [stanceOf(earlier), stanceOf(later)];
@@ -46,7 +46,7 @@ function setsAmount(earlier: string, later: string): boolean {
   const [wasAmount, isAmount] = [was, is].map((terms) => terms?.find((term) => AMOUNT.has(term)));
   const [subject = [], named = []] = [was, is].map((terms) => terms?.filter((term) => !AMOUNT.has(term)));
   const isSameKind = !(wasAmount && isAmount && wasAmount !== isAmount) && earlier.includes("%") === later.includes("%");
-  // A unit alone is no subject.
+  // One of the terms is the unit, such as "EUR", unless the amount is a percentage. A subject needs at least one more.
   const isNamed = named.length > Number(!later.includes("%")) && named.every((term) => subject.includes(term));
   return isSameKind && isNamed && (namesOld || (named.length === subject.length && before.links === after.links));
 }

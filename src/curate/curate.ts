@@ -7,22 +7,22 @@ import { type Relation, relationOf } from "./relation.js";
 
 /** A statement that passed the evidence check, as the record it would be if it is new. */
 export interface Statement extends Omit<NewRecord, "record_id"> {
-  /** A person with the say stated or accepted it. The assistant's repeating itself confirms nothing. */
+  /** A person with authority stated or accepted it. Only then does a repeat confirm an existing record. */
   byPerson: boolean;
 }
 
-/** As much of a record as curation looks at. */
+/** The fields of a record that curation uses. */
 export type Compared = Pick<MemoryRecord, "record_id" | "kind" | "body" | "status" | "origin" | "evidence"> &
   Pick<MemoryRecord, "valid_from" | "valid_until" | "said_at" | "reviewed_at" | "starts_at" | "ends_at" | "overrides">;
 
 interface Comparison {
   other: Compared;
   relation: Relation;
-  /** The other was last said after this one. */
+  /** `other` was last said after the incoming record. */
   later: boolean;
 }
 
-/** What one statement changes, given the records of its scope that resemble it. */
+/** The changes that a new statement causes, given the similar records in its scope. */
 export function curate({ byPerson, ...statement }: Statement, similar: Compared[]): Change[] {
   const record = { ...statement, record_id: randomId("rec") };
   const incoming = asCompared(record);
@@ -34,20 +34,23 @@ export function curate({ byPerson, ...statement }: Statement, similar: Compared[
   )
     return [];
 
-  const standing = compared.filter(({ other }) => other.status !== "archived");
-  const repeated = repeatIn(incoming, standing);
-  if (!repeated) return [{ type: "create", record, reason: "Learnt from a session." }, ...oppose(incoming, standing)];
-  const evidence = unseen(statement.evidence, repeated);
+  const unarchived = compared.filter(({ other }) => other.status !== "archived");
+  const repeated = repeatIn(incoming, unarchived);
+  if (!repeated)
+    return [{ type: "create", record, reason: "Learnt from a session." }, ...resolveContradictions(incoming, unarchived)];
+  const evidence = newEvidence(statement.evidence, repeated);
   if (!byPerson || evidence.length === 0) return [];
-  // A suggestion never affects what is served, not even by making a record more recent than its reversal.
+  // A suggestion must not affect what is served. Confirming an active record would advance its `said_at`, perhaps past a
+  // statement that reversed it.
   if (incoming.status === "suggested" && repeated.status === "active") return [];
 
   const promoted = repeated.status === "suggested" && incoming.status === "active";
-  // Nobody vouched for a suggestion's wording, so the person's own takes its place. So does one that also names what is ruled out.
+  // The new wording replaces the old if it promotes a suggestion, whose wording nobody vouched for, or if it names more rejected
+  // alternatives ("use pnpm, not npm").
   const saysMore = incoming.status === "active" && stanceOf(incoming.body).dropped.size > stanceOf(repeated.body).dropped.size;
   const renewed = incoming.status === "active" ? renewedPeriod(repeated, incoming) : {};
   const period = { starts_at: repeated.starts_at, ends_at: repeated.ends_at, ...renewed };
-  // The wording gives the dates, so it changes with them.
+  // The body states the dates, so it must be reworded when the period changes.
   const isRedated = !isSamePeriod(period, repeated);
   const reworded =
     isRedated ||
@@ -59,8 +62,8 @@ export function curate({ byPerson, ...statement }: Statement, similar: Compared[
     ...(promoted && { status: "active" }),
   };
   const confirmed = { ...repeated, ...set, body: incoming.body, said_at: latest(repeated.said_at, incoming.said_at) };
-  const others = standing.flatMap(({ other }) => (other !== repeated && other.valid_until === null ? other : []));
-  const consequences = repeated.valid_until === null ? oppose(confirmed, compareWith(confirmed, others)) : [];
+  const others = unarchived.flatMap(({ other }) => (other !== repeated && other.valid_until === null ? other : []));
+  const consequences = repeated.valid_until === null ? resolveContradictions(confirmed, compareWith(confirmed, others)) : [];
   return [{ type: "update", id: repeated.record_id, set, evidence, reason: "Said again." }, ...consequences];
 }
 
@@ -69,15 +72,17 @@ export function asCompared(record: NewRecord): Compared {
   return { ...record, valid_until: null, said_at: record.valid_from, reviewed_at: null, starts_at, ends_at, overrides: null };
 }
 
-/** What a stored record changes when it is looked at afresh: it absorbs its repeats, and meets what opposes it. */
+/** Re-curates a stored record: merges its duplicates into it, and resolves contradictions with the similar records. */
 export function reconcile(record: Compared, similar: Compared[]): Change[] {
-  const standing = compareWith(
+  const unarchived = compareWith(
     record,
     similar.filter(({ status, valid_until }) => status !== "archived" && valid_until === null),
   );
   const repeats =
     record.status === "active"
-      ? standing.filter(({ relation, other }) => relation === "repeat" && other.origin !== "model" && isSamePeriod(record, other))
+      ? unarchived.filter(
+          ({ relation, other }) => relation === "repeat" && other.origin !== "model" && isSamePeriod(record, other),
+        )
       : [];
   const merges = repeats.flatMap(({ other }): Change[] => {
     const set = { valid_from: earliest(record.valid_from, other.valid_from) };
@@ -87,13 +92,13 @@ export function reconcile(record: Compared, similar: Compared[]): Change[] {
         type: "update",
         id: record.record_id,
         set,
-        evidence: unseen(other.evidence, record),
+        evidence: newEvidence(other.evidence, record),
         reason: `Took in its repeat ${other.record_id}.`,
       },
       { type: "archive", id: other.record_id, set: retired, reason: `A repeat of ${record.record_id}.` },
     ];
   });
-  return [...merges, ...oppose(record, standing)];
+  return [...merges, ...resolveContradictions(record, unarchived)];
 }
 
 export function supersede(old: Compared, by: Compared, reason = `Reversed by ${by.record_id}.`): Change {
@@ -112,7 +117,7 @@ function compareWith(incoming: Compared, similar: Compared[]): Comparison[] {
       const isUnsure = relation === "doubt" || relation === "unrelated";
       return { other, later, relation, corrects: isUnsure && !sameBreath(old, next) && correctsValue(old.body, next.body) };
     });
-  // A correction that fits several records may mean any one of them.
+  // A correction that fits several records is ambiguous, so it only raises a doubt.
   const isSole = compared.filter(({ corrects, later, other }) => corrects && !later && other.status === "active").length <= 1;
   return compared.map(({ corrects, ...one }) => (corrects ? { ...one, relation: isSole ? "reversal" : "doubt" } : one));
 }
@@ -120,12 +125,13 @@ function compareWith(incoming: Compared, similar: Compared[]): Comparison[] {
 function relationBetween(earlier: Compared, later: Compared): Relation {
   const relation = relationOf(stanceOf(earlier.body), stanceOf(later.body));
   if (relation === "repeat") return later.starts_at && endsBefore(earlier, later) ? "unrelated" : relation;
-  // A reader's record is a paraphrase, so its words raise no doubt; and between two of them the reader has judged already.
+  // A model's record is a paraphrase, so a doubt based on its wording is ignored.
+  // If both records are a model's, the model has already compared them.
   const paraphrases = [earlier, later].filter(({ origin }) => origin === "model").length;
   return sameBreath(earlier, later) || paraphrases === 2 || (paraphrases === 1 && relation === "doubt") ? "unrelated" : relation;
 }
 
-/** A record of the same statement, unless the opposite was said in between. */
+/** The existing record that `incoming` repeats, unless a reversal was said between the two. */
 function repeatIn(incoming: Compared, compared: Comparison[]): Compared | undefined {
   const opposed = compared.flatMap(({ other, relation }) => (relation === "reversal" && other.status === "active" ? other : []));
   const between = (a: Compared, b: Compared): boolean => opposed.some((other) => saidAfter(other, a) && saidAfter(b, other));
@@ -137,8 +143,11 @@ function repeatIn(incoming: Compared, compared: Comparison[]): Compared | undefi
   return open.find(({ status }) => status === "active") ?? open[0];
 }
 
-/** The last word wins, by when it was said, unless it is only a suggestion. What is not certain goes to a person. */
-function oppose(incoming: Compared, compared: Comparison[]): Change[] {
+/**
+ * Resolves contradictions. The statement that was said later wins, unless it is only a suggestion. Uncertain cases become
+ * conflicts for a person to settle.
+ */
+function resolveContradictions(incoming: Compared, compared: Comparison[]): Change[] {
   const changes: Change[] = [];
   const overrides = new Map<string, string>();
   let replaced = false;
@@ -183,13 +192,13 @@ function saidAfter(a: Compared, b: Compared): boolean {
   return first !== undefined && first.session_key === second?.session_key && first.turn > second.turn;
 }
 
-/** Two statements in one turn were meant to stand together. */
+/** Whether two statements come from the same turn, in which case neither is meant to reverse the other. */
 export function sameBreath(a: Compared, b: Compared): boolean {
   const [first, second] = [a.evidence[0], b.evidence[0]];
   return first !== undefined && first.session_key === second?.session_key && first.turn === second.turn;
 }
 
-function unseen(evidence: StoredEvidence[], record: Compared): StoredEvidence[] {
+function newEvidence(evidence: StoredEvidence[], record: Compared): StoredEvidence[] {
   return evidence.filter(
     (item) => !record.evidence.some(({ session_key, turn }) => session_key === item.session_key && turn === item.turn),
   );

@@ -3,7 +3,7 @@ import { stanceOf } from "../text/stance.js";
 import { sharedCount, words } from "../text/words.js";
 import { relationOf } from "./relation.js";
 
-/** Tells whether an instruction file says a statement already. */
+/** Returns a test of whether the text of an instruction file already contains a statement, verbatim or as a repeat. */
 export function saysIn(text: string): (statement: string) => boolean {
   const instructions = instructionsIn(text);
   const plain = (line: string): string => words(line).join(" ");

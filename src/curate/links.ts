@@ -13,7 +13,7 @@ export interface Link {
   weight: number;
 }
 
-/** How records bear on one another. A pair gets only its strongest link, and the strongest kinds come first. */
+/** The links between records. A pair gets only its strongest link, and the strongest kinds come first. */
 export function linksAmong(records: MemoryRecord[]): Link[] {
   const ids = new Set(records.map(({ record_id }) => record_id));
   const links = new Map<string, Link>();
@@ -37,18 +37,20 @@ export function linksAmong(records: MemoryRecord[]): Link[] {
   return [...links.values()];
 }
 
-/** Each record with its nearest few, by the cosine of their terms. One shared term is enough only for very short records. */
+/**
+ * Pairs each record with its nearest few, by cosine similarity of terms. One shared term is enough only for very short records.
+ */
 function sameTopics(records: MemoryRecord[]): (readonly [source: string, target: string, weight: number])[] {
   const topics = records.map(({ record_id: id, scope_id, body }) => ({
     id,
     terms: [...stanceOf(body).terms].map((term) => scope_id + term),
   }));
-  const holders = new Map<string, number[]>();
+  const recordsByTerm = new Map<string, number[]>();
   for (const [at, { terms }] of topics.entries())
-    for (const term of terms) if (!holders.get(term)?.push(at)) holders.set(term, [at]);
+    for (const term of terms) if (!recordsByTerm.get(term)?.push(at)) recordsByTerm.set(term, [at]);
   return topics.flatMap((one) => {
     const counts = new Uint16Array(topics.length);
-    for (const term of one.terms) for (const at of holders.get(term) ?? []) counts[at] = (counts[at] ?? 0) + 1;
+    for (const term of one.terms) for (const at of recordsByTerm.get(term) ?? []) counts[at] = (counts[at] ?? 0) + 1;
     const weightOf = (at: number): number => (counts[at] ?? 0) / Math.sqrt(one.terms.length * (topics[at]?.terms.length ?? 0));
     const near = topics.filter((other, at) => other !== one && weightOf(at) >= (counts[at] === 1 ? 0.5 : SAME_TOPIC));
     const pairs = near.map((other) => [one.id, other.id, weightOf(topics.indexOf(other))] as const);

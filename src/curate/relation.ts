@@ -1,11 +1,11 @@
 import { disputesDropping, type Stance } from "../text/stance.js";
 
-/** `doubt` is a clash that may or may not be a reversal. */
+/** `doubt` means that the statements seem to contradict each other, but not clearly enough for a reversal. */
 export type Relation = "repeat" | "reversal" | "doubt" | "unrelated";
 
 const SAME_WORDS = 0.8;
 
-/** How the subjects of two statements overlap, once the terms in dispute are left out. */
+/** How many terms two statements share and how many only one of them has, not counting the disputed terms. */
 interface Overlap {
   common: number;
   onlyEarlier: number;
@@ -13,8 +13,8 @@ interface Overlap {
 }
 
 /**
- * How a later statement stands to an earlier one, by their words alone. Retiring a true record is the worst mistake, so it is a
- * reversal only where the later words plainly say so.
+ * How a later statement relates to an earlier one, judged by their words alone. Retiring a true record is the worst mistake, so
+ * the result is `reversal` only if the later statement clearly says so.
  */
 export function relationOf(earlier: Stance, later: Stance): Relation {
   if (upholds(later, earlier) || upholds(earlier, later)) return "unrelated";
@@ -25,7 +25,7 @@ export function relationOf(earlier: Stance, later: Stance): Relation {
   return repeats(earlier, later) ? "repeat" : "unrelated";
 }
 
-/** The later one names what the earlier stands for, and sets it aside: "we switched from X to Y", "use Y instead of X". */
+/** The later statement rejects by name what the earlier one asserts: "we switched from X to Y", "use Y instead of X". */
 function replacement(earlier: Stance, later: Stance): Relation | undefined {
   const dropped = [...later.dropped];
   if (dropped.length === 0 || !dropped.every((term) => asserts(earlier, term))) return undefined;
@@ -33,7 +33,7 @@ function replacement(earlier: Stance, later: Stance): Relation | undefined {
   if (later.sweeps && wasChosen) return "reversal";
   const { common, onlyEarlier, onlyLater } = overlapOf(earlier, later, [...dropped, ...later.chosen, ...earlier.denied]);
   if (onlyLater === 0) return wasChosen || onlyEarlier === 0 ? "reversal" : common > 0 || later.sweeps ? "doubt" : "unrelated";
-  // With more words than the earlier one, it may be the same subject told more fully, or one part of it.
+  // The later statement has extra terms, which may describe the same subject more fully or narrow it to one part.
   if (onlyEarlier === 0) return later.switches && onlyLater <= common + 1 ? "reversal" : "doubt";
   return common >= Math.max(onlyEarlier, onlyLater) && later.switches ? "doubt" : "unrelated";
 }
@@ -47,7 +47,7 @@ function otherNumber(earlier: Stance, later: Stance): Relation | undefined {
   return earlier.measures && later.measures ? "reversal" : later.changes ? "doubt" : "unrelated";
 }
 
-/** One forbids what the other orders: "never X" after "always X". */
+/** One statement forbids what the other requires: "never X" after "always X". */
 function denial(earlier: Stance, later: Stance): Relation | undefined {
   const terms = flipped(earlier, later);
   if (terms.length === 0) return undefined;
@@ -63,7 +63,10 @@ function denial(earlier: Stance, later: Stance): Relation | undefined {
   return fewer === 0 && more === 1 && sameVerb && later.changes ? "doubt" : "unrelated";
 }
 
-/** Each picks something else for one subject. Only a word of change, or a second decision, tells a successor from a companion. */
+/**
+ * The statements choose different things for one subject. Both may hold, so it is a reversal only if the later one has a word
+ * such as "now" or "instead", or both are stated as decisions.
+ */
 function otherChoice(earlier: Stance, later: Stance): Relation | undefined {
   const picks = (one: Stance): string[] => [...one.chosen].filter((term) => asserts(one, term));
   const [had, has] = [picks(earlier), picks(later)];
@@ -71,13 +74,13 @@ function otherChoice(earlier: Stance, later: Stance): Relation | undefined {
   if (had.some((term) => later.terms.has(term)) || has.some((term) => asserts(earlier, term))) return undefined;
   const { common, onlyEarlier, onlyLater } = overlapOf(earlier, later, [...had, ...has, ...earlier.denied, ...later.denied]);
   if (common === 0 || Math.min(onlyEarlier, onlyLater) > 0) return "unrelated";
-  // One word, such as "tests", is a subject wide enough for two decisions.
+  // A one-word subject, such as "tests", is broad enough for both decisions to hold.
   const decidedAgain = earlier.decides && later.decides && common > 1;
   if (onlyEarlier + onlyLater === 0) return later.changes || decidedAgain ? "reversal" : "doubt";
   return common > onlyEarlier + onlyLater ? "doubt" : "unrelated";
 }
 
-/** A word swapped for another may be all that tells two rules apart, so a repeat can only have words left out. */
+/** A repeat may add or omit words but not substitute any, since two different rules may differ in just one word. */
 function repeats(earlier: Stance, later: Stance): boolean {
   // "Use pnpm" and "use pnpm, never npm" are one rule.
   const onlyIn = (a: Stance, b: Stance): string[] => [...a.dropped].filter((term) => !b.terms.has(term));
@@ -88,14 +91,14 @@ function repeats(earlier: Stance, later: Stance): boolean {
   );
 }
 
-/** The terms that one denies and the other does not. "Secrets never go in logs" and "never log secrets" have none. */
+/** The shared terms that only one of the statements denies. "Secrets never go in logs" and "never log secrets" have none. */
 function flipped(a: Stance, b: Stance): string[] {
   const shared = [...a.terms].filter((term) => b.terms.has(term));
   const agree = shared.some((term) => a.denied.has(term) && b.denied.has(term));
   return agree ? [] : shared.filter((term) => a.denied.has(term) !== b.denied.has(term));
 }
 
-/** One refuses to give up the very thing that the other stands for. */
+/** Whether `refusal` says to keep what `other` asserts: "don't drop X" and "use X". */
 function upholds(refusal: Stance, other: Stance): boolean {
   const [first] = refusal.kept;
   return first !== undefined && asserts(other, first) && !other.kept.has(first);
