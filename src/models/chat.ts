@@ -12,11 +12,16 @@ import type { Question } from "./chat/question.js";
 
 export { estimateTokens, type Question, type Usage } from "./chat/question.js";
 
-/** A model with no tools. It throws `model_unavailable` where trying other input is pointless, else `model_reply_invalid`. */
+/**
+ * A chat model with no tools. It throws `model_reply_invalid` if other input might succeed, and otherwise `model_unavailable`.
+ */
 export interface ChatModel {
   /** `provider/model`. */
   name: string;
-  /** What it is sent leaves this machine, going by its address and name. If false, `ask` refuses a model that proves remote. */
+  /**
+   * Whether prompts leave this machine, judging by the address and model name. If false, `ask` refuses a model that proves
+   * remote.
+   */
   remote: boolean;
   /** The same model, with `remote` as its server reports it. It sends only the model's name, and never throws. */
   confirmed(): Promise<ChatModel>;
@@ -25,10 +30,10 @@ export interface ChatModel {
 }
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
-// Ollama forwards these to ollama.com, under whatever provider's name it is reached.
+// Ollama forwards models with this tag to ollama.com, whichever provider name is configured for it.
 const CLOUD_TAG = /:(?:.*-)?cloud$/i;
 
-/** The model that the configuration names. A key in the environment never chooses one. */
+/** The configured chat model, if any. An API key in the environment never selects a model by itself. */
 export function chatModel(config: Config, env: Environment): ChatModel | undefined {
   const { roles, extract } = config.settings;
   const id = roles.agent.provider?.trim().toLowerCase();
@@ -106,7 +111,7 @@ function incomplete(id: string, missing: string, { file }: Config): LerimError {
   );
 }
 
-// Only Lerim's own file counts: a project's .env holds keys that were never meant for it.
+// Reads only Lerim's own .env: the keys in a project's .env were never meant for Lerim.
 function savedKeys({ dataDir }: Config): Record<string, string | undefined> {
   const path = join(dataDir, ".env");
   return existsSync(path) ? (parseEnv(new TextDecoder().decode(readFileSync(path))) as Record<string, string>) : {};

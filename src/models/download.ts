@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { LerimError } from "../core/errors.js";
 import { fetchOutside } from "../runtime/fetch.js";
 
-const SILENCE_MILLISECONDS = 30_000;
+const IDLE_MILLISECONDS = 30_000;
 
 export interface RemoteFile {
   url: string;
@@ -14,8 +14,12 @@ export interface RemoteFile {
   checksum: string;
 }
 
-/** Puts a file at `path` only once it is whole and checked, going on from where an earlier try stopped. */
-export async function download(file: RemoteFile, path: string, onBytes: (held: number) => void): Promise<"kept" | "downloaded"> {
+/** Downloads a file, resuming an earlier partial download. It appears at `path` only when complete and its checksum matches. */
+export async function download(
+  file: RemoteFile,
+  path: string,
+  onBytes: (received: number) => void,
+): Promise<"kept" | "downloaded"> {
   if (await matches(path, file)) return "kept";
   const part = `${path}.${file.checksum.slice(0, 12)}.part`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -29,28 +33,28 @@ export async function download(file: RemoteFile, path: string, onBytes: (held: n
   return "downloaded";
 }
 
-async function fetchRest({ url, bytes }: RemoteFile, part: string, onBytes: (held: number) => void): Promise<void> {
+async function fetchRest({ url, bytes }: RemoteFile, part: string, onBytes: (received: number) => void): Promise<void> {
   const stop = new AbortController();
-  const silence = setTimeout(() => stop.abort(new Error("the server fell silent")), SILENCE_MILLISECONDS);
+  const idleTimer = setTimeout(() => stop.abort(new Error("the server fell silent")), IDLE_MILLISECONDS);
   try {
     const headers = { "accept-encoding": "identity", ...(sizeOf(part) > 0 && { range: `bytes=${sizeOf(part)}-` }) };
     const response = await fetchOutside(url, { headers, signal: stop.signal });
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     const target = await open(part, response.status === 206 ? "a" : "w", 0o600);
     try {
-      let held = sizeOf(part);
+      let received = sizeOf(part);
       for await (const chunk of response.body) {
         await target.appendFile(chunk);
-        held += chunk.length;
-        if (held > bytes) return;
-        silence.refresh();
-        onBytes(held);
+        received += chunk.length;
+        if (received > bytes) return;
+        idleTimer.refresh();
+        onBytes(received);
       }
     } finally {
       await target.close();
     }
   } finally {
-    clearTimeout(silence);
+    clearTimeout(idleTimer);
   }
 }
 

@@ -23,7 +23,7 @@ export async function loadEmbedder(model: string, folder: string, path: string):
   const { InferenceSession, Tensor } = createRequire(import.meta.url)("onnxruntime-node") as Runtime;
   const read = (file: string): object => JSON.parse(readFileSync(join(folder, file), "utf8"));
   const tokenizer = new Tokenizer(read("tokenizer.json"), read("tokenizer_config.json"));
-  // One thread, since this runs behind a person's own work.
+  // One thread, so that background indexing does not slow the person's own work.
   const graph = await InferenceSession.create(path, { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 4 });
 
   async function embedOne(text: string): Promise<Float32Array> {
@@ -34,12 +34,12 @@ export async function loadEmbedder(model: string, folder: string, path: string):
     const inputs = graph.inputNames.map((name) => [name, new Tensor("int64", valuesOf(name), [1, ids.length])]);
     const output = (await graph.run(Object.fromEntries(inputs)))[graph.outputNames[0] ?? ""];
     if (!output) throw new Error("The graph has no output.");
-    return meanDirection(output.data, output.dims.at(-1) ?? 0);
+    return normalisedMean(output.data, output.dims.at(-1) ?? 0);
   }
 
   return {
     model,
-    // Never in a batch: a quantised graph scales by the whole batch, so a text's vector would depend on its neighbours.
+    // No batching: a quantised graph takes its scale from the whole batch, so a text's vector would depend on the other texts.
     async embed(texts) {
       const vectors: Float32Array[] = [];
       for (const text of texts) vectors.push(await embedOne(text));
@@ -48,7 +48,7 @@ export async function loadEmbedder(model: string, folder: string, path: string):
   };
 }
 
-function meanDirection(rows: Float32Array, width: number): Float32Array {
+function normalisedMean(rows: Float32Array, width: number): Float32Array {
   const sum = new Float32Array(width);
   for (let row = 0; row < rows.length; row += width) {
     for (let at = 0; at < width; at++) sum[at] = (sum[at] as number) + (rows[row + at] as number);

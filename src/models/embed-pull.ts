@@ -6,7 +6,7 @@ import { fetchOutside } from "../runtime/fetch.js";
 import { download, type RemoteFile } from "./download.js";
 import { GRAPH_FILES, locateModel, TOKENIZER_FILES } from "./embed-files.js";
 
-/** The default model is pinned, since the relevance floor is fitted to it. */
+/** The default model is pinned to a revision, because search's minimum similarity is tuned to it. */
 const PINNED_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9";
 const PINNED_FILES: [name: string, bytes: number, checksum: string][] = [
   ["tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"],
@@ -22,7 +22,7 @@ export interface Pulled {
   files: { name: string; bytes: number; status: "kept" | "downloaded" }[];
 }
 
-/** Downloads what the configured model's folder lacks, or holds damaged. A folder of the user's own is left alone. */
+/** Downloads the configured model's missing or damaged files. Does nothing if `[embeddings] folder` is set. */
 export async function pullModel(
   config: Config,
   env: Environment,
@@ -64,7 +64,7 @@ async function filesOf(base: string, model: string): Promise<ModelFile[]> {
   return files;
 }
 
-/** A large file's checksum is on the hub's redirect, not on the storage that it leads to. */
+/** Gets a file's size and checksum. For a large file they are in the headers of the hub's redirect, so that is not followed. */
 async function describe(url: string, name: string, redirects = 5): Promise<ModelFile | undefined> {
   const request = { headers: { "accept-encoding": "identity" }, signal: AbortSignal.timeout(30_000) };
   const { status, headers } = await fetchOutside(url, { ...request, method: "HEAD", redirect: "manual" });

@@ -6,7 +6,7 @@ import type { Embedder } from "./embedder.js";
 
 export type EmbedderState = { embedder: Embedder; reason?: undefined } | { embedder?: undefined; reason: string };
 
-// Loading takes longer than a hundred searches, so a process that serves many keeps what it loaded.
+// Loading a model takes longer than a hundred searches, so it is cached for the life of the process.
 const loaded = new Map<string, Embedder>();
 
 /** The configured embedding model, or undefined where it is switched off, not downloaded, or cannot run. */

@@ -16,7 +16,7 @@ export const claudeCode: Dialect = {
   },
 
   async ask({ run, file }, question, { model = "haiku", effort }) {
-    // The `env` of the user's settings overrides both variables and flags; that of --settings overrides theirs.
+    // These go in --settings, because `env` in the user's settings would override both real variables and flags.
     const env = {
       // Otherwise `@path` in the prompt attaches that file, even with no tools.
       CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
@@ -34,7 +34,7 @@ export const claudeCode: Dialect = {
     const outcome = await run(args, `Input:\n${question.prompt}`);
     // With `verbose` in the user's settings, the result is the last of a list of events.
     const result = objectsIn([tryJson(outcome.stdout)].flat()).findLast(({ type }) => type === "result") ?? {};
-    // Unlike `usage`, this has every request of the run.
+    // Unlike `usage`, `modelUsage` covers every request of the run.
     const models = objectsIn(Object.values(asObject(result.modelUsage)));
     const tokens = (...keys: string[]): number =>
       models.flatMap((usage) => keys.map((key) => Number(usage[key]) || 0)).reduce((sum, count) => sum + count, 0);
@@ -53,7 +53,10 @@ export const claudeCode: Dialect = {
   },
 };
 
-/** Claude Code checks the whole reply against the schema, so an item that leaves out a null key would cost all the others. */
+/**
+ * Makes the keys of array items optional. Claude Code validates the whole reply, so one item that omits a null key would fail it
+ * all.
+ */
 function withOptionalKeys(key: string, value: unknown): unknown {
   return key === "items" && isObject(value) ? { ...value, required: undefined } : value;
 }

@@ -11,10 +11,10 @@ import type { Choice, Dialect, Program } from "./dialect.js";
 import { quoted, requestFault } from "./failure.js";
 import type { Question } from "./question.js";
 
-/** An agent's own program, run headless as the model. */
+/** A coding agent's CLI, run headless as the chat model. */
 export interface Client extends Choice {
   id: "claude-code" | "codex";
-  /** Whether it gets the API key in the environment. Undefined: only if it is not signed in. */
+  /** Whether the CLI is given the API key from the environment. If undefined, only when the CLI is not signed in. */
   useKey: boolean | undefined;
   seconds: number;
   env: Environment;
@@ -41,7 +41,7 @@ export async function askClient<Answer>(client: Client, question: Question<Answe
   throw new LerimError("model_reply_invalid", `${command} did not reply with the JSON asked for.`);
 }
 
-/** What the client is signed in with pays. A key that merely lies in the environment does so only where there is nothing else. */
+/** Who pays for requests: the account that the CLI is signed in to, or failing that the API key in the environment. */
 export async function clientBilling(client: Client): Promise<Billing> {
   const { command, keyVariable } = DIALECTS[client.id];
   const hasKey = Boolean(client.env.vars[keyVariable]);
@@ -71,7 +71,7 @@ function remedyFor(failure: string, { id }: Client): string {
   return `Check that ${command} works by itself, or name a model that it offers: lerim models use ${id} MODEL`;
 }
 
-/** Runs in a folder of its own, so that no project's instructions or settings are picked up. */
+/** Runs the CLI in an empty temporary folder, so that it picks up no project's instructions or settings. */
 async function withProgram<Result>(
   { id, useKey, seconds, env }: Client,
   use: (program: Program) => Promise<Result>,

@@ -25,14 +25,14 @@ const SETTINGS = {
   include_permissions_instructions: "false",
   include_collaboration_mode_instructions: "false",
 };
-/** Codex has no switch for `exec` and `apply_patch`: a model's entry in its catalogue turns them on. */
+/** Codex has no setting for its `exec` and `apply_patch` tools, so they are turned off in the model's catalogue entry. */
 const WITHOUT_TOOLS = {
   tool_mode: null,
   apply_patch_tool_type: null,
   experimental_supported_tools: [],
   supports_search_tool: false,
 };
-/** `$name` attaches that skill's file, so the prompt carries JSON's escape for the sign. */
+/** In a Codex prompt, `$name` attaches that skill's file, so `$` is sent as its JSON escape and restored in the reply. */
 const DOLLAR = "\\u0024";
 
 export const codex: Dialect = {
@@ -67,7 +67,7 @@ export const codex: Dialect = {
     const prompt = question.prompt.replace(/\$(?=[\w:-])/g, DOLLAR);
     for (;;) {
       const outcome = await run([...flags, ...settings.flatMap(([key, value]) => ["-c", `${key}=${value}`])], prompt);
-      // A setting that this release does not have stops it before any request.
+      // Codex exits before any request if its version lacks a setting, so drop that setting and try again.
       const unknown = /unknown configuration field `([^`]+)`/.exec(outcome.stderr)?.[1];
       const known = settings.filter(([key]) => key !== unknown && !key.startsWith(`${unknown}.`));
       if (outcome.status === 0 || known.length === settings.length) return readEvents(outcome);
@@ -76,14 +76,17 @@ export const codex: Dialect = {
   },
 };
 
-/** Only those that this release has, since an unknown name is fatal. */
+/** The `--disable` flags for the features that this version of Codex has, since an unknown feature name is fatal. */
 async function featuresOff(program: Program): Promise<string[]> {
   const lines = (await listing(program, ["features", "list"])).split("\n");
   const known = lines.map((line) => line.split(" ")[0]);
   return FEATURES.filter((feature) => known.includes(feature)).flatMap((feature) => ["--disable", feature]);
 }
 
-/** Each by name: `--ignore-user-config` would drop the user's provider too. An inline table takes a name with a dot in it. */
+/**
+ * A setting that disables each MCP server by name, since `--ignore-user-config` would drop the user's provider too. It is a TOML
+ * inline table, because a server's name may contain a dot.
+ */
 async function serversOff(program: Program, disabled: string[]): Promise<string> {
   const servers = objectsIn(tryJson(await listing(program, ["mcp", "list", "--json", ...disabled])));
   return `mcp_servers={${servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`).join(",")}}`;
@@ -96,7 +99,10 @@ async function listing({ run }: Program, args: string[]): Promise<string> {
   throw new LerimError("model_unavailable", `codex ${args[0]} list failed (${reason}). Update Codex, or mend its config.toml.`);
 }
 
-/** A provider of the user's own, with a model that Codex does not list, may well not offer the cheap one. */
+/**
+ * Defaults to the cheap model, unless the user has a custom provider and a model that Codex does not list: such a provider may
+ * not offer the cheap one.
+ */
 async function chooseModel({ run, env }: Program, choice: Choice): Promise<{ model: string; catalogue?: JsonObject }> {
   const models = objectsIn(asObject(tryJson((await run(["debug", "models"])).stdout)).models);
   const entryOf = (name: string): JsonObject | undefined => models.find(({ slug }) => slug === name);

@@ -2,7 +2,7 @@ import type { Environment } from "../../core/environment.js";
 import type { Outcome } from "../../runtime/tether.js";
 import type { Question, Usage } from "./question.js";
 
-/** One client's program, ready to run. */
+/** Runs one client's CLI in a temporary folder. */
 export interface Program {
   run(args: string[], input?: string): Promise<Outcome>;
   /** Writes a file for this run alone, and gives its path. */
@@ -11,7 +11,7 @@ export interface Program {
 }
 
 export interface Choice {
-  /** Undefined for the client's cheap one. */
+  /** Undefined for the client's cheap default model. */
   model: string | undefined;
   effort: string;
 }
@@ -21,21 +21,21 @@ export interface Reply {
   usage: Usage;
   /** What the client said went wrong. */
   failure: string | undefined;
-  /** The failure is the model's reply, not the account or the program. */
+  /** The failure lies in the model's reply, not in the account or the CLI. */
   badReply?: boolean;
 }
 
-/** How to have one agent's program answer a question, with its tools, hooks, MCP servers and session file all off. */
+/** How to make one agent's CLI answer a question, with its tools, hooks, MCP servers and session file all turned off. */
 export interface Dialect {
   command: string;
-  /** A variable that a headless run bills in place of the login. */
+  /** The API key variable that a headless run bills, if it is set, instead of the signed-in account. */
   keyVariable: string;
-  /** Who pays for a run without that variable; undefined where it is not signed in. */
+  /** Says who pays for a run without `keyVariable`. Undefined if the CLI is not signed in. */
   payer(program: Program): Promise<string | undefined>;
   ask(program: Program, question: Question<unknown>, choice: Choice): Promise<Reply>;
 }
 
-/** Why a run ended with an error, where it did. */
+/** Why a run failed, or undefined if it exited with 0. */
 export function exitReason({ status, stderr }: Outcome): string | undefined {
   return status === 0 ? undefined : stderr.trim().slice(-300) || `exit status ${status}`;
 }

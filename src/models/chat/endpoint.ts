@@ -18,7 +18,7 @@ import { type Endpoint, fault, notJson, Refusal, send, unfinished } from "./http
 import { isStrict, jsonSchemaOf, jsonText, systemWithSchema } from "./json-reply.js";
 import { estimateTokens, type Question } from "./question.js";
 
-/** The parts of a request that it can do without, each with what a server says when it turns that part down. */
+/** The optional parts of a request, each with a pattern for the error of a server that rejects it. */
 const OPTIONS = {
   schema: /response_format|json_schema/i,
   effort: /effort|reasoning|thinking/i,
@@ -26,7 +26,7 @@ const OPTIONS = {
 };
 type Option = keyof typeof OPTIONS;
 
-/** By address and model, the options that were turned down. They are left out from then on. */
+/** By address and model, the options that the server rejected. Later requests omit them. */
 const refusedBy = new Map<string, Option[]>();
 
 // The SDK prints its warnings on stdout, which belongs to --json and MCP.
@@ -59,7 +59,7 @@ async function generate<Answer>(endpoint: Endpoint, question: Question<Answer>, 
       input_tokens: usage?.inputTokens || estimateTokens(system + prompt),
       output_tokens: usage?.outputTokens ?? 0,
     });
-    checkReadWhole(endpoint, usage?.inputTokens ?? 0, system.length + prompt.length);
+    checkNotTruncated(endpoint, usage?.inputTokens ?? 0, system.length + prompt.length);
     if (finishReason === "length") throw unfinished(endpoint);
   };
   try {
@@ -90,10 +90,10 @@ async function generate<Answer>(endpoint: Endpoint, question: Question<Answer>, 
 }
 
 /**
- * Some servers cut a prompt to fit their context, instructions first, and answer 200. No tokeniser makes one token of eight
- * characters, and no context is cut to under 1,024 tokens.
+ * Throws if the server seems to have truncated the prompt, as some do silently, losing the instructions first. Tokens never
+ * average eight characters, so fewer tokens than that mean truncation. A count under 1,024 is ignored: no context is that small.
  */
-function checkReadWhole(endpoint: Endpoint, tokensRead: number, characters: number): void {
+function checkNotTruncated(endpoint: Endpoint, tokensRead: number, characters: number): void {
   if (endpoint.provider.model || tokensRead < 1024 || tokensRead * 8 > characters) return;
   const remedy = "Raise its context length, or lower [extract] request_chars.";
   throw fault("model_unavailable", endpoint, `read only ${tokensRead} tokens of ${characters} characters. ${remedy}`);
@@ -118,7 +118,7 @@ function modelOf(endpoint: Endpoint, supportsStructuredOutputs: boolean): Langua
   return wrapLanguageModel({ model: create(model), middleware: extractJsonMiddleware({ transform: jsonText }) });
 }
 
-// OpenAI's own newer models refuse max_tokens, which is all that most compatible servers know.
+// OpenAI's newer models require `max_completion_tokens`, whereas most compatible servers know only `max_tokens`.
 function forOpenAi(url: string): (body: Record<string, unknown>) => Record<string, unknown> {
   return (body) =>
     new URL(url).hostname === "api.openai.com"

@@ -18,7 +18,7 @@ export interface Endpoint {
   seconds: number;
 }
 
-/** An error that the server sent, by its status or inside a 200. */
+/** An error from the server, as an HTTP error status or in the body of a 200. */
 export class Refusal extends LerimError {
   readonly status: number;
   readonly reason: string;
@@ -34,8 +34,8 @@ export class Refusal extends LerimError {
 const DEFAULT_WAIT_MS = 2000;
 const LONGEST_WAIT_MS = 60_000;
 
-/** By address and model, the time before which its server asked for no request. */
-const holds = new Map<string, { until: number; refusal: LerimError }>();
+/** By address and model, a long Retry-After that is in force. Until it ends, requests fail without being sent. */
+const backoffs = new Map<string, { until: number; refusal: LerimError }>();
 
 export function fault(code: "model_unavailable" | "model_reply_invalid", { url }: Endpoint, text: string): LerimError {
   return new LerimError(code, `The model at ${new URL(url).origin} ${text}`);
@@ -50,11 +50,11 @@ export function notJson(endpoint: Endpoint, reply: string): LerimError {
   return fault("model_reply_invalid", endpoint, `did not reply with the JSON asked for: "${quoted(reply, endpoint.key)}"`);
 }
 
-/** The body of a successful reply. A rate limit or a server's fault gets one more try, if the wait that it asks for is short. */
+/** Sends a request and returns the body. A 408, 429 or 5xx is retried once, if the server's Retry-After is short. */
 export async function send(endpoint: Endpoint, url: string, init: RequestInit, mayRetry = true): Promise<string> {
   const target = `${endpoint.url} ${endpoint.model}`;
-  const hold = holds.get(target);
-  if (hold && Date.now() < hold.until) throw hold.refusal;
+  const backoff = backoffs.get(target);
+  if (backoff && Date.now() < backoff.until) throw backoff.refusal;
   const { status, headers, body } = await exchange(endpoint, url, init);
   const reason = reasonIn(body) ?? (status < 300 ? undefined : body);
   if (reason === undefined) return body;
@@ -64,7 +64,7 @@ export async function send(endpoint: Endpoint, url: string, init: RequestInit, m
   const wait = retryAfter(headers);
   if (wait > Math.min(LONGEST_WAIT_MS, endpoint.seconds * 1000)) {
     const held = new LerimError("model_unavailable", `${refusal.message} It asks for a wait of ${Math.ceil(wait / 1000)} s.`);
-    holds.set(target, { until: Date.now() + wait, refusal: held });
+    backoffs.set(target, { until: Date.now() + wait, refusal: held });
     throw held;
   }
   if (!mayRetry) throw refusal;

@@ -22,8 +22,8 @@ export function isStrict(schema: unknown): boolean {
 }
 
 /**
- * A reply without its reasoning and its code fence. A chat template may hold the opening `<think>`, so only the closing tag
- * counts; and both the reasoning and the answer may quote that tag, so the answer is the longest ending that parses.
+ * Strips the reasoning and the code fence from a reply. The opening `<think>` may be in the chat template, so only `</think>` is
+ * looked for. The reasoning and the answer may both quote that tag, so the answer is the longest suffix that parses as JSON.
  */
 export function jsonText(reply: string): string {
   const starts = [0, ...[...reply.matchAll(/<\/think>/g)].map(({ index, 0: tag }) => index + tag.length)];

@@ -3,9 +3,9 @@ import { type Endpoint, fault, notJson, Refusal, send, unfinished } from "./http
 import { jsonSchemaOf, jsonText, systemWithSchema } from "./json-reply.js";
 import { estimateTokens, type Question } from "./question.js";
 
-/** Ollama reloads the model whenever `num_ctx` changes, so it moves in large steps. */
+/** Ollama reloads the model whenever `num_ctx` changes, so `num_ctx` is rounded up to a multiple of this. */
 const CONTEXT_STEP = 16_384;
-/** The context kept for a reply with little or no reasoning. Each token of context takes memory. */
+/** The context reserved for a reply with little or no reasoning. It is kept small because context takes memory. */
 const SHORT_REPLY_TOKENS = 8000;
 const LOOKUP_SECONDS = 10;
 
@@ -16,7 +16,7 @@ interface ModelFacts {
   contextLength: number;
 }
 
-/** False too where the server does not say: `askOllama` looks again before it sends anything. */
+/** Whether Ollama forwards this model to a remote host. False if the lookup fails: `askOllama` checks again before it sends. */
 export async function isForwarded(endpoint: Endpoint): Promise<boolean> {
   const facts = await describe({ ...endpoint, seconds: LOOKUP_SECONDS }).catch(() => undefined);
   return facts?.remoteHost !== undefined;
@@ -38,7 +38,7 @@ export async function askOllama<Answer>(endpoint: Endpoint, question: Question<A
   const { model, effort, outputTokens } = endpoint;
   const system = systemWithSchema(question);
   const estimate = estimateTokens(system + question.prompt);
-  // Code and ids take up to half as many tokens again as the estimate.
+  // Code and ids take up to 1.5 times the estimated tokens.
   const needed = 1.5 * estimate + (effort === "low" ? Math.min(SHORT_REPLY_TOKENS, outputTokens) : outputTokens);
   const num_ctx = Math.min(Math.ceil(needed / CONTEXT_STEP) * CONTEXT_STEP, facts.contextLength);
   const reply = await call(endpoint, "chat", {
@@ -48,7 +48,7 @@ export async function askOllama<Answer>(endpoint: Endpoint, question: Question<A
       { role: "user", content: question.prompt },
     ],
     format: jsonSchemaOf(question),
-    // Only gpt-oss takes a level, and it cannot stop thinking.
+    // Only gpt-oss takes an effort level, and its thinking cannot be turned off.
     think: facts.architecture === "gptoss" ? effort : effort === "low" ? false : undefined,
     options: { num_ctx, num_predict: outputTokens },
     stream: false,
@@ -57,7 +57,7 @@ export async function askOllama<Answer>(endpoint: Endpoint, question: Question<A
   });
   const input_tokens = Number(reply.prompt_eval_count) || estimate;
   await question.onUsage?.({ input_tokens, output_tokens: Number(reply.eval_count) || 0 });
-  // A release that ignores `truncate` fills the context to the brim.
+  // An Ollama version that ignores `truncate: false` cuts the prompt to fit, which shows as a completely full context.
   if (reply.done_reason === "length" || (!facts.remoteHost && input_tokens >= num_ctx)) throw unfinished(endpoint);
   const text = jsonText(asText(asObject(reply.message).content) ?? "");
   const checked = question.schema.safeParse(tryJson(text));
@@ -65,7 +65,7 @@ export async function askOllama<Answer>(endpoint: Endpoint, question: Question<A
   throw notJson(endpoint, text);
 }
 
-/** Undefined where the address serves only OpenAI's protocol, as a proxy in front of Ollama may. */
+/** Looks the model up with `/api/show`. Undefined if the address serves only OpenAI's protocol, as a proxy for Ollama may. */
 async function describe(endpoint: Endpoint): Promise<ModelFacts | undefined> {
   const shown = await call(endpoint, "show", { model: endpoint.model }).catch((error: unknown): JsonObject => {
     if (!(error instanceof Refusal && [400, 404, 405].includes(error.status))) throw error;

@@ -4,7 +4,7 @@ export interface Question<Answer> {
   system: string;
   prompt: string;
   schema: z.ZodType<Answer>;
-  /** Told of every request that was answered, a useless answer included, since it was paid for. */
+  /** Called for every answered request, even if the answer is unusable, since it was paid for. */
   onUsage?: (usage: Usage) => Promise<void>;
 }
 
@@ -13,7 +13,7 @@ export interface Usage {
   output_tokens: number;
 }
 
-/** About four characters make a token of English, and one a token of Chinese or Japanese. */
+/** A token is about four characters of English, or one character of Chinese or Japanese. */
 export function estimateTokens(text: string): number {
   return Math.ceil((text.length + 1.5 * (Buffer.byteLength(text) - text.length)) / 4);
 }
