@@ -11,12 +11,12 @@ import { needsStore } from "./tool-gate.js";
 
 export { HOOK_COMMANDS, type HookCommand } from "../connect/hooks/protocols.js";
 
-/** How long a new conversation waits for the last turn of another. */
+/** How long a new conversation waits for a turn that just ended in another conversation to be learnt from. */
 const HAND_OVER_MS = 300;
 
 /**
- * Answers a client's hook in its own protocol. It stands outside the table of operations, whose schemas take longer to load
- * than a hook may run, and it throws only for an unknown agent: any other fault is kept for `lerim doctor`.
+ * Answers a client's hook in that client's protocol. It bypasses the operations framework, whose schemas load too slowly for a
+ * hook. It throws only for an unknown agent: any other error is saved for `lerim doctor`.
  */
 export async function answerHook(
   command: HookCommand,
@@ -52,7 +52,10 @@ async function act(call: HookCall, env: Environment): Promise<HookReply | undefi
   return serveContext(call, env);
 }
 
-/** The person is told if the conversation cannot be marked, since a later ingest would then capture it. */
+/**
+ * Marks a conversation run with `LERIM_DISABLE` as not to be captured. The person is told if that fails, as ingest would capture
+ * it.
+ */
 function leaveOut({ session, showsMessages }: HookCall, env: Environment): HookReply | undefined {
   try {
     return void leaveOutSession(env, session);

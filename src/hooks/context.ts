@@ -12,7 +12,9 @@ import { unreadNotice } from "./unread-notice.js";
 
 const OPENING_TURNS = 20;
 
-/** The text for a start or a prompt, if any. What is served is noted, so that a conversation gets each record once. */
+/**
+ * The context to inject at a start or a prompt, if any. Each injection is logged, so that a conversation gets a record only once.
+ */
 export function serveContext(call: HookCall, env: Environment): Promise<HookReply | undefined> {
   return withConversation(call, env, async (store, selection, config) => {
     const injections = await listInjections(store, call.session);
@@ -30,7 +32,7 @@ export function serveContext(call: HookCall, env: Environment): Promise<HookRepl
 
     const restarts = held.length === 0 && (call.forgotten || brief);
     if (restarts) forgetSettled(env, call.conversation);
-    // Better a record twice than a conversation without its brief.
+    // Serve the text even if logging it fails: a repeated record is better than a conversation without its brief.
     if (served.text || restarts || first)
       await noteServed(store, call, restarts ? "start" : "prompt", selection, served).catch((error) =>
         noteFault(env, `hook ${call.command} --agent ${call.agent}`, error),
@@ -43,7 +45,10 @@ export function serveContext(call: HookCall, env: Environment): Promise<HookRepl
   });
 }
 
-/** A first prompt is noted even if it gets nothing. A conversation that began before the hooks were installed is known by its turns. */
+/**
+ * Whether this is the conversation's first prompt, which is always logged, even if nothing was injected. A conversation that
+ * began before the hooks were installed has no log, so its stored turns are checked too.
+ */
 async function isFirstPrompt(store: Store, { session, protocol }: HookCall, injections: Injection[]): Promise<boolean> {
   if (injections.some(({ event }) => event !== "start" || protocol.briefWithPrompt)) return false;
   const stored = await findSessionHeader(store, { sessionId: session });
@@ -55,6 +60,6 @@ function isBriefDue({ command, mute, protocol }: HookCall, held: Injection[]): b
   if (mute) return false;
   const given = held.some(({ characters, event }) => characters > 0 && event !== "tool");
   if (command !== "prompt") return !given || protocol.briefNotKept === true;
-  // A start that served nothing, as Cursor's before a compaction, leaves the brief owed.
+  // If the start event injected nothing, as with Cursor's before a compaction, the brief goes with the next prompt.
   return !given && (held.some(({ event }) => event === "start") || protocol.briefWithPrompt === true);
 }

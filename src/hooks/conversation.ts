@@ -12,15 +12,15 @@ const BUSY_MILLISECONDS = 150;
 const LONGEST_TOOL = 60;
 
 export interface HookReply {
-  /** For the model. */
+  /** Text to add to the model's context. */
   context?: string;
-  /** For the model, in place of a tool's result. */
+  /** Blocks the tool call. The model sees this text instead of the tool's result. */
   refusal?: string;
-  /** For the person. */
+  /** A message shown to the person. */
   notice?: string;
 }
 
-/** Runs a hook's work with the store open, and the scopes that its conversation may see. With no store there is nothing to do. */
+/** Opens the store and runs `work` with the scopes that the conversation may see. Does nothing if there is no store yet. */
 export async function withConversation(
   call: HookCall,
   env: Environment,
@@ -38,7 +38,7 @@ export async function withConversation(
   }
 }
 
-/** Those of a session's injections since the conversation began or was last compacted. A subagent has only its own. */
+/** The injections still in the model's context: those since the last start or compaction. A subagent has only its own. */
 export function heldBy({ subagent, forgotten, compactedAt = "" }: HookCall, injections: Injection[]): Injection[] {
   const all = injections.filter((one) => one.subagent === subagent);
   const start = all.findLastIndex(({ event }) => event === "start");

@@ -32,31 +32,33 @@ function flagValue(flags: string[], name: string): string | undefined {
   return flags.includes(name) ? flags[flags.indexOf(name) + 1] : joined?.slice(name.length + 1);
 }
 
-/** A payload that one read gives whole. Setting up `process.stdin` would cost a tool call a fifth of Node's own start. */
+/**
+ * Tries to get the whole payload in one synchronous read. Setting up `process.stdin` would add a fifth to Node's start-up time.
+ */
 function readAtOnce(chunks: Buffer[]): unknown {
   const bytes = Buffer.allocUnsafe(1 << 16);
   try {
     chunks.push(bytes.subarray(0, readSync(0, bytes)));
   } catch {
-    // A non-blocking pipe has nothing yet.
+    // EAGAIN: stdin is a non-blocking pipe with no data yet.
     return undefined;
   }
   return tryJson(new TextDecoder().decode(chunks[0]));
 }
 
-// A client may leave the pipe open after the payload.
+// Reads stdin until it ends or goes idle, since a client may leave the pipe open after the payload.
 function readPayload(chunks: Buffer[]): Promise<unknown> {
   return new Promise((resolve) => {
     const finish = (): void => {
-      clearTimeout(silence);
+      clearTimeout(idleTimer);
       process.stdin.destroy();
       resolve(tryJson(new TextDecoder().decode(Buffer.concat(chunks))));
     };
-    const silence = setTimeout(() => setImmediate(finish), STDIN_MILLISECONDS);
+    const idleTimer = setTimeout(() => setImmediate(finish), STDIN_MILLISECONDS);
     process.stdin.on("end", finish).on("error", finish);
     process.stdin.on("data", (chunk) => {
       chunks.push(chunk);
-      silence.refresh();
+      idleTimer.refresh();
     });
   });
 }

@@ -4,7 +4,9 @@ import { breaks, fitOf } from "../recall/triggers/match.js";
 import type { ToolUse } from "../recall/triggers/tool-use.js";
 import { readSettled, readTriggers } from "../runtime/trigger-cache.js";
 
-/** Whether a tool call may have a record or a guard waiting for it. It runs on every call, so it reads two small files and no database. */
+/**
+ * Whether a record or a guard may match a tool call. This runs on every call, so it reads two small cache files, not the store.
+ */
 export function needsStore(call: HookCall, use: ToolUse, env: Environment): boolean {
   const triggers = env.vars.LERIM_DATABASE_URL ? undefined : readTriggers(env);
   if (!triggers) return true;

@@ -18,10 +18,10 @@ export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promi
     const stamp = store.traits.isLocal ? triggersStamp(env) : undefined;
     const { max_chars } = config.settings.brief;
     const refusal = call.tool?.pending ? await refusalOf(store, selection, use, max_chars) : undefined;
-    // A refusal stands even if the store is too busy to note it.
+    // Refuse the call even if the store is too busy to log the refusal.
     if (refusal && !pausedSince(env)) await noteServed(store, call, "tool", selection, refusal).catch(() => {});
     if (refusal) return { refusal: refusal.text };
-    // A pause stops what is served, but lifts no guard.
+    // While Lerim is paused no records are served, but guards (above) still apply.
     if (pausedSince(env)) return undefined;
 
     const triggers = call.mute ? [] : await listTriggers(store, { scopes: selection.scopes });
@@ -31,7 +31,8 @@ export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promi
       if (served.text && from !== store) await noteServed(from, call, "tool", selection, served);
       return served;
     };
-    // Parallel calls take turns, so that one gives a record. Where an ingest holds the lock, better twice than late.
+    // Repeat the lookup in a transaction that logs the injection, so that only one of several parallel calls serves a record. If
+    // an ingest holds the lock, serve it without logging: a duplicate is better than a delay.
     const found = await serve(store);
     const { text, settled } = found.text ? await store.transaction(serve, call.conversation).catch(() => found) : found;
     if (stamp !== undefined) {

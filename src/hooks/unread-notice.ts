@@ -9,7 +9,9 @@ import type { Store } from "../store/store.js";
 
 const WEEK_MILLISECONDS = 7 * 86_400_000;
 
-/** What to tell the person when much of a project's history is unread. A file's time keeps it to once a week, over all projects. */
+/**
+ * A notice for when many of a project's sessions are unread. A marker file's mtime limits it to once a week across all projects.
+ */
 export async function unreadNotice(
   store: Store,
   { scope_id }: Scope,
