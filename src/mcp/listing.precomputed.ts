@@ -6,7 +6,7 @@ export interface Listed {
   readOnly: boolean;
 }
 
-/** By name, what the list of tools takes from their operations. Every client asks for it at its start, and many call no tool. */
+/** Each tool's input schema and read-only flag, by name. Computed at build time, so that listing the tools loads no operation. */
 export const LISTING: Record<string, Listed> = Object.fromEntries(
   TOOLS.map((tool) => {
     const { access } = tool.operation();

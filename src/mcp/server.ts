@@ -18,7 +18,7 @@ const INSTRUCTIONS =
   "Lerim remembers rules, decisions and facts from earlier agent sessions, each backed by a quote. " +
   "Call lerim_context_brief when you start, and lerim_context_search before you decide something that may have been settled.";
 
-/** The clients that keep memory notes of their own, by the name with which each introduces itself. */
+/** Maps MCP client names to agent ids, for agents that keep their own memory notes and so need not be served those notes. */
 const READERS = new Map<string | undefined, string>([
   ["claude-code", "claude"],
   ["codex-mcp-client", "codex"],
@@ -29,25 +29,25 @@ export function createServer(caller: Caller): McpServer {
   const server = new McpServer({ name: "lerim", version: VERSION }, { instructions: INSTRUCTIONS });
   for (const tool of TOOLS) {
     const { schema, readOnly } = LISTING[tool.name] as Listed;
-    // The tools touch only Lerim's store. Told so, Codex runs them without asking each time.
+    // The tools touch only Lerim's store. With these hints, Codex runs them without asking for approval each time.
     const annotations = {
       ...(readOnly ? { readOnlyHint: true } : { destructiveHint: false }),
       openWorldHint: false,
     };
     server.registerTool(
       tool.name,
-      { description: tool.description, inputSchema: listedOnly(schema), annotations },
+      { description: tool.description, inputSchema: unenforcedSchema(schema), annotations },
       (input, context) => call(tool, input, schema.required, caller, clientName(server, context)),
     );
   }
-  // Gemini CLI makes a command of each prompt's bare name, and renames any other command that has it.
+  // Gemini CLI turns each prompt's name into a slash command and renames any command that clashes, so this is not `lerim-learn`.
   server.registerPrompt("lerim_learn", { description: LEARN_DESCRIPTION }, () => ({
     messages: [{ role: "user", content: { type: "text", text: learnPrompt() } }],
   }));
   return server;
 }
 
-/** From protocol 2026-07-28 on, a client names itself in each request and not at the start. */
+/** From protocol version 2026-07-28 on, a client sends its name with each request instead of at initialisation. */
 function clientName({ server }: McpServer, { mcpReq }: ServerContext): string | undefined {
   return asText(asObject(asObject(mcpReq.envelope)[CLIENT_INFO_META_KEY]).name) ?? server.getClientVersion()?.name;
 }
@@ -82,8 +82,8 @@ function answer(result: object): CallToolResult {
   return { content: [{ type: "text", text: JSON.stringify(result) }], structuredContent: result as JsonObject };
 }
 
-// The operation checks its own input, and says better what is wrong with it than the SDK would.
-function listedOnly(schema: JsonObject): StandardSchemaWithJSON<JsonObject> {
+// A schema that is advertised but not enforced: the operation validates its own input, with better messages than the SDK's.
+function unenforcedSchema(schema: JsonObject): StandardSchemaWithJSON<JsonObject> {
   const jsonSchema = { input: () => schema, output: () => schema };
   return { "~standard": { version: 1, vendor: "lerim", validate: (value) => ({ value: asObject(value) }), jsonSchema } };
 }

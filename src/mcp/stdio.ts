@@ -7,16 +7,19 @@ import { createServer } from "./server.js";
 
 /** Serves until stdin closes. Nothing else may write to stdout. */
 export function serveOnStdio(): void {
-  // Compiling a parser for each schema pays only after thousands of messages.
+  // Zod's JIT compilation of each schema pays off only after thousands of messages.
   z.config({ jitless: true });
-  // Room for the largest trace once JSON has escaped it, so that one just past the limit gets an answer and not a closed pipe.
+  // Leave room for JSON escaping, and for a trace just over the limit, which should get an error and not a closed pipe.
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: 4 * LIMITS.submissionBytes });
   const onerror = (error: Error): void => console.error(`lerim mcp: ${error.message.slice(0, 300)}`);
   serveStdio(() => createServer({ env: inWorkspace(currentEnvironment()) }), { transport, onerror });
   keepCatchingUp(currentEnvironment());
 }
 
-/** Cursor starts a server in the home folder, and names the open folder in a variable. With none open, that arrives unexpanded. */
+/**
+ * Cursor starts an MCP server in the home folder, and passes the open folder in a variable. If no folder is open, the variable
+ * holds an unexpanded `${…}`.
+ */
 function inWorkspace(env: Environment): Environment {
   const folder = env.vars[WORKSPACE_VARIABLE];
   return folder && !folder.includes("${") ? { ...env, cwd: resolvePath(env, folder) } : env;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { asObject, type JsonObject } from "../core/json.js";
 import type { Tool } from "./tools.js";
 
-/** Arguments whose names say enough: describing them on every tool would cost more than it tells. */
+/** Arguments that are listed without a description, since their names are clear and descriptions cost tokens on every tool. */
 const SELF_EVIDENT = new Set([
   "project",
   "kind",

@@ -13,14 +13,16 @@ import { status } from "../operations/setup/status.js";
 import { traceSubmit } from "../operations/traces/submissions.js";
 
 const EXCERPT_CHARACTERS = 400;
-/** These show a model 40,000 characters of a result, or more. */
-const ROOMY_CLIENTS = new Set<string | undefined>(["claude-code", "gemini-cli-mcp-client", "opencode"]);
-/** pi cuts a result at 20 KB. Codex cuts at 40,000 bytes, of which a script that prints a whole result takes two copies. */
+/** Clients that show the model at least 40,000 characters of a tool result. */
+const LARGE_RESULT_CLIENTS = new Set<string | undefined>(["claude-code", "gemini-cli-mcp-client", "opencode"]);
+/**
+ * The limit for other clients. pi cuts a result at 20 KB; Codex cuts at 40,000 bytes, and a script may print the result twice.
+ */
 const SMALL_RESULT_BYTES = 18_000;
 
 export interface Tool<Result = object> {
   name: string;
-  /** Says when to call it. Every conversation pays for these words, so the whole list stays under 8 KB. */
+  /** Says when to call the tool. Descriptions take up context in every conversation, so the whole tool list stays under 8 KB. */
   description: string;
   /** A function, so that the operation's code loads only when the tool is called. */
   operation: () => Operation<z.ZodObject, Result>;
@@ -153,7 +155,7 @@ export const TOOLS: Tool[] = [
     description: "Call only when the user asks Lerim to learn from history: the next unread page, with instructions.",
     operation: () => learnNext,
     takes: [...SCOPE, "max_chars"],
-    adjust: (input, client) => (ROOMY_CLIENTS.has(client) ? input : { ...input, max_bytes: SMALL_RESULT_BYTES }),
+    adjust: (input, client) => (LARGE_RESULT_CLIENTS.has(client) ? input : { ...input, max_bytes: SMALL_RESULT_BYTES }),
   }),
   tool({
     name: "lerim_learn_submit",
