@@ -103,6 +103,7 @@ describe("an edit", () => {
         expect(JSON.parse(added.text).servers.lerim).toEqual(ENTRY);
         expect(added.remove(PATH).text).toBe(text);
       }),
+      { seed: 1 },
     );
   });
 

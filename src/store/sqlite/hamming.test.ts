@@ -19,6 +19,7 @@ describe.each([
         const expected = vectors.map((vector) => bitsOf(vector).filter((bit, at) => bit !== asked[at]).length);
         expect([...measure(Int32Array.from(vectors.flatMap((vector) => [...vector])), query)]).toEqual(expected);
       }),
+      { seed: 1 },
     );
   });
 
