@@ -16,6 +16,7 @@ import { measureForgetting } from "./fleet-forget.js";
 import { compareFleets } from "./fleet-throughput.js";
 import { locomo, longMemEval } from "./haystacks.js";
 import { measureHostileLines } from "./hostile-lines.js";
+import { measureLargeRollout } from "./large-rollout.js";
 import { measureLists } from "./lists.js";
 import { measureProjects } from "./projects.js";
 import { type Embedding, measureQuality } from "./quality.js";
@@ -31,6 +32,7 @@ const USAGE = `Usage: npm run bench -- SUITE [FOLDER]
   growth FOLDER        ingest of ten times that history
   scale [--million]    warm search on synthetic records; the default
   hostile [MEGABYTES]  how time grows with the length of a hostile line; default 10
+  rollout [MEGABYTES]  peak memory of ingesting one Codex rollout full of images; default 700
   projects [N]         ingest of N sessions, by default 5,000, in as many projects beside one
   lists                the dashboard's pages, on synthetic records
   engines              warm search on PostgreSQL beside SQLite
@@ -65,6 +67,7 @@ async function run(): Promise<void> {
   const { values: flags, positionals } = parseArgs({ allowPositionals: true, options });
   const [suite = "scale", path, set] = positionals;
   if (suite === "hostile") return measureHostileLines(Number(path || 10) * 1_000_000);
+  if (suite === "rollout") return printRows(measureLargeRollout(scratch, Number(path || 700)));
   if (suite === "projects") return printRows(measureProjects(scratch, Number(path || 5000)));
   if (suite === "fleet") return withCluster(async (cluster) => console.table(await compareFleets(cluster, scratch)));
   if (suite === "fleet-faults")

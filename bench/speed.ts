@@ -4,15 +4,15 @@ import { dirname, join } from "node:path";
 import { fillVectors } from "../src/ingest/vectors.js";
 import type { Embedder } from "../src/models/embedder.js";
 import { openSqliteStore } from "../src/store/sqlite/open.js";
+import { firstIngest, type Ingest, MEMORY_LIMIT } from "./first-ingest.js";
 import { bytesIn, layOut, READ_AND_PARSE } from "./history.js";
 import { syntheticEmbedder } from "./synthetic.js";
-import { CLI, type Command, compared, inTurn, medianOf, type Row, type Timing, timed } from "./timing.js";
+import { CLI, type Command, compared, inTurn, MEGABYTE, medianOf, type Row, sized, type Timing, timed } from "./timing.js";
 
 const ROUNDS = 11;
 const INGESTS = 3;
 const JOINED_SESSIONS = 10;
 const LINES_A_TURN = 30;
-const MEGABYTE = 1e6;
 const PEER = "deja";
 const QUESTIONS = [
   "why did the tests fail after the database migration",
@@ -46,7 +46,7 @@ export async function* measureSpeed({ history, scratch, embedding }: SpeedOption
   }));
   const ingest = medianOf(runs.map(({ own }) => own));
   yield compared("First ingest", ingest, "read and parse", medianOf(runs.map(({ reference }) => reference)), 2);
-  yield sized("First ingest, memory", Math.max(...runs.map(({ own }) => own.peak)), "limit", 300 * MEGABYTE, 1);
+  yield sized("First ingest, memory", Math.max(...runs.map(({ own }) => own.peak)), "limit", MEMORY_LIMIT, 1);
   yield sized("Store", bytesIn(join(home, ".lerim")), "source", bytes, 0.1);
   if (hasPeer) yield compared("First ingest, against the peer", ingest, "deja-vu", timed(peer("index")), 1 / 5);
 
@@ -105,7 +105,7 @@ export function* measureGrowth({ history, scratch }: SpeedOptions): Generator<Ro
     return run;
   }) as [Ingest, Ingest];
   yield compared("Ten times the history", tenfold, "once", once, 12);
-  yield sized("Ten times the history, memory", tenfold.peak, "limit", 300 * MEGABYTE, 1);
+  yield sized("Ten times the history, memory", tenfold.peak, "limit", MEMORY_LIMIT, 1);
 }
 
 /** One session, made of the history's longest, that gains a few lines before each ingest. `--force` reads it from its start. */
@@ -134,18 +134,6 @@ function measureLiveSession(history: string, home: string): Row {
   );
 }
 
-type Ingest = Timing & { peak: number };
-
-function firstIngest(home: string): Ingest {
-  rmSync(join(home, ".lerim"), { recursive: true, force: true });
-  const [probe, report] = [join(home, "peak.cjs"), join(home, "peak")];
-  mkdirSync(home, { recursive: true });
-  const write = `require("fs").writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS))`;
-  writeFileSync(probe, `process.on("exit", () => ${write});`);
-  const timing = timed({ words: [process.execPath, "--require", probe, CLI, "ingest"], env: { HOME: home }, cwd: home });
-  return { ...timing, peak: Number(readFileSync(report, "utf8")) * 1024 };
-}
-
 /** The folder of the project with most records, where a hook has most to do. */
 function busiestFolder(records: string, projects: string): string | undefined {
   const rows: { project_id: string }[] = JSON.parse(records).rows;
@@ -162,9 +150,4 @@ function toolCall(query: string): string {
     { id: 2, method: "tools/call", params: { name: "lerim_context_search", arguments: { query, scope: "all" } } },
   ];
   return messages.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join("");
-}
-
-function sized(path: string, bytes: number, name: string, other: number, target: number): Row {
-  const shown = (value: number): string => `${Math.round(value / MEGABYTE)} MB`;
-  return { path, lerim: shown(bytes), reference: `${name}: ${shown(other)}`, ratio: bytes / other, target };
 }

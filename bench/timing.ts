@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
 export const CLI = join(import.meta.dirname, "..", "dist", "cli.js");
+export const MEGABYTE = 1e6;
 
 /** Medians, in milliseconds. */
 export interface Timing {
@@ -67,4 +68,9 @@ export function compared(path: string, own: Timing, name: string, other: Timing,
     cpuRatio: own.cpu / other.cpu,
     target,
   };
+}
+
+export function sized(path: string, bytes: number, name: string, other: number, target: number): Row {
+  const shown = (value: number): string => `${Math.round(value / MEGABYTE)} MB`;
+  return { path, lerim: shown(bytes), reference: `${name}: ${shown(other)}`, ratio: bytes / other, target };
 }

@@ -1,10 +1,10 @@
-import { appendFileSync, closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
+import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { WORTH_A_THREAD } from "../../src/ingest/capture/read-ahead.js";
 import { claudeLines, claudePath, git, repository, writeClaudeSession } from "../support/histories.js";
 import { machine } from "../support/lerim.js";
-import { measurePeakMemory } from "../support/memory.js";
+import { PNG_IN_BASE64, writeRolloutOfImages } from "../support/rollout.js";
 import { jsonLines, scratchFolder, writeFile } from "../support/scratch.js";
 
 const RULE = "Never run migrations against staging on Fridays, because nobody is on call.";
@@ -16,24 +16,12 @@ const chatter = (count, from = 0) =>
   );
 
 describe("capture", () => {
-  it("finds the decision at the end of a 700 MB rollout without holding the file in memory", () => {
+  it("finds the decision at the end of a rollout full of images, and keeps no image", () => {
     const lerim = machine();
-    const id = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee";
-    const line = (type, payload) => `${JSON.stringify({ timestamp: "2026-03-03T10:00:00Z", type, payload })}\n`;
-    const image = { type: "input_image", image_url: `data:image/png;base64,${"iVBORw0KGgoAAAAN".repeat(320_000)}` };
-    const message = { type: "message", role: "user", content: [image] };
-    const heavy = line("response_item", message) + line("compacted", { message: "", replacement_history: [message] });
-    const path = join(lerim.home, ".codex/sessions/2026/03/03", `rollout-2026-03-03T10-00-00-${id}.jsonl`);
-    const file = openSync(writeFile(path, line("session_meta", { id, cwd: "/work/shop" })), "a");
-    for (let written = 0; written < 700e6; ) written += writeSync(file, heavy);
-    writeSync(file, line("event_msg", { type: "user_message", message: RULE }));
-    closeSync(file);
-
-    const memory = measurePeakMemory();
-    lerim.json(["ingest"], { env: memory.env });
-    expect(memory.megabytes()).toBeLessThan(300);
+    writeRolloutOfImages(lerim.home, 20e6, RULE);
+    lerim.json(["ingest"]);
     expect(lerim.records()).toMatchObject([{ evidence: [{ quote: RULE }] }]);
-    expect(lerim.storedBytes()).not.toContain("iVBORw0KGgo");
+    expect(lerim.storedBytes()).not.toContain(PNG_IN_BASE64);
   });
 
   it("splits on LF alone, reports a garbage line, and reads a torn line once it is whole", () => {
