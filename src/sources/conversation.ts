@@ -4,14 +4,14 @@ import { splitLeadingBlocks } from "./injected-text.js";
 import { castsAsObserver } from "./observer.js";
 import { toolCall, toolFailure } from "./tool-turns.js";
 
-/** The clients' own tools, whose failures the client words itself. Any other can fail with text that imitates a refusal. */
+/** The clients' built-in tools, whose error text the client writes. Any other tool could return text that imitates a refusal. */
 const CLIENT_TOOL =
   /^(?:(?:multi|notebook)?edit|write|create|view|read|glob|grep|list|bash|shell|powershell|(?:apply_)?patch|str_replace\w*|\w+_(?:to|in)_file|execute_command|\w+_?plan_?mode)$/i;
 
-/** Collects the turns of one transcript. A reader calls `moveTo` for each entry, then says what the entry holds. */
+/** Collects the turns of one transcript. For each entry, a parser calls `moveTo`, then `user`, `assistant`, `call` and so on. */
 export class Conversation {
   readonly turns: Turn[] = [];
-  /** The latest prompt came through the client's headless mode or its SDK. That holds for the replies to it too. */
+  /** The latest prompt came through the client's headless mode or its SDK, so it and its replies are marked unvouched. */
   headless = false;
   private observer = false;
   private readonly tools = new Map<unknown, string>();
@@ -34,7 +34,7 @@ export class Conversation {
     return turn;
   }
 
-  /** A result in the words with which the client reports that the person refused a call, and any reason that they gave. */
+  /** Records that the person refused a tool call: their reason as a user turn, or an interruption if they gave none. */
   refusal(id: unknown, reason: string | undefined, tool = this.tools.get(id)): void {
     const mayBeOutput = tool !== undefined && !isClientTool(tool);
     if (!this.user(reason, { channel: "refusal", ...(mayBeOutput && { unvouched: true }) })) this.interruption();
@@ -81,7 +81,7 @@ export class Conversation {
     if (this.turns.at(-1)?.text !== text) this.say("system", text);
   }
 
-  /** Marks as withdrawn the turns from one position up to another. */
+  /** Marks the turns from index `from` up to, but not including, `to` as rewound. */
   rewind(from: number, to = this.turns.length): void {
     for (const turn of this.turns.slice(from, to)) turn.rewound = true;
   }
@@ -94,7 +94,7 @@ export class Conversation {
 
   private add(turn: Turn): Turn {
     if (this.key) turn.key = this.key;
-    // A line for a tool call establishes nothing, whoever asked for it.
+    // A plain tool call is never evidence for a record, so it needs no `unvouched` mark.
     if (
       (this.observer || this.headless) &&
       turn.speaker !== "system" &&
@@ -110,7 +110,7 @@ export function isClientTool(name: string): boolean {
   return CLIENT_TOOL.test(name);
 }
 
-/** What a subagent adds to its parent's session: its prose, less any that it inherited from the parent. */
+/** The turns that a subagent adds to its parent's session: its assistant text, except any copied from the parent. */
 export function subagentTurns(name: string, turns: Turn[], parent: Turn[] = []): Turn[] {
   const inherited = new Set(parent.map(({ text }) => text));
   return turns

@@ -4,9 +4,9 @@ import { type Database, openSqlite } from "../runtime/sqlite.js";
 let idleHost: Database | undefined;
 
 /**
- * Uses another program's database: read-only, in place, with its write-ahead log, and released again at once.
- * The driver keeps a closed connection's file and page cache until its statements are collected, which over a thousand
- * sessions is hundreds of megabytes. Detaching frees both now, so the file is attached to an empty read-only connection.
+ * Runs `use` on another program's SQLite database, read-only and in place, including its write-ahead log. The file is attached to
+ * an empty connection instead of being opened: the driver keeps a closed connection's file and page cache until its statements
+ * are garbage-collected (hundreds of megabytes over a thousand sessions), while DETACH frees both at once.
  */
 export function withDatabase<T>(path: string, use: (database: Database) => T): T {
   const host = idleHost ?? openSqlite(":memory:", { readOnly: true });

@@ -11,9 +11,9 @@ export interface FoundFile {
 }
 
 export interface Search {
-  /** Sees the name as `fileName` gives it. */
+  /** Receives the name as `fileName` returns it. */
   wanted(name: string): boolean;
-  /** Whether to look into a folder; by default, all but those that tools fill. */
+  /** Whether to descend into a folder; yes by default. `node_modules` and `.git` are always skipped. */
   enter?(name: string, parent: string): boolean;
   warnings: Warning[];
 }
@@ -34,7 +34,7 @@ export function findFiles(roots: string[], { wanted, enter, warnings }: Search):
     if (entered.has(identity)) return;
     entered.add(identity);
     const entries = attempt(path, warnings, () => readdirSync(path, { withFileTypes: true })) ?? [];
-    // Joining normalises, which is worth doing only once for a folder.
+    // `join` normalises the path, which is slow, so call it once per folder and concatenate the names.
     const folder = join(path, "_").slice(0, -1);
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const { name } = entry;
@@ -61,7 +61,7 @@ export function foldersIn(folder: string, warnings: Warning[]): string[] {
     .filter((path) => statOf(path)?.isDirectory());
 }
 
-/** Undefined for what is missing, dangling, looping or forbidden. */
+/** Like `statSync`, but undefined for a missing path, a broken or looping link, or a permission error. */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
@@ -70,7 +70,10 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-/** Each root's folders of these names where it has any, so that a client's home serves as well as its sessions folder. */
+/**
+ * Replaces each root by its subfolders of these names, if it has any, so that a root may be a client's home or its sessions
+ * folder.
+ */
 export function narrowed(roots: string[], ...names: string[]): string[] {
   return roots.flatMap((root) => {
     const folders = names.map((name) => join(root, name)).filter((folder) => statOf(folder)?.isDirectory());
@@ -93,7 +96,7 @@ export function append<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: V
   else groups.set(key, [value]);
 }
 
-/** The result, or a warning that names the path. */
+/** Runs `action`. If it throws, adds a warning that names the path and returns undefined. */
 export function attempt<T>(path: string, warnings: Warning[], action: () => T): T | undefined {
   try {
     return action();
@@ -127,7 +130,7 @@ export function readJson(path: string): unknown {
   );
 }
 
-/** The document of a file that a store may well lack. */
+/** Reads a JSON file that may be absent. An unreadable one gives a warning and undefined. */
 export function optionalJson(path: string, warnings: Warning[]): unknown {
   return statOf(path) ? attempt(path, warnings, () => readJson(path)) : undefined;
 }

@@ -11,7 +11,10 @@ const PUSH_TO_ORIGIN = /\bgit push(?: +-[\w=-]+)*(?: +origin\b| *(?:$|[;&|)]|\d>
 const OUTPUT_CHARACTERS = 20_000;
 const MOST = 200;
 
-/** What the git commands of a session showed of the repository that it ran in. A command that left the folder shows nothing. */
+/**
+ * Collects a repository's remote, worktrees and commits from the git commands in a session and their output. Commands that run
+ * outside the session's folder are ignored.
+ */
 export class GitTrail {
   private readonly commands = new Map<unknown, string>();
   private readonly remotes: string[] = [];
@@ -28,7 +31,7 @@ export class GitTrail {
   /** `here` is the shell's folder, and `cwd` the session's. */
   call(id: unknown, command: string | undefined, here: string | undefined, cwd: string | undefined): void {
     if (!command || !cwd || here !== cwd || !ASKS_GIT.test(command)) return;
-    // A commit's message may hold any word.
+    // Strip heredocs: a commit message may contain words such as `cd` or `clone`.
     const bare = command.replace(/<<-?\s*['"]?(\w+)['"]?[\s\S]*?(?:\n\s*\1\b|$)/g, "");
     const leaves = [...bare.matchAll(CHANGE_OF_FOLDER)].some(
       ([, to = ""]) => folderKey(to.replace(/^["']|["']$/g, "")) !== folderKey(cwd),
@@ -86,7 +89,7 @@ export class GitTrail {
       const [source, repository = ""] = entry.split(" ");
       return repository && (source === "own" || names.includes(repository.split("/").at(-1))) ? repository : [];
     });
-    // The last is what `origin` became. A fork's pull requests are its upstream's, so they count only where git said nothing.
+    // The last remote seen is the current `origin`. A fork's pull requests name its upstream, so they are only a fallback.
     const remote = this.movedTo ?? this.remotes.at(-1) ?? (new Set(requested).size === 1 ? requested[0] : undefined);
     const movedFrom = this.movedTo && this.remotes.find((one) => one !== remote);
     const listed = (values: Set<string>): string[] | undefined => (values.size > 0 ? [...values] : undefined);

@@ -4,32 +4,35 @@ import { attempt } from "./files.js";
 import { CHUNK_BYTES, fileChunks, type LineOptions, parseJsonLines } from "./json-lines.js";
 import { type Kind, restoreSnapshot, type Snapshot, takeSnapshot } from "./snapshot.js";
 
-/** Takes in a file's lines one at a time. Its fields hold all that it knows of them. */
+/** A parser that takes a file's lines one at a time. All of its state must be in its fields, so that it can be snapshotted. */
 export interface LineReader extends Pick<LineOptions, "skip" | "shrink"> {
   add(value: unknown): void;
 }
 
-/** A reader's class, then every other class that its fields hold. */
+/** The parser's class, then every other class that has instances in its state. */
 export type ReaderKinds<Reader> = [new () => Reader, ...Kind[]];
 
-/** A reader as it stood after a file's last whole line. Its texts are not redacted. */
+/** A snapshot of a parser after a file's last complete line, from which parsing can resume. Its texts are not redacted. */
 export interface Bookmark extends Snapshot {
   offset: number;
-  /** Of every byte before the offset. */
+  /** The CRC-32 of every byte before `offset`. */
   checksum: number;
   line: number;
   warnings: Warning[];
 }
 
-/** By file. A reading goes on from those in `earlier` that still hold, drops the rest, and leaves its own in `later`. */
+/**
+ * Bookmarks by file path. A read resumes from those in `earlier` that are still valid, deletes the rest, and puts new ones in
+ * `later`.
+ */
 export interface Bookmarks {
   earlier: Map<string, Bookmark>;
   later: Map<string, Bookmark>;
-  /** A bookmark stays where it is until its file has grown by more bytes than this. */
+  /** A bookmark is replaced only once its file has grown by more than this many bytes. */
   step: number;
 }
 
-/** A reader that has had every line of a JSONL file. With a bookmark, only the lines after it are parsed. */
+/** Feeds every line of a JSONL file to a parser and returns it. With a valid bookmark, only the lines after it are parsed. */
 export function followLog<Reader extends LineReader>(
   path: string,
   kinds: ReaderKinds<Reader>,
@@ -50,15 +53,15 @@ export function followLog<Reader extends LineReader>(
   };
 
   let { offset, checksum } = from ?? { offset: 0, checksum: 0 };
-  // The sum is of the very bytes that were parsed, whatever happens to the file meanwhile.
-  function* summed(chunks: Iterable<Buffer>): Generator<Buffer> {
+  // Checksum the bytes as they are parsed: a second read could see a file that has changed.
+  function* checksummed(chunks: Iterable<Buffer>): Generator<Buffer> {
     for (const chunk of chunks) {
       [offset, checksum] = [offset + chunk.length, crc32(chunk, checksum)];
       yield chunk;
     }
   }
   const end = bookmarks ? endOfLastLine(path, offset) : 0;
-  if (end > offset) readLines(summed(bytesBetween(path, offset, end)));
+  if (end > offset) readLines(checksummed(bytesBetween(path, offset, end)));
   if (bookmarks && offset === end) {
     const taken = (): Bookmark => ({ ...takeSnapshot(reader, kinds), offset, checksum, ...position, warnings: [...own] });
     const bookmark = from && offset - from.offset <= bookmarks.step ? from : (attempt(path, [], taken) ?? from);
@@ -69,7 +72,7 @@ export function followLog<Reader extends LineReader>(
   return reader;
 }
 
-/** Each piece overwrites the one before. */
+/** Reads a byte range in chunks. The buffer is reused, so each chunk overwrites the one before. */
 export function bytesBetween(path: string, start: number, end = Infinity): Generator<Buffer> {
   return fileChunks(path, Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - start)), start, end);
 }
@@ -90,7 +93,7 @@ function endOfLastLine(path: string, after: number): number {
   return after;
 }
 
-// Loading zlib takes longer than an ingest with nothing new can spare.
+// zlib is loaded on first use, so that an ingest with nothing new does not pay for the import.
 export function crc32(data: Buffer | string, before = 0): number {
   return process.getBuiltinModule("node:zlib").crc32(data, before);
 }

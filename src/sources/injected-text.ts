@@ -1,25 +1,25 @@
 import { withoutPrivate } from "../core/redaction/private.js";
 import { type TagBlock, tagBlocks } from "../text/paste/tags.js";
 
-/** Clients put their own text into a person's message inside tags. */
+/** The tags of injected blocks that may appear in a user message from any client. */
 
 const EVERYWHERE = ["system-reminder", "system_reminder", "hook_context", "lerim-context", "lerim_context"];
-/** What a command printed may hold an opening tag as well as a closing one. */
+/** Tags that wrap a command's output, which may itself contain opening and closing tags. */
 const OUTPUT = /std(?:out|err)$/;
-/** A block between two marker lines that are no pair of tags: `[Recalled notes]` to `[End of notes]`, or `<<<NOTES` to `NOTES>>>`. */
+/** A block between marker lines that are not tags: `[Recalled notes]` to `[End of notes]`, or `<<<NOTES` to `NOTES>>>`. */
 const MARKED_BLOCK =
   /^(?:\[[^\]\n]{1,80}\]|<<<(?!<).{0,80})\r?\n[\s\S]*\n(?:\[(?:\/|end\b)[^\]\n]{0,80}\]|.{0,80}>>>)(?=\r?\n|$)/i;
 const COMPOUND = /\w[-_:]\w|[a-z][A-Z]/;
-/** The start of a block in any of those forms. A name in brackets or capitals, as `<UserCard>`, counts only on a line of its own. */
+/** The start of a block: a tag, a `[marker]`, `<!--` or `<<<`. Group 1 captures the name of a lower-case tag only. */
 const OPENING =
   /^(?:<(\p{Ll}[\p{L}\d_:.-]{0,60})(?:\s[^<>]{0,400})?(?<!\/)>|<\p{L}[^<>]{0,400}(?<!\/)>|\[\p{L}[^\]\n]{0,80}\]|<!--.{0,80}|<<<(?!<).{0,80})/u;
-/** What a person, or their client for them, puts at the top of a prompt. */
+/** Markers that a person, or the client on their behalf, puts at the top of a prompt. They do not open an injected block. */
 const TYPED_MARKS = /^(?:<private>|\[(?:private|image|pasted|attach|request interrupted|important|rule|note\]))/i;
 
 /**
- * A function that removes the blocks with these tags, and those that any client may carry. A block may hold output that has
- * its closing tag, so it runs to the last closing before the tag next opens. A tag that is never closed swallows the rest if it
- * opens a line, as a cut-off injection does; elsewhere a person is only mentioning it.
+ * Returns a function that removes the blocks with these tags, or those in `EVERYWHERE`. A block's content may contain its own
+ * closing tag, so the block runs to the last closing tag before the next opening one. An unclosed tag at the start of a line is a
+ * truncated injection, and the rest of the text is removed; elsewhere it is only a mention, and is kept.
  */
 export function blockRemover(...tags: string[]): (text: string) => string {
   const openings = new RegExp(`<(${[...EVERYWHERE, ...tags].join("|")})(?=[\\s>/])`, "g");
@@ -40,7 +40,10 @@ export function blockRemover(...tags: string[]): (text: string) => string {
   };
 }
 
-/** A client puts its blocks before and after a prompt. Text between two that both stand before it came out of the first. */
+/**
+ * If the text starts with a block and the prompt follows a later block of the same tag, the end of that later block; else 0. Text
+ * between the two is not the person's: the first block's content forged a closing and an opening tag.
+ */
 function forgedEnd(text: string, openings: RegExpExecArray[], ends: Map<number, number>): number {
   const [first] = openings;
   if (first?.index !== text.search(/\S/)) return 0;
@@ -49,7 +52,10 @@ function forgedEnd(text: string, openings: RegExpExecArray[], ends: Map<number, 
   return /^\s*[^\s<]/.test(text.slice(end)) ? end : 0;
 }
 
-/** By the place of each opening, the end of the first unbroken run of its closings, or for output the end of the last. */
+/**
+ * Maps each opening tag's offset to its block's end: the last of the consecutive closing tags that follow it or, for an output
+ * tag, the last closing tag in the text.
+ */
 function blockEnds(text: string, openings: RegExpExecArray[]): Map<number, number> {
   const tokens = [...openings, ...text.matchAll(/<\/([\w-]{1,80})>/g)].sort((a, b) => b.index - a.index);
   const ends = new Map<number, number>();
@@ -70,11 +76,10 @@ function blockEnds(text: string, openings: RegExpExecArray[]): Map<number, numbe
 }
 
 /**
- * Plugins put what they recall in front of a prompt, each in a tag of its own. A block counts if it ends its line or its name
- * is compound, which markup that a person is asking about seldom does. A whole message in one plain tag is theirs.
- *
- * What was recalled may close the tag and open it again, so a block runs to its tag's last closing. Where that leaves nothing,
- * or a block is never closed, the person's words cannot be told from the plugin's, and `typed` is in doubt.
+ * Splits the blocks that plugins put in front of a prompt from what the person typed. A tagged block counts as injected if it
+ * ends its line or has a compound name, which is rare in markup that a person is asking about. Injected text may close and reopen
+ * its own tag, so a block runs to the tag's last closing. `inDoubt` is set when the boundary is unclear: that rule would leave
+ * nothing typed, or a block is never closed.
  */
 export function splitLeadingBlocks(text: string): { injected: string; typed: string; inDoubt: boolean } {
   let end = MARKED_BLOCK.exec(text)?.[0].length ?? 0;
@@ -94,7 +99,7 @@ export function splitLeadingBlocks(text: string): { injected: string; typed: str
     end = isEnclosed ? first : last;
     if (isEnclosed) break;
   }
-  // A private passage may open in the block and close after it, so it is hidden before the two are parted.
+  // A `<private>` passage may open inside the block and close after it, so remove it before splitting.
   if (end > 0 && withoutPrivate(text) !== text) return splitLeadingBlocks(withoutPrivate(text));
   const typed = text.slice(end);
   return { injected: text.slice(0, end), typed, inDoubt: inDoubt || opensUnclosed(typed.trimStart()) };
@@ -111,7 +116,7 @@ function opensUnclosed(text: string): boolean {
   return COMPOUND.test(name) || /^[ \t]*\r?\n/.test(text.slice(opening.length, opening.length + 20));
 }
 
-/** What stands between a tag's first opening and its last closing. */
+/** The text between a tag's first opening and its last closing. */
 export function inside(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   const end = text.lastIndexOf(`</${tag}>`);
@@ -128,7 +133,7 @@ export function before(text: string, marker: string): string {
   return index < 0 ? text : text.slice(0, index);
 }
 
-/** A slash command with no words after it says nothing. */
+/** Whether the text is a slash command with no arguments. */
 export function isBareCommand(text: string): boolean {
   return /^\/[\w:.-]+$/.test(text.trim());
 }

@@ -14,26 +14,26 @@ export interface LineOptions {
   /** The number of the next line, kept up to date. */
   position?: { line: number };
   /**
-   * Sees a line's bytes and may turn it down before it is decoded. A long line is offered twice: its first 256 KB or more,
-   * and then whole. The bytes are valid only during the call.
+   * Returns true to skip a line before it is decoded. For a long line it is called twice: with the first 256 KB or more, then
+   * with the whole line. The buffer is valid only during the call.
    */
   skip?: (head: Buffer, whole: boolean) => boolean;
-  /** May cut out of a line what is not worth decoding. */
+  /** Removes parts of a line that are not worth decoding, such as image data. */
   shrink?: (line: Buffer) => Buffer;
 }
 
-/** The values of a JSONL file, in memory that does not grow with the file. */
+/** Streams the values of a JSONL file, in constant memory. */
 export function readJsonLines(path: string, options: LineOptions): Generator<unknown> {
   return parseJsonLines(fileChunks(path, Buffer.allocUnsafe(CHUNK_BYTES)), { path, ...options });
 }
 
-/** A file in pieces. With `reused`, each piece overwrites the one before. */
+/** Reads a file in chunks. With a `reused` buffer, each chunk overwrites the one before. */
 export function* fileChunks(path: string, reused?: Buffer, start?: number, end = Infinity): Generator<Buffer> {
   const file = openSync(path, "r");
   try {
     for (let at = start ?? 0; at < end; ) {
       const chunk = reused ?? Buffer.allocUnsafe(CHUNK_BYTES);
-      // A pipe has no positions.
+      // A pipe cannot seek, so pass a position only if `start` was given.
       const length = readSync(file, chunk, 0, Math.min(chunk.length, end - at), start === undefined ? null : at);
       if (length === 0) return;
       at += length;
@@ -68,7 +68,7 @@ export function* splitLines(
   chunks: Iterable<Buffer>,
   { warnings, path, skip, position = { line: 1 } }: LineOptions,
 ): Generator<Line> {
-  // One buffer gathers every line that spans chunks, so that long lines leave no garbage behind.
+  // One buffer is reused for every line that spans chunks, to avoid an allocation for each long line.
   let carry = Buffer.alloc(0);
   let length = 0;
   let { line } = position;
@@ -116,7 +116,9 @@ export function* splitLines(
   if (length > 0 && !dropped) yield { bytes: carry.subarray(0, length), line, ended: false };
 }
 
-/** Finds each next LF or CR, or else the chunk's length. Each byte is searched once for either. */
+/**
+ * Returns a function that finds the next LF or CR, or else the chunk's length. It caches both positions, so no byte is rescanned.
+ */
 function lineEnds(chunk: Buffer): (from: number) => number {
   let [lineFeed, carriage] = [-1, -1];
   const find = (byte: number, from: number): number => {

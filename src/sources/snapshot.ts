@@ -1,4 +1,7 @@
-/** A reader's state as plain data. Its texts stand apart, each once, so that they can be checked before any is kept. */
+/**
+ * A parser's state as plain data. Its strings are listed separately, each once, so that they can be checked for secrets before
+ * saving.
+ */
 export interface Snapshot {
   texts: string[];
   cells: number[];
@@ -9,10 +12,10 @@ export type Kind = abstract new (...given: never[]) => object;
 
 const CONSTANTS: unknown[] = [undefined, null, false, true];
 const PLAIN: Kind[] = [Array, Set, Map, Object];
-// A cell that is not negative is the place of a text. From INSTANCE down, one opens an object of each kind.
+// A non-negative cell is an index into `texts`. A cell of `INSTANCE - n` starts an object of the nth class.
 const [CONSTANT, NUMBER, SEEN, INSTANCE] = [-1, -2, -3, -4];
 
-/** Throws for a value that it could not give back as it is. */
+/** Serialises a parser's state. Throws for a value that `restoreSnapshot` could not reproduce. */
 export function takeSnapshot(state: object, kinds: Kind[]): Snapshot {
   const prototypes = [...PLAIN, ...kinds].map(({ prototype }) => prototype);
   const texts = new Map<string, number>();
@@ -23,12 +26,12 @@ export function takeSnapshot(state: object, kinds: Kind[]): Snapshot {
       if (!texts.has(value)) texts.set(value, texts.size);
       cells.push(texts.get(value) as number);
     } else if (Number.isFinite(value)) cells.push(NUMBER, value as number);
-    else if (typeof value !== "object" || value === null) cells.push(CONSTANT, placeOf(value, CONSTANTS));
+    else if (typeof value !== "object" || value === null) cells.push(CONSTANT, indexIn(value, CONSTANTS));
     else if (seen.has(value)) cells.push(SEEN, seen.get(value) as number);
     else {
       seen.set(value, seen.size);
       const parts = partsOf(value);
-      cells.push(INSTANCE - placeOf(Object.getPrototypeOf(value), prototypes), parts.length);
+      cells.push(INSTANCE - indexIn(Object.getPrototypeOf(value), prototypes), parts.length);
       for (const part of parts) write(part);
     }
   };
@@ -66,7 +69,7 @@ function partsOf(value: object): unknown[] {
   return parts;
 }
 
-function placeOf(value: unknown, among: unknown[]): number {
+function indexIn(value: unknown, among: unknown[]): number {
   const place = among.indexOf(value);
   if (place < 0) throw new Error("A snapshot holds only data, and instances of the kinds that it was given.");
   return place;

@@ -8,10 +8,10 @@ import type { FoundFile } from "./files.js";
 import type { Bookmarks } from "./growing-log.js";
 import type { NoteFile } from "./notes/note.js";
 
-/** Rises when the same file gives other turns than before, so that no bookmark or copy of an earlier reading is used. */
+/** Increment this when a parser change makes the same file give different turns. It invalidates bookmarks and cached copies. */
 export const READER_VERSION = 3;
 
-/** A session that a store holds, found without reading its conversation. Plain data, so it can pass to another thread. */
+/** A session in a client's store, listed without parsing its conversation. Plain data, so it can pass to another thread. */
 export interface SessionRef {
   /** The session's id, as far as it can be told without reading it. Unique within a listing. */
   id: string;
@@ -21,7 +21,7 @@ export interface SessionRef {
   fingerprint: string;
   /** When it was last active, in UTC ISO form. */
   modifiedAt: string;
-  /** The id as the client spells it, where a store could not hold that. */
+  /** The client's original id, if `id` had to be changed to fit Lerim's database. */
   ownId?: string;
 }
 
@@ -48,13 +48,13 @@ export interface Format<Ref extends SessionRef = SessionRef> {
   defaultRoots(env: Environment): string[];
   /** Every session under these roots, each once. A subagent is part of its parent. Never throws for one bad file. */
   scan(roots: string[]): Listing<Ref>;
-  /** A source whose files grow at their end may use the bookmarks. The reading is the same with or without them. */
+  /** An adapter for append-only files may resume from the bookmarks. The result must be the same with or without them. */
   read(ref: Ref, bookmarks?: Bookmarks): Reading;
   /** Sessions live in the client's database, so ingest keeps a redacted copy and reads that until the session changes. */
   cached?: boolean;
   /** The files in which the agent keeps its own memory notes. */
   notes?(roots: string[], warnings: Warning[]): NoteFile[];
-  /** For a session file that is handed over by itself. `values` are its JSON lines, or its one JSON document. */
+  /** Parses a session file that is imported on its own, as a trace. `values` are its JSON lines, or its one JSON document. */
   transcript?: { recognises(firstValues: unknown[]): boolean; parse(values: Iterable<unknown>): Session | null };
 }
 
@@ -94,7 +94,7 @@ export function source<Ref extends SessionRef>(format: Format<Ref>): Source<Ref>
   };
 }
 
-/** Some clients' ids come from the content, and so may be anything. They are keys of sightings and jobs. */
+/** Some clients derive ids from content, so an id may be any string. It must be made safe to use as a database key. */
 function withStorableId<Ref extends SessionRef>(ref: Ref): Ref {
   const id = indexableName(storable(ref.id));
   return id === ref.id ? ref : { ...ref, id, ownId: ref.id };
@@ -111,14 +111,14 @@ export function fileRef(id: string, file: FoundFile, companions: FoundFile[] = [
   };
 }
 
-/** Of several copies of a session, the one last written. */
+/** Keeps only the most recently written copy of each session. */
 export function newestOfEach<Ref extends SessionRef>(refs: Ref[]): Ref[] {
   const newest = new Map<string, Ref>();
   for (const ref of refs) if (ref.modifiedAt > (newest.get(ref.id)?.modifiedAt ?? "")) newest.set(ref.id, ref);
   return [...newest.values()];
 }
 
-/** Reads one session. If its own file cannot be read that is an error, so that the session is tried again. */
+/** Runs a session's parser and collects its warnings. An unreadable main file throws, so that the session is retried. */
 export function reading(path: string, read: (warnings: Warning[]) => Session | null): Reading {
   const warnings: Warning[] = [];
   try {

@@ -8,9 +8,9 @@ import { FILE_KEYS } from "../core/tool-call.js";
 const CALL_CHARACTERS = 160;
 const RESULT_CHARACTERS = 600;
 const INSTRUCTION_CHARACTERS = 4000;
-// Redaction sees this much beyond a cut, so that a secret which straddles it is still recognised.
+// Redaction is run on this many characters past a cut, so that a secret that straddles the cut is still recognised.
 const MARGIN = 600;
-// A secret is known by its start, which for a private key lies far before its end.
+// The margin before a tail is larger: a secret is recognised by its start, and a private key is thousands of characters long.
 const TAIL_MARGIN = 8000;
 
 const SUBJECT_KEYS = ["command", "cmd", ...FILE_KEYS, "pattern", "query", "url", "description", "prompt"];

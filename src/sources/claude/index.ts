@@ -83,7 +83,9 @@ function scan(roots: string[]): Listing<ClaudeRef> {
   return { refs: newestOfEach(refs), warnings };
 }
 
-/** Older versions keep a subagent beside its parent, and only its lines say whose it is. */
+/**
+ * A subagent's parent session. Older versions keep both files in one folder, so the id is read from the subagent's first line.
+ */
 function parentOf(path: string, warnings: Warning[]): string | undefined {
   return (
     parentFolder(path) ??

@@ -26,7 +26,10 @@ export function claudeNotes(roots: string[], warnings: Warning[]): NoteFile[] {
   });
 }
 
-/** The folder's name is the project's path with a dash for each other character, which cannot be turned back by itself. */
+/**
+ * The project that a transcripts folder belongs to. The folder's name is the project's path with a dash for every character but
+ * letters and digits. That cannot be reversed, so candidate paths come from the transcripts and the disk.
+ */
 function placeOf(project: string): NoteGroup["place"] {
   const isFolder = (path: string): boolean => slugOf(path) === basename(project);
   const transcripts = findFiles([project], { wanted: (name) => name.endsWith(".jsonl"), enter: () => false, warnings: [] });
@@ -48,7 +51,7 @@ function firstFolderIn(transcript: string): string | undefined {
   return undefined;
 }
 
-/** The folders on this machine that have this slug, for a project whose transcripts have been cleared away. */
+/** Searches the disk for folders with this slug, for a project whose transcripts have been deleted. */
 function foldersNamed(slug: string, folder = /^[A-Za-z]--/.test(slug) ? `${slug[0]}:\\` : parse(process.cwd()).root): string[] {
   return foldersIn(folder, []).flatMap((inner) =>
     slugOf(inner) === slug ? inner : slug.startsWith(`${slugOf(inner)}-`) ? foldersNamed(slug, inner) : [],

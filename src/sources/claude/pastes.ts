@@ -3,8 +3,8 @@ import { frameOf } from "../../text/paste/framing.js";
 const OPENING = /<pasted_content( id="[^"<>]{0,80}")?>/g;
 
 /**
- * Turns the client's wrapper around each paste into a `>` quotation. Some front ends deliver every prompt as a paste, so one
- * that stands alone is the person's, as is one that they lead in to as their own.
+ * Turns each `<pasted_content>` block into a `>` quotation. A paste stays unquoted, as the person's own words, if it is the whole
+ * prompt (some front ends send every prompt that way) or if the line before introduces it as theirs.
  */
 export function withPastesQuoted(text: string): string {
   if (!text.includes("<pasted_content")) return text;

@@ -15,7 +15,7 @@ const withoutInjections = blockRemover(
   "system-instruction",
   "uploaded_files",
 );
-// A message that opens with one of these is the client's to its end: the tag is followed by words of advice.
+// A message that starts with one of these tags is entirely the client's: the text after the tag is advice for the model.
 const NOTICE =
   /^\s*<(?:[a-z-]{1,30}-notification|(?:teammate|cross-session|agent)-message|mcp-[a-z-]{1,30}|scheduled-task|fork-boilerplate|bash-std[a-z]{3}|channel source|tick)\b/;
 
@@ -35,11 +35,11 @@ const CLIENT_WORDS = new RegExp(
     '\\{"(?:task_id|type)":',
   ].join("|")})`,
 );
-// Their arguments choose a setting, and are not addressed to the agent.
+// The arguments of these commands choose a setting, and are not addressed to the agent.
 const SETTING_COMMANDS = /^\/?(?:model|effort|rename|resume|config|theme|color|plugins?|mcp|login|export|add-dir|fast|copy)$/;
 const REPLAYED_PLAN = "Implement the following plan:";
 
-/** Sorts a text in the user role into what a person wrote and what the client did. */
+/** Adds a user-role message to the conversation, separating what the person wrote from what the client inserted. */
 export function addPrompt(conversation: Conversation, raw: string, metadata?: TurnMetadata): void {
   const text = NOTICE.test(withoutReminders(raw)) ? "" : withoutInjections(withPastesQuoted(raw));
   if (text.startsWith("[Request interrupted by user")) conversation.interruption();
@@ -56,7 +56,9 @@ export function addPrompt(conversation: Conversation, raw: string, metadata?: Tu
   }
 }
 
-/** Whether a failed result is worded as the person's refusal. A command's output cannot pass for one: it starts with its exit code. */
+/**
+ * Whether a failed result is the person's refusal. A failed command's output cannot match, since it starts with its exit code.
+ */
 export function isRefusal(result: string): boolean {
   return /^(?:The user doesn't want to (?:proceed|take this action)|Permission for this tool use was denied)/.test(result);
 }

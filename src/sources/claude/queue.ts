@@ -2,15 +2,16 @@ import { asText, type JsonObject } from "../../core/json.js";
 import { textOf } from "../conversation.js";
 
 /**
- * Follows what was typed while the agent worked. Input that waits for the turn's end (`dequeue`) becomes an ordinary line.
- * Input handed over in mid-turn (`remove`) becomes an attachment, which many versions do not write: then the queue is its only trace.
+ * Tracks input that was typed while the agent worked. Input that waits for the turn's end (`dequeue`) reappears as an ordinary
+ * prompt. Input delivered in mid-turn (`remove`) becomes an attachment, but many versions do not write that, and then the queue
+ * operations are the only record of it.
  */
 export class InputQueue {
   private waiting: { text: string; written: boolean }[] = [];
   private delivered: string[] = [];
   private dequeued = 0;
 
-  /** The text that this operation handed to the agent, if no line has shown it yet. */
+  /** Applies a queue operation. Returns the text that it delivered to the agent, unless an attachment has already recorded it. */
   apply({ operation, content }: JsonObject): string | undefined {
     if (operation === "enqueue") this.waiting.push({ text: textOf(content), written: false });
     else if (operation === "dequeue") this.dequeued += 1;
@@ -24,13 +25,13 @@ export class InputQueue {
     return undefined;
   }
 
-  /** Notes an ordinary prompt, which is how dequeued input arrives. */
+  /** Call for each ordinary prompt. Dequeued input arrives as one, and is then taken off the queue. */
   prompted(text: string): void {
     for (; this.dequeued > 0; this.dequeued -= 1) this.take(text);
     this.delivered = [];
   }
 
-  /** Whether an attachment holds input that has not been handed over already. */
+  /** Whether an attachment's text is new, that is, not already returned by `apply`. */
   isNew(text: string): boolean {
     const index = this.delivered.indexOf(text);
     if (index >= 0) this.delivered.splice(index, 1);

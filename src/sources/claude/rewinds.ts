@@ -5,8 +5,8 @@ interface Entry {
 }
 
 /**
- * Finds what a rewind left behind. Lines also branch for parallel tool calls and restart at compaction, so only one sign is
- * trusted: a second prompt under the parent of an earlier one, with nothing later continuing the earlier branch.
+ * Finds the turns that a rewind abandoned. The line tree also branches at parallel tool calls and restarts at compaction, so only
+ * one pattern counts: a second prompt with the same parent as an earlier one, whose branch is never continued.
  */
 export class Rewinds {
   private readonly entries = new Map<unknown, Entry>();

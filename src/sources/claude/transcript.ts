@@ -23,7 +23,7 @@ export function isClaudeLine(value: unknown): boolean {
 
 /** One Claude Code file, read a line at a time. */
 export class ClaudeTranscript {
-  /** The last id on a message: a resumed session's file can open with lines of the one before. */
+  /** The session id on the last message, since a resumed session's file can start with lines from the previous session. */
   id: string | undefined;
   private readonly main = new Conversation();
   private readonly sidechains = new Map<string, Conversation>();
@@ -195,7 +195,7 @@ function isFromPerson({ isMeta, isVisibleInTranscriptOnly, promptSource, origin,
   return !isMeta && !isVisibleInTranscriptOnly && !sourceToolUseID && promptSource !== "system" && author === "human";
 }
 
-/** Anthropic's own editor and desktop apps are built on the SDK too, and there a person types. */
+/** Whether a program sent the prompt. Anthropic's editor and desktop apps also use the SDK, but there a person types. */
 function isHeadless({ entrypoint, promptSource, turnOrigin, origin }: JsonObject): boolean {
   const entry = asText(entrypoint) ?? "";
   if (asObject(origin).kind === "human" || promptSource === "typed" || promptSource === "queued") return false;
@@ -203,7 +203,7 @@ function isHeadless({ entrypoint, promptSource, turnOrigin, origin }: JsonObject
   return (promptSource === "sdk" || turnOrigin === "sdk") && !/vscode|jetbrains|desktop|local-agent|remote/.test(entry);
 }
 
-/** An answer as the result's sentence gives it, for lines that lack the structured copy. */
+/** Parses an answer out of the result's text, for lines that have no structured `answers`. */
 function quotedAnswer(result: string, question: string): string | undefined {
   const rest = after(result, `"${question}"="`);
   return rest && before(before(before(rest, '". You can now continue'), '", "'), '" user notes:');

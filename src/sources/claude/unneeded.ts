@@ -4,13 +4,13 @@ const OPEN_BRACE = 123;
 const NEEDED_TYPE = /^(?:user|assistant|system|attachment|queue-operation|summary|ai-title|custom-title|pr-link|worktree-state)$/;
 const RESULT_START = /^\{"role":"user","content":\[\{(?:"tool_use_id":"[^"]*",)?"type":"tool_result"/;
 const REASONING_START = /^\{[^[{]*"content":\[\{"type":"thinking"/;
-// Quotes inside a JSON string are escaped, so these are structure unless a string ends in them, which only costs a decoding.
+// Quotes inside a JSON string are escaped, so these match only structure or a string's end. A false match only costs a decode.
 const NEXT_BLOCK = Buffer.from('},{"');
 const MESSAGE_END = Buffer.from('}]},"');
 
 /**
- * Whether a line's bytes prove that it holds no turn: bookkeeping, injected context, reasoning, or a result that is no
- * failure, refusal or answer, unless one is awaited. A line in any other key order or spacing proves nothing, and is decoded.
+ * Whether a line's raw bytes show that it holds no turn: bookkeeping, injected context, reasoning, or a successful tool result
+ * (unless `awaitsResult`). A line with an unexpected key order or spacing gives false, and is decoded.
  */
 export function isUnneeded(line: Buffer, whole: boolean, awaitsResult: boolean): boolean {
   const nested = line.indexOf(OPEN_BRACE, line.indexOf(OPEN_BRACE) + 1);
@@ -25,7 +25,7 @@ export function isUnneeded(line: Buffer, whole: boolean, awaitsResult: boolean):
   return !awaitsResult && RESULT_START.test(inner) && isLoneSuccess(line, nested, inner);
 }
 
-/** A result's one long field is its content, so its error flag is near one end or the other. */
+/** Whether the message is a single successful result. Only `content` is long, so `is_error` is searched for at the two ends. */
 function isLoneSuccess(line: Buffer, start: number, opening: string): boolean {
   const end = line.indexOf(MESSAGE_END, start);
   if (end < 0 || !/^(?:uuid|timestamp|toolUseResult|isMeta)"/.test(line.toString("latin1", end + MESSAGE_END.length, end + 20)))

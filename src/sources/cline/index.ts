@@ -53,7 +53,7 @@ function scan(roots: string[]): Listing<ClineRef> {
   const files = findFiles(folders, { wanted: (name) => name === TASK || name.endsWith(MESSAGES), warnings });
   const nameOf = (path: string) => (fileName(path).endsWith(TASK) ? basename(dirname(path)) : fileName(path, MESSAGES));
   const names = new Set(files.map(({ path }) => nameOf(path)));
-  // A subagent's file is in its lead's folder, or is named `<lead>__<agent>`.
+  // A subagent's file is in its parent session's folder, or is named `<parent>__<agent>`.
   const subagents = new Map<string, FoundFile[]>();
   const leads = files.filter((file) => {
     const name = nameOf(file.path);

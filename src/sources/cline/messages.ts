@@ -32,7 +32,7 @@ export function messageTurns(messages: unknown): Turn[] {
   return conversation.turns;
 }
 
-/** An extension task is a plain list of messages, known by the tags around its first prompt and what the extension adds. */
+/** Whether a document is a task of the VS Code extension: a list of messages with a `<task>` tag and the extension's own text. */
 export function isTask(document: unknown): boolean {
   const [first, ...rest] = objectsIn(document);
   const texts = first?.role === "user" ? textsOf(first.content) : [];
@@ -55,7 +55,7 @@ export function taskTurns(messages: unknown): Turn[] {
         .includes(true);
       continue;
     }
-    // A file or a page that the agent read may hold these tags too, so each counts only where the extension puts it.
+    // A file or page that the agent read may contain these tags too, so each is accepted only where the extension would put it.
     const [heading = "", ...rest] = blocksOf(content).flatMap((block) => textsOf(block.content ?? block));
     const tool = /^\[(\w{1,60})\b/.exec(heading)?.[1];
     const isReply = /^\[(?:TASK RESUMPTION|attempt_completion|plan_mode_respond)/.test(heading);
@@ -82,7 +82,7 @@ function typedPrompt(stored: string): string | undefined {
   return CLIENT_WORDS.test(text) || isBareCommand(text) ? undefined : text;
 }
 
-/** Adds a block of the assistant's, and says whether it asks the person a question. */
+/** Adds one assistant block. True if it asks the person a question. */
 function addReply(conversation: Conversation, block: JsonObject): boolean {
   const text = withoutInjections(textOf(block));
   const name = asText(block.name) ?? TAGGED_TOOL.exec(text)?.[1];

@@ -8,7 +8,7 @@ export interface Header {
   cwd?: string;
   startedAt?: string | null;
   forkedFrom?: string;
-  /** The fork points into its parent's file, and so holds no copy. */
+  /** The fork refers to its parent's file, and has no copy of the parent's turns. */
   sharesHistory?: boolean;
   subagent?: boolean;
   /** `codex exec`, an SDK or another agent over MCP started it. */

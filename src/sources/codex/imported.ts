@@ -3,7 +3,7 @@ import type { Conversation } from "../conversation.js";
 const OPENING = /^\[external_agent_tool_(?:call: ([^\]\n]{1,200})|result(: error)?)\]/m;
 const CLOSING_MARKER = "<EXTERNAL SESSION IMPORTED>";
 
-/** Whether a turn is Codex's copy of one from another agent's chat. Its lines then bear the time of the import. */
+/** Whether a turn id marks a turn that Codex imported from another agent's chat. Its lines carry the time of the import. */
 export function isImportedTurn(id: unknown): boolean {
   return typeof id === "string" && id.startsWith("external-import-");
 }
@@ -14,7 +14,7 @@ export function addImportedReply(conversation: Conversation, text: string): void
   for (let note = OPENING.exec(rest); note; note = OPENING.exec(rest)) {
     const [opening, tool, failed] = note;
     const closing = `[/external_agent_tool_${tool ? "call" : "result"}]`;
-    // Output may hold the closing mark itself, so a result runs to the last one.
+    // Tool output may contain the closing marker, so a result runs to the last one.
     const found = tool ? rest.indexOf(closing, note.index) : rest.lastIndexOf(closing);
     const end = found > note.index ? found : rest.length;
     const body = rest.slice(note.index + opening.length, end).trim();

@@ -58,7 +58,7 @@ function* bytesOf(path: string, chunkBytes: number): Generator<Buffer> {
   const blocks: Buffer[] = [];
   const decoder = new Decompress((block) => blocks.push(Buffer.from(block)));
   for (const chunk of fileChunks(path)) {
-    // Small steps bound the memory that a very compressible stretch can take.
+    // Decompress in small steps, to bound the memory that highly compressed data expands to.
     for (let start = 0; start < chunk.length; start += 4096) {
       decoder.push(chunk.subarray(start, start + 4096));
       yield* blocks.splice(0);

@@ -38,7 +38,10 @@ function taskGroups(markdown: string): NoteGroup[] {
   return [...byFolder].map(([cwd, notes]) => ({ part: cwd, place: { cwd }, notes }));
 }
 
-/** The rest of the summary is a portrait of the person and an index of every project, which no single project should see. */
+/**
+ * Only the preferences are taken. The rest of the summary describes the person and all their projects, and must not reach each
+ * one.
+ */
 function preferences(markdown: string): NoteGroup[] {
   const listed = blocksIn(markdown).filter(({ headings }) => PREFERENCES.test(headings[1] ?? ""));
   return [{ place: "everywhere", notes: listed.map(({ text }) => ({ text: text.replace(CITATION, "") })) }];

@@ -29,7 +29,7 @@ const CLIENT_WORDS = new RegExp(
 );
 const REPLAYED_PLAN = /^(?:PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below[^\n]*)\n/;
 
-/** Sorts a text in the user role into what a person wrote and what the client did. */
+/** Adds a user-role message to the conversation, separating what the person wrote from what the client inserted. */
 export function addPrompt(conversation: Conversation, raw: string): void {
   // An editor puts its open files and selection first, under headings.
   const request = /^\s*# /.test(raw) ? (after(raw, "## My request for Codex:") ?? after(raw, "## My request:")) : undefined;

@@ -32,7 +32,7 @@ class Rollout {
   private root: string | undefined;
   private cwd: string | undefined;
   private title: string | undefined;
-  /** Once events announce prompts, the model's own user items are only copies and injected context. */
+  /** Once the rollout has prompt events, its user-role items are ignored: they are only duplicates and injected context. */
   private hasPromptEvents = false;
   /** Turns taken from user items since the agent last acted, which an event may yet replace. */
   private provisional: Turn[] = [];
@@ -40,7 +40,7 @@ class Rollout {
   private lastPrompt: { text: string; form: string; end: number } | undefined;
   private hasReplyEvents = false;
   private reviewing = false;
-  /** Set during a turn that was imported from another agent, with the time when it was first said. */
+  /** Set while reading a turn that was imported from another agent. `at` is its original time. */
   private imported: { at: string | null } | undefined;
   private importedFrom: string | null = null;
   private readonly promptPositions: number[] = [];
@@ -77,7 +77,7 @@ class Rollout {
 
   session(): Session | null {
     const { id = "", cwd = this.cwd, startedAt, git, forkedFrom, subagent } = this.header ?? {};
-    const own = this.root ? keyed(this.conversation.turns, this.root) : this.conversation.turns;
+    const own = this.root ? withForkKeys(this.conversation.turns, this.root) : this.conversation.turns;
     const turns = subagent ? subagentTurns(id, own) : own;
     return sessionOf({
       id,
@@ -184,7 +184,7 @@ class Rollout {
     this.lastReply = twin || !text.trim() ? undefined : { text, form };
   }
 
-  /** The summary is also written as an assistant item, but never shown, and so has no event. */
+  /** Drops the compaction summary, which is also written as an assistant item. It is never shown, so it has no matching event. */
   private compacted(summary: string | undefined): void {
     const { turns } = this.conversation;
     const last = turns.at(-1);
@@ -207,8 +207,11 @@ function isOneElement(text: string): boolean {
   return tag !== undefined && text.trimEnd().endsWith(`</${tag}>`);
 }
 
-/** A fork's copy has new times and no ids, so a turn is known by its lineage and by how often its words came before. */
-function keyed(turns: Turn[], root: string): Turn[] {
+/**
+ * Gives each turn a key that is the same in every fork: the root session's id, and how many times the same text came before. A
+ * fork's copies have new times and no ids, so neither can serve.
+ */
+function withForkKeys(turns: Turn[], root: string): Turn[] {
   const counts = new Map<string, number>();
   return turns.map((turn) => {
     const words = digest(turn.speaker, turn.text);

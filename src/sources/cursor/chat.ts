@@ -1,4 +1,4 @@
-/** A chat in one of Cursor's stores, short of its messages. */
+/** A chat in one of Cursor's stores, without its messages. */
 export interface Chat {
   id: string;
   store: "composer" | "tab" | "cli" | "transcript";
@@ -10,7 +10,7 @@ export interface Chat {
   title?: string;
   branch?: string;
   folder?: string;
-  /** The folder's name under `workspaceStorage`, its slug, or its MD5: only a known folder can be matched to these. */
+  /** The project folder's `workspaceStorage` name, slug or MD5. It cannot be reversed, only compared with known folders. */
   folderKey?: string;
   isSubagent?: boolean;
   parent?: string;

@@ -56,7 +56,7 @@ export function cliTurns({ path }: Chat): Turn[] {
 function* messagesOf(database: Database): Generator<unknown> {
   const root = blob(database, metaOf(database).latestRootBlobId);
   if (!root) return;
-  // What was summarised has left the root's list for an archive. The summaries are in the person's role, and not their words.
+  // Summarised messages move from the root's list to an archive. Summaries have the user role but are not the person's words.
   const archives = blobIds(root, FIELD.archives).flatMap((id) => blob(database, id) ?? []);
   const summaries = new Set(archives.flatMap((archive) => blobIds(archive, FIELD.summary)));
   for (const id of [...archives, root].flatMap((list) => blobIds(list, FIELD.messages)))

@@ -22,12 +22,12 @@ const FIELDS = [
   "fullConversationHeadersOnly[#-1]",
   "conversation[0].type",
 ];
-// SQLite picks the fields out, so that neither conversations nor the keys beside them leave the database.
+// The fields are extracted in SQL, so that listing does not load conversations or the encryption keys stored beside them.
 const COMPOSERS = `
   SELECT substr(key, 14) id, octet_length(value) size, CASE WHEN json_valid(CAST(value AS TEXT))
     THEN json_extract(CAST(value AS TEXT), ${FIELDS.map((field) => `'$.${field}'`).join()}) END fields
   FROM cursorDiskKV WHERE key >= 'composerData:' AND key < 'composerData;'`;
-// A rewritten row gets a new rowid, which the index alone shows.
+// A change stamp for a chat's messages. A rewritten row gets a new rowid, which can be read from the index alone.
 const ACTIVITY = `
   SELECT count(*) || ':' || ifnull(max(rowid), 0) || ':' ||
     ifnull((SELECT octet_length(value) FROM cursorDiskKV WHERE key = ?1 || ':' || ?2), 0) stamp
@@ -75,9 +75,9 @@ export function listComposers(file: FoundFile, warnings: Warning[]): Chat[] {
         },
       ];
     });
-    const strangers =
+    const unexpectedKeys =
       chats.length > 0 ? [] : [...unknownKeys(database), ...(hasFinishedChats ? ["composerData with no messages"] : [])];
-    if (strangers.length > 0) warnings.push(unknownLayout("Cursor", file.path, `keys: ${strangers.join(", ")}`));
+    if (unexpectedKeys.length > 0) warnings.push(unknownLayout("Cursor", file.path, `keys: ${unexpectedKeys.join(", ")}`));
     return chats;
   });
 }
@@ -86,7 +86,7 @@ export function composerTurns({ id, path }: Chat): Turn[] {
   return withDatabase(path, (database) => bubbleTurns(bubblesOf(database, id)));
 }
 
-/** Only the header list gives the order, and a row that it leaves out is no longer part of the chat. */
+/** A composer's messages ("bubbles") in the order of its header list. A row that is not in the list is no longer in the chat. */
 function* bubblesOf(database: Database, id: string): Generator<JsonObject> {
   const select = database.prepare("SELECT CAST(value AS TEXT) value FROM cursorDiskKV WHERE key = ?");
   const row = (key: string) => objectIn(asObject(select.get(key)).value);
@@ -110,7 +110,7 @@ function headersOf(database: Database, tables: Set<string>): Map<unknown, JsonOb
   return headers;
 }
 
-/** The kinds of key in a database where no chat was found. Messages that no composer lists count as unknown too. */
+/** The unrecognised key prefixes in a database where no chat was found. Messages that no composer lists are reported too. */
 function unknownKeys(database: Database): string[] {
   const next = database.prepare("SELECT min(key) key FROM cursorDiskKV WHERE key > ?");
   const kinds: string[] = [];

@@ -9,9 +9,9 @@ const CLIENT_WORDS =
   /^(?:Briefly inform the user about the task result|\[Previous conversation summary\]|Your conversation was summarized)/;
 const PLAN_BUTTON = "Implement the plan as specified, it is attached for your reference";
 
-/** What a person wrote of a message to the model. */
+/** The part of a user-role message that the person typed, if any. */
 export function typedPrompt(message: string): string | undefined {
-  // Attached files come first, and may themselves hold the wrapper.
+  // Remove attached files first: they precede the prompt, and may themselves contain a `<user_query>` tag.
   const rest = message.startsWith("<user_query>") ? message : withoutInjections(message);
   const query = inside(rest, "user_query");
   if (query === undefined && /^<[a-z]+_[a-z_]+[\s>]/.test(rest)) return undefined;

@@ -64,7 +64,10 @@ export function scanCursor(roots: string[]): Listing<CursorRef> {
   return { refs, warnings };
 }
 
-/** Every chat under the roots, the folders by the names that stand for them, and the window in which each composer was open. */
+/**
+ * Finds every chat under the roots, the project folder for each storage folder name, and the window that each composer was open
+ * in.
+ */
 function survey(roots: string[], warnings: Warning[]) {
   const chats: Chat[][] = [];
   const folders = new Map<string, string | undefined>();
@@ -108,7 +111,7 @@ function storeFiles(roots: string[], warnings: Warning[]): FoundFile[] {
   });
 }
 
-/** A slug or a hash cannot be reversed, so known folders are encoded and compared. A slug that fits two of them names neither. */
+/** Returns a lookup from a slug or hash to a project folder, by encoding the known folders. An ambiguous slug finds nothing. */
 function folderFinder(named: Map<string, string | undefined>, chats: Chat[]): (key: string | undefined) => string | undefined {
   const encoded = new Map<string, string[]>();
   for (const folder of new Set([...named.values(), ...chats.map(({ folder }) => folder)])) {

@@ -22,7 +22,7 @@ export function transcriptTurns({ path }: Chat, warnings: Warning[]): Turn[] {
   return messageTurns(fileName(path).endsWith(".txt") ? textMessages(readText(path)) : readJsonLines(path, { warnings }));
 }
 
-/** The CLI can put a subagent's transcript beside its parent's. The only link is its first prompt, which a `Task` call holds. */
+/** The CLI may put a subagent's transcript beside its parent's. They are linked by matching its first prompt to a `Task` call. */
 export function linkSubagents(siblings: Chat[], warnings: Warning[]): void {
   const callers = new Map<string | undefined, string>();
   const firstPrompts = new Map<Chat, string | undefined>();

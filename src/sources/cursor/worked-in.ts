@@ -19,19 +19,19 @@ export function slugOf(folder: string): string {
 }
 
 /**
- * The folder of a chat that names none, from the files that its tools touched: one above them that fits the store's name for
- * it, or else the one repository or source tree that holds them all.
+ * Infers a chat's project folder from the files that its tools touched: an ancestor whose slug or hash is `folderKey`, or else
+ * the one repository or source tree that contains them all.
  */
 export function folderWorkedIn(turns: Turn[], folderKey = ""): string | undefined {
   const calls = turns.filter(
     ({ speaker, metadata }) => speaker === "tool" && !metadata?.failed && !/shell|terminal/i.test(metadata?.tool ?? ""),
   );
   const paths = [...new Set(calls.flatMap(({ text }) => CALL_ON_A_PATH.exec(text)?.[1] ?? []))];
-  const named = paths.flatMap(foldersOn).find((folder) => keysOf(folder).includes(slugOf(folderKey)));
+  const named = paths.flatMap(withAncestors).find((folder) => keysOf(folder).includes(slugOf(folderKey)));
   if (named) return named;
   const files = paths.filter((path) => !NOT_WORK.test(path));
   const [root] = files.flatMap((path) => rootOf(path) ?? []).sort((a, b) => a.length - b.length);
-  return root && files.every((path) => foldersOn(canonicalFolder(path)).includes(root)) ? root : undefined;
+  return root && files.every((path) => withAncestors(canonicalFolder(path)).includes(root)) ? root : undefined;
 }
 
 function rootOf(file: string): string | undefined {
@@ -41,6 +41,6 @@ function rootOf(file: string): string | undefined {
 }
 
 /** The path, and each folder above it. */
-function foldersOn(path: string): string[] {
+function withAncestors(path: string): string[] {
   return [...path.matchAll(/(?<=.)(?:[\\/]|$)/g)].map(({ index }) => path.slice(0, index));
 }

@@ -46,18 +46,18 @@ export function workspaceFolder(path: string, warnings: Warning[]): string | und
   const { folder, workspace } = asObject(optionalJson(path, warnings));
   const definition = localFolder(workspace);
   if (!definition) return windowFolder(folder);
-  // The file may have comments, and then the folder that holds it has to serve.
+  // A workspace file with comments does not parse as JSON. Its own folder is then used.
   const first = asText(objectsIn(asObject(optionalJson(definition, [])).folders)[0]?.path);
   return first ? resolve(dirname(definition), first) : join(definition, "..");
 }
 
-/** A window's folder. That of an SSH, tunnel or container window is `HOST|PATH`, since several hosts may have one path. */
+/** A window's folder. For an SSH, tunnel or container window it is `HOST|PATH`, since hosts may have the same path. */
 export function windowFolder(uri: unknown): string | undefined {
   const { scheme, authority, path } = asObject(uri);
   const text = scheme === "vscode-remote" ? `${scheme}://${authority}${path}` : decodePercents(asText(uri) ?? "");
   const [, host, folder] = /^vscode-remote:\/\/([^/|]+)(\/.*)/.exec(text) ?? [];
   if (!host) return localFolder(uri);
-  // The other agents of a WSL machine record the same path.
+  // No host for WSL: agents that run inside WSL record the bare path, and the two must match.
   return /^wsl\+/i.test(host) ? folder : `${host}|${folder}`;
 }
 
@@ -78,7 +78,7 @@ function localFolder(uri: unknown): string | undefined {
   return path.startsWith("/") ? path : `\\\\${path.replaceAll("/", "\\")}`;
 }
 
-/** One named key of `ItemTable`, which also holds credentials. */
+/** Reads one key of `ItemTable`. The table also holds credentials, so it is never read whole. */
 export function item(database: Database, key: string): JsonObject {
   return objectIn(asObject(database.prepare("SELECT CAST(value AS TEXT) value FROM ItemTable WHERE key = ?").get(key)).value);
 }

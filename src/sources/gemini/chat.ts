@@ -13,7 +13,7 @@ export function isGeminiHeader(value: unknown): boolean {
   return projectHash !== undefined || (startTime !== undefined && objectsIn(messages).some(({ type }) => type === "gemini"));
 }
 
-/** A chat from its one document, its lines, or both in turn. */
+/** Parses a chat from a JSON document, from JSONL lines, or from a document followed by lines. */
 export function parseChat(values: Iterable<unknown>): Session | null {
   const log = new ChatLog();
   for (const value of values) log.add(asObject(value));
@@ -33,12 +33,12 @@ export function parseChat(values: Iterable<unknown>): Session | null {
   return sessionOf({ id, cwd, startedAt: parseTime(startTime), title: asText(summary), turns });
 }
 
-/** Replays the log, but for its removals: compression, interruption and resuming all remove prompts that a person did write. */
+/** Replays the log, ignoring removals: compression, interruption and resuming all remove prompts that the person really wrote. */
 class ChatLog {
   readonly messages = new Map<unknown, { message: JsonObject; rewound?: boolean }>();
   header: JsonObject = {};
   private readonly texts = new Set<string>();
-  /** Compression follows its summary with the messages that it keeps, under new ids. */
+  /** True after a compression summary, which is followed by copies of the retained messages under new ids. */
   private copying = false;
 
   add(value: JsonObject): void {

@@ -6,7 +6,7 @@ import { attempt, optionalJson, readText, statOf } from "../files.js";
 
 const ABSOLUTE_PATH = /^(?:\/|[a-z]:[\\/])[^\n]{0,400}$/i;
 
-/** The folder that the store names for a chat: in a marker beside it, or in the list of projects, by short name or by hash. */
+/** A chat's project folder, from the `.project_root` marker or else from `projects.json`, matched by short name or hash. */
 export function registeredFolder(chat: string, warnings: Warning[]): string | undefined {
   const folder = dirname(dirname(chat));
   const marker = join(folder, ".project_root");
@@ -16,7 +16,7 @@ export function registeredFolder(chat: string, warnings: Warning[]): string | un
   return Object.entries(asObject(projects)).find(([path, name]) => [name, hashOf(path)].includes(basename(folder)))?.[0];
 }
 
-/** The folder with this hash, if it holds a file that a tool was given. */
+/** Finds the project folder with this hash among the ancestors of the paths in the chat's tool calls. */
 export function hashedFolder(hash: unknown, messages: JsonObject[]): string | undefined {
   const given = messages.flatMap(({ toolCalls }) => objectsIn(toolCalls)).flatMap(({ args }) => Object.values(asObject(args)));
   for (const path of new Set(given.map(asText))) {

@@ -26,7 +26,7 @@ export const lettaCode = source({
   transcript,
 });
 
-/** Every agent has a conversation named `default`, so the id is both names. */
+/** Every agent has a conversation named `default`, so the id is `<agent>/<conversation>`. */
 function idOf(path: string): string {
   if (fileName(path) !== "transcript.jsonl") return fileName(path, ".jsonl");
   return `${basename(dirname(dirname(path)))}/${basename(dirname(path))}`;

@@ -15,8 +15,8 @@ export interface Block {
 }
 
 /**
- * A file with front matter is one note. In any other, each block is one, unless it only points to a file among `siblings`,
- * as the lines of an index do.
+ * Splits a memory file into notes. A file with front matter is one note. Otherwise each block is a note, except index entries,
+ * which only point to one of the `siblings` files.
  */
 export function notesIn(markdown: string, siblings: string[] = []): Note[] {
   const [matter = "", fields] = FRONT_MATTER.exec(markdown) ?? [];
@@ -48,7 +48,7 @@ export function blocksIn(markdown: string): Block[] {
     } else if (!fenced && !/[\p{L}\p{N}`~]/u.test(line)) afterBlank = true;
     else {
       const isItem = BULLET.test(line);
-      // A line that ends in a colon takes its list with it, since neither makes sense alone.
+      // A line that ends in a colon stays in one block with the list after it, since neither makes sense alone.
       listing =
         isItem &&
         open !== undefined &&
@@ -66,17 +66,17 @@ export function blocksIn(markdown: string): Block[] {
   return blocks.map(({ lines, headings }) => ({ text: lines.join("\n").replace(BULLET, ""), headings }));
 }
 
-/** A link that opens the line is an index entry even when its file has gone. */
+/** Whether a block is only an index entry. One that starts with a link counts even if the linked file is gone. */
 function isPointer(text: string, siblings: Set<string>): boolean {
   if (/^\W{0,3}\[[^\]]{1,300}\]\((?:\.\/)?[^()/\\]{1,200}\.md\)/i.test(text)) return true;
   const named = [...text.matchAll(LINKED_FILE)].map(({ 1: link, 2: wiki, 3: bare }) => link ?? bare ?? `${wiki}.md`);
   if (!named.some((name) => siblings.has(name.toLowerCase()))) return false;
-  // A statement that ends by citing a file is more than a pointer.
+  // A statement that merely cites a file at its end is a note, not an index entry.
   const before = text.slice(0, text.search(LINKED_FILE));
   return !/[.;!] |\((?:see|details)/i.test(before) && before.split(/\s+/).length <= 8;
 }
 
-/** A file's title is a topic unless it only says that this is memory. */
+/** A file's title as a topic, unless it is generic, such as "Memory" or "Notes". */
 function titleOf(heading: string | undefined): string | undefined {
   return heading && !/\b(?:memory|memories|index|notes)\b/i.test(heading) ? heading : undefined;
 }

@@ -16,9 +16,11 @@ export interface Note {
 
 /** The notes of one file that belong to one place. */
 export interface NoteGroup {
-  /** Tells it from the file's other groups, if there may be any. */
+  /** Distinguishes this group from the file's others, in a file that can have several. */
   part?: string;
-  /** A project's folder; `everywhere` for what the agent loads in every project; or a test that only the folder passes. */
+  /**
+   * The project's folder; `everywhere` if the agent loads the notes in every project; or a predicate that recognises the folder.
+   */
   place: { cwd: string } | "everywhere" | { isFolder(path: string): boolean };
   notes: Note[];
 }
@@ -28,7 +30,7 @@ export interface NoteFile extends FoundFile {
   read(warnings: Warning[]): NoteGroup[];
 }
 
-/** The Markdown files of a memory folder. Those below it are drafts, logs or a team's. */
+/** The Markdown files directly in a memory folder. Subfolders hold drafts, logs or a team's notes, and are skipped. */
 export function markdownIn(folder: string, warnings: Warning[]): FoundFile[] {
   return findFiles([folder], { wanted: (name) => name.endsWith(".md") && !name.startsWith("."), enter: () => false, warnings });
 }

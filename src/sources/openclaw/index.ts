@@ -56,7 +56,8 @@ function scan(roots: string[]): Listing<OpenClawRef> {
   );
   const windows = [...stored, ...newestOfEach(filed).filter(({ id }) => !migrated.has(id))];
 
-  // A key outlives resets, so a subagent belongs to the first session under it that was still active when the subagent ended.
+  // A routing key is reused after a reset, so a subagent belongs to the first session with that key that ended no earlier than
+  // it.
   const isSubagent = ({ key }: Window) => key?.includes(":subagent:");
   const leads = windows.filter((window) => !isSubagent(window)).sort((a, b) => a.modifiedAt.localeCompare(b.modifiedAt));
   const subagents = new Map<Window | undefined, Window[]>();

@@ -7,7 +7,7 @@ const GATEWAY_WORDS =
 const METADATA_HEADING = /^[A-Z][^\n]{0,80}\(untrusted[^\n]{0,40}\):\n```json\n/;
 const ENVELOPE = /^\[[^\]\n]{0,160}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,30}\] /;
 
-/** What a person wrote, without the gateway's events, sender details and envelope. Heartbeats and jobs are nobody's words. */
+/** What a person wrote, without the gateway's events, sender details and envelope. Empty for heartbeats and scheduled jobs. */
 export function gatewayPrompt(stored: string, message: JsonObject): string {
   if ((asObject(message.provenance).kind ?? "external_user") !== "external_user") return "";
   let text = stored.replace(/^System(?: \(untrusted\))?: \[.*\n?/gm, "").trim();

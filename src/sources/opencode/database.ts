@@ -64,8 +64,8 @@ function infoOf({ id, time_created, data }: JsonObject): JsonObject {
 }
 
 /**
- * Rows change without the session's own time moving. Counts come from the indexes, and only the newest rows, where a
- * running turn writes, are visited.
+ * SQL columns that detect activity in a session, whose own `time_updated` misses some changes. To stay fast, the counts use
+ * indexes and only the newest 16 rows, where a running turn writes, are read.
  */
 function activityOf(database: Database, messages: string, parts = messages): string {
   const own = "WHERE session_id = s.id";

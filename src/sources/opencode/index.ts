@@ -15,7 +15,7 @@ export const opencode = source<StoreRef>({
   transcript: { recognises: ([document]) => isExport(document), parse: parseExport },
 });
 
-/** The data folder, the same on every system, or the database that the variable names, relative to that folder. */
+/** The client's data folder (the XDG path on every system), or the database that the variable names, relative to that folder. */
 export function dataRoots(env: Environment, folder: string, variable: string): string[] {
   const data = join(xdgData(env), folder);
   const database = env.vars[variable];

@@ -43,7 +43,7 @@ export function turnsOf(
   return conversation.turns;
 }
 
-/** An OpenCode 2 message, which has a type for a role and holds its own content. */
+/** Converts an OpenCode 2 message, which has `type` in place of `role` and holds its content inline. */
 export function fromVersion2(data: JsonObject): Message {
   const parts = data.type === "user" ? [{ type: "text", text: data.text }] : objectsIn(data.content);
   return { info: { ...data, role: data.type }, parts };

@@ -106,9 +106,9 @@ function listRoot(client: string, root: string, warnings: Warning[]): StoredSess
     ...trees.flatMap((storage) => listTree(storage, warnings)),
   ];
   const [tree = root] = trees;
-  const strangers = files.length + sessions.length > 0 ? [] : foldersIn(tree, warnings).map((folder) => basename(folder));
-  if (strangers.length > 0 && !strangers.some((name) => /^(?:session|project)/.test(name))) {
-    warnings.push(unknownLayout(client, tree, `folders: ${strangers.slice(0, 12).join(", ")}`));
+  const unrecognised = files.length + sessions.length > 0 ? [] : foldersIn(tree, warnings).map((folder) => basename(folder));
+  if (unrecognised.length > 0 && !unrecognised.some((name) => /^(?:session|project)/.test(name))) {
+    warnings.push(unknownLayout(client, tree, `folders: ${unrecognised.slice(0, 12).join(", ")}`));
   }
   return sessions;
 }

@@ -1,7 +1,7 @@
 import { asObject, asText, type JsonObject, objectsIn } from "../../core/json.js";
 import { parseTime } from "../../core/time.js";
 
-/** What a store says of a session, short of its messages. */
+/** A session's metadata in an OpenCode store, without its messages. */
 export interface StoredSession {
   id: string;
   /** The database, or the session's file. */
@@ -16,7 +16,7 @@ export interface StoredSession {
   root?: string;
   title?: string;
   revertedFrom?: string;
-  /** `opencode run` made it. That command denies the agent its questions, since nobody is there to answer. */
+  /** The session came from `opencode run`, which is recognised by its denying the `question` permission. */
   headless?: boolean;
 }
 

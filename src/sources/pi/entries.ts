@@ -13,7 +13,7 @@ interface Node {
   to: number;
 }
 
-/** Gives what a person wrote of a message in the user role. */
+/** Extracts what the person wrote from a user-role message. */
 export type PromptReader = (text: string, message: JsonObject) => string;
 
 const withoutInjections = blockRemover("file(?= name=)");
@@ -97,7 +97,10 @@ function addMessage(conversation: Conversation, message: JsonObject, readPrompt:
   }
 }
 
-/** Entries on branches that leave the path to the last entry. What a damaged line cut off from that path is left alone. */
+/**
+ * The entries on branches off the path to the last entry. Entries that a damaged line disconnected from the tree are not
+ * included.
+ */
 function abandoned(nodes: Map<unknown, Node>): Node[] {
   const live = new Set<unknown>();
   for (let id = [...nodes.keys()].at(-1); id !== undefined && !live.has(id); id = nodes.get(id)?.parent) live.add(id);

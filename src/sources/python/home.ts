@@ -11,7 +11,7 @@ export function pythonStore({ dataDir, settings }: Config): string {
   return settings.data.context_db_path || join(dataDir, PYTHON_STORE);
 }
 
-/** What Python Lerim has left in a folder that holds the text of conversations. */
+/** The files and folders of Python Lerim in this home that contain conversation text. */
 export function pythonFiles(folder: string): string[] {
   const dated = (parent: string): string[] => foldersIn(join(folder, parent), []).filter((path) => /[\\/]\d{4}$/.test(path));
   const imports = findFiles([join(folder, "workspace", "imports")], {

@@ -11,7 +11,7 @@ import { readTables } from "./tables.js";
 
 const OWN_RUNS = /^context_/;
 
-/** Python Lerim's store and catalog as the lines of an export, each with what to call it. */
+/** Converts Python Lerim's store and catalog to export lines. `place` names each line in error messages. */
 export function* pythonLines(
   folder: string,
   storeFile: string,
@@ -49,7 +49,10 @@ export function* pythonLines(
   for (const row of [...bySession.values()].flat()) yield lineOf(row);
 }
 
-/** Its curator's runs are no conversations. Nor is a session taken that it only listed: the first ingest reads that. */
+/**
+ * The sessions to import. Left out are Python Lerim's own curator runs, and sessions that it only listed, which the first ingest
+ * reads.
+ */
 function conversations(
   rows: JsonObject[],
   catalog: Record<"session_docs" | "session_jobs", JsonObject[]>,

@@ -10,7 +10,7 @@ export interface History {
   feedback: JsonObject[];
 }
 
-/** A record as a line of an export. A quote counts as evidence only where the session's turns bear it out. */
+/** A record as an export line. A quote becomes evidence only if it occurs in one of the session's turns. */
 export function recordLine(row: JsonObject, { versions, feedback }: History, source: ReadSession | undefined): JsonObject {
   return inProfile(row.source_profile, () => {
     const listed = (column: unknown): string[] => asArray(tryJson(asText(column) ?? "")).flatMap((item) => asText(item) ?? []);

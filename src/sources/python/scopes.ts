@@ -1,7 +1,9 @@
 import { asText, type JsonObject } from "../../core/json.js";
 import { type ScopeType, scopeOf } from "../../core/scope.js";
 
-/** The scopes as lines of an export. `names` are texts that may have named one, which Python Lerim keeps only as a hash. */
+/**
+ * The scopes as export lines. Python Lerim keeps only a hash of a scope's name, so `names` gives candidates to test against it.
+ */
 export function scopeLines(scopes: JsonObject[], projects: JsonObject[], folders: string[], names: string[]): JsonObject[] {
   const rows: JsonObject[] = [
     ...scopes,

@@ -19,7 +19,7 @@ export interface PythonSession {
   row?: JsonObject;
   doc?: JsonObject;
   job?: JsonObject;
-  /** It gave an episode, or its job was finished. */
+  /** Python Lerim extracted it: its job is done or, with no job, it has records. */
   done: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface ReadSession {
   lines: JsonObject[];
 }
 
-/** Where a path that was stored under the home lies now, since the home may have been copied or moved. */
+/** A stored path's location under `folder`, if it exists there, since the home may have been copied or moved. */
 export function rebased(path: string, folder: string): string {
   const below = /[\\/]((?:cache[\\/]traces|workspace[\\/]imports|profiles)[\\/].*)$/.exec(path)?.[1];
   const moved = below && join(folder, ...below.split(/[\\/]/));

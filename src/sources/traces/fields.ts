@@ -6,7 +6,7 @@ const TEXT_CHARACTERS = 2000;
 const TOTAL_CHARACTERS = 16_000;
 const DEPTH = 6;
 
-// Lerim gives these keys a meaning of its own, which a trace's field of the same name must not borrow.
+// Lerim's own metadata keys. A trace's field of the same name gets the prefix `source_`, so that it cannot pass for one.
 const RESERVED = new Set([
   "channel",
   "after_interrupt",
@@ -20,7 +20,7 @@ const RESERVED = new Set([
 ]);
 const PLUMBING = /^(?:usage|usage_metadata|response_metadata|additional_kwargs|providerMetadata|logprobs|tools|signature)$/;
 
-/** Where a trace names the customer whom it is with. */
+/** The fields in which a trace may give its customer's id. */
 export const CUSTOMER_KEYS = ["customer_id", "customerId", "requester_id", "end_user_id", "user_id", "userId"];
 
 /** The first of these fields that holds something. */

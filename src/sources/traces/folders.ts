@@ -19,18 +19,18 @@ export function traceFolders(optionsFor: (path: string) => TraceOptions, ownHome
     defaultRoots: () => [],
     scan: (roots) => scan(roots, ownHome),
     read({ id, path }) {
-      // Every file is listed and turned down here, so that it is named once and not at every ingest.
+      // Files are rejected here and not in `scan`, so that the warning appears once and not at every ingest.
       const reason = reasonToSkip(basename(path));
       if (reason)
         return { session: null, warnings: [{ code: "unknown_layout", message: `${path} was skipped: ${reason}`, path }] };
       try {
-        // A file that grows must stay the same session, so its place names it, not its content.
+        // A file that grows must stay the same session, so the id comes from its path and not its content.
         const fallbackId = (index: number): string => (index === 0 ? id : `${id}_${index + 1}`);
         const { sessions, warnings } = readTraceFile(path, { ...optionsFor(path), fallbackId });
         const located = warnings.map((warning) => ({ ...warning, path, message: `${path}: ${warning.message}` }));
         return { session: sessions[0] ?? null, others: sessions.slice(1), warnings: located };
       } catch (error) {
-        // Exports keep lists of users and channels beside their conversations.
+        // A file with no messages is only a warning: exports keep lists of users and channels beside their conversations.
         if (!(error instanceof LerimError && error.code === "not_found")) throw error;
         return { session: null, warnings: [{ code: "unknown_layout", message: error.message, path }] };
       }
@@ -54,7 +54,7 @@ function scan(roots: string[], ownHome: string): Listing {
   return { refs, warnings };
 }
 
-/** The same as Python Lerim's. */
+/** A file's id, computed as Python Lerim does. */
 function runId(root: string, path: string): string {
   const place = `${root}\0${relative(root, path).replaceAll(sep, "/")}`;
   return `custom_${createHash("sha1").update(place).digest("hex").slice(0, 20)}`;

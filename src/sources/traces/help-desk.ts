@@ -7,7 +7,9 @@ import { idIn } from "./fields.js";
 import type { Reader } from "./reader.js";
 import { roleName } from "./roles.js";
 
-/** Who wrote on a ticket. `copied` is a customer other than its own, and `unknown` is somebody whom the export does not identify. */
+/**
+ * Who wrote a message on a ticket. `copied` is a customer other than the requester; `unknown` is not identified by the export.
+ */
 export type Party = "customer" | "copied" | "staff" | "bot" | "automation" | "unknown";
 
 export interface DeskMessage {
@@ -16,12 +18,15 @@ export interface DeskMessage {
   at: string | null;
   /** The help desk's own word for the party. */
   role?: string;
-  /** An id or a name, by which the role map can say who this is. */
+  /** The author's id or name, which is looked up in the role map. */
   author?: string;
   isPrivate?: boolean;
 }
 
-/** Only those who are shown to be staff have the say, and only the ticket's own customer speaks for that customer. */
+/**
+ * The turn for a help-desk message. Only confirmed staff can set a rule, and only the requester speaks for the ticket's customer:
+ * other authors are unvouched.
+ */
 export function deskTurns({ party, role, author = "", isPrivate, ...said }: DeskMessage, reader: Reader): Turn[] {
   const [name, metadata] = [roleName(author), { ...(isPrivate && { private: true }) }];
   if (reader.roleMap.has(name)) return reader.say({ ...said, role: name, metadata });
@@ -38,24 +43,24 @@ export function deskTurns({ party, role, author = "", isPrivate, ...said }: Desk
   return reader.say({ ...said, role: role ?? "contact", metadata: { ...metadata, unvouched: true } });
 }
 
-/** A session's metadata, naming the customer whom it is with. */
+/** Adds the customer's id to a session's metadata. */
 export function forCustomer(id: string | undefined, metadata: JsonObject = {}): JsonObject {
   return id ? { ...metadata, user_id: id } : metadata;
 }
 
-/** The id that all of a conversation's customer turns came with, if there is one. Staff's turns carry their own. */
+/** The author id on a conversation's customer turns, if there is exactly one. Ids on staff turns are ignored. */
 export function soleCustomer(authors: { turn: Turn; id: string | undefined }[]): string | undefined {
   const own = authors.filter(({ turn }) => [...CUSTOMERS, ...BARE_USERS].includes(turn.actor) && !turn.metadata?.unvouched);
   const ids = new Set(own.flatMap(({ id }) => id ?? []));
   return ids.size === 1 ? [...ids][0] : undefined;
 }
 
-/** Whether a turn's own id names its customer. Under another profile, users with different ids are colleagues in one chat. */
+/** Whether a customer wrote the turn. A plain `user` counts only under a customer-facing profile; otherwise it is a colleague. */
 export function isByCustomer({ actor }: Turn, reader: Reader): boolean {
   return CUSTOMERS.includes(actor) || (reader.facesCustomers && BARE_USERS.includes(actor));
 }
 
-/** The items under one ticket id, parted by customer. An item that names none goes with the one before it. */
+/** Splits one ticket's items by customer. An item that names no customer goes with the item before it. */
 export function byCustomer<Item>(items: Item[], customerOf: (item: Item) => string | undefined): Item[][] {
   const [ids, parts] = [items.map(customerOf), new Map<string | undefined, Item[]>()];
   let customer = ids.find(Boolean);
@@ -70,12 +75,12 @@ export function byCustomer<Item>(items: Item[], customerOf: (item: Item) => stri
 export function inTimeOrder<Item>(items: Item[], timeOf: (item: Item) => unknown): Item[] {
   const timed = items.map((item) => ({ item, at: parseTime(timeOf(item)) ?? "" }));
   if (!timed.every(({ at }) => at)) return items;
-  // The sort is stable, so messages of one minute have to be put the right way round first.
+  // The sort is stable, so reverse a newest-first list beforehand to keep messages with equal times in order.
   if ((timed[0]?.at ?? "") > (timed.at(-1)?.at ?? "")) timed.reverse();
   return timed.sort((a, b) => a.at.localeCompare(b.at)).map(({ item }) => item);
 }
 
-/** Messages that were listed apart from their tickets, by their `ticket_id`. */
+/** Groups messages that were exported separately from their tickets by `ticket_id`. */
 export function byTicket(messages: JsonObject[]): Map<string | undefined, JsonObject[]> {
   const tickets = new Map<string | undefined, JsonObject[]>();
   for (const message of messages) append(tickets, idIn(message, ["ticket_id"]), message);

@@ -37,7 +37,7 @@ export function asUtf8(bytes: TraceBytes): TraceBytes {
   return bytesOf(decodeText(bytes.whole(), bytes.name), bytes.name);
 }
 
-/** Tells JSON lines, a JSON document and text apart by their content. Only the last two are loaded. */
+/** Detects whether the content is JSON lines, a JSON document or text. Only the last two are loaded into memory. */
 export function layoutOf(bytes: TraceBytes): Layout {
   const heads = firstLines(bytes);
   const opening = heads
@@ -109,7 +109,7 @@ function checkSize({ name, size }: TraceBytes): void {
 function isRecord(head: Buffer): boolean {
   const text = head.toString().trim();
   if (!OPENS_JSON.test(text)) return false;
-  // Of a long line only the start is seen. One that is indented belongs to a larger document.
+  // Only the start of a long line is available, so it cannot be parsed. If it is indented, it is part of a larger document.
   if (head.length >= LONG_LINE_BYTES) return !/^[ \t]/.test(head.toString("utf8", 0, 1));
   return !nestsTooDeeply(text) && tryJson(text) !== undefined;
 }

@@ -10,16 +10,16 @@ export interface Label {
   role: string;
   name?: string;
   time?: string;
-  /** Nothing says whose label it is, or somebody else may have typed it. */
+  /** The label is not a known speaker's, or may have been pasted, so its turn is unvouched. */
   unknown?: true;
 }
 
 const ENDING_CHARACTERS = 300;
 
 /**
- * Plain text cannot escape a label, so a customer can paste one of staff's. Such a label stays in their message where that leads
- * in to a quotation, or where it alone has no time. One that follows within the same paste, or after words that only report
- * speech, starts a turn that nobody vouches for.
+ * Filters out staff labels that a customer may have pasted, since plain text cannot escape them. A label is dropped, leaving its
+ * text in the customer's message, if that message introduces a quotation or if only this label has no time. A later label in the
+ * same paste, or one after reported speech, is kept but marked `unknown`.
  */
 export function withPastes(labels: Label[], lines: string[], reader: Reader): Label[] {
   const roleOf = ({ role }: Label): string => reader.roleMap.get(role) ?? role;
@@ -38,7 +38,7 @@ export function withPastes(labels: Label[], lines: string[], reader: Reader): La
     const ending = before && isOutside(before) ? lines.slice(before.line, label.line).join("\n").slice(before.length).trim() : "";
     if (opensQuotation(ending)) paste = "open";
     if (!isStaff(label)) {
-      // The paste may hold the agent's lines too, so only a reply after staff's shows that it has ended.
+      // The paste may include the agent's lines too, so it ends only at an agent reply that follows a staff label.
       const isReply = speakerOf(roleOf(label)) === "assistant";
       if (isReply && paste === "quoted") paste = "none";
       kept.push(isReply && isAfterOutsider && paste === "open" ? { ...label, unknown: true } : label);

@@ -31,7 +31,7 @@ export interface TraceOptions {
   facesCustomers?: boolean;
   /** What error messages call the trace. */
   name?: string;
-  /** Names the nth session of the trace if it has no id of its own. By default its content does. */
+  /** The id for the nth session if it has none of its own. The default is a hash of its content. */
   fallbackId?: (index: number) => string;
 }
 
@@ -48,7 +48,7 @@ interface Found {
   conversations: Conversation[];
 }
 
-/** The roles and columns that a profile names, and over them those that were typed. */
+/** The profile's role and column mappings, overridden by those in `typed`. */
 export function optionsOf(profile: Profile, typed: { role_map?: string; columns?: string } = {}): TraceOptions {
   const [roleMap, columns] = [roleMapOf(profile, typed.role_map), columnMapOf(profile, typed.columns)];
   return { roleMap, columns, facesCustomers: facesCustomers(profile) };
@@ -75,7 +75,7 @@ export function readTraceText(text: string, options: TraceOptions = {}): Trace {
   return readTrace(bytesOf(text, options.name ?? "The trace"), options);
 }
 
-/** A name that the same conversation has wherever and however it was saved. */
+/** An id made from a conversation's content, so it is the same whatever file or format the conversation came in. */
 export function contentId({ turns }: Pick<Session, "turns">): string {
   const content = turns.map(({ speaker, actor, text, at }) => digest(speaker, actor, redact(storable(text)), at ?? ""));
   return `trace_${digest(content.join("")).slice(0, 12)}`;
@@ -128,7 +128,7 @@ function fromJson(sample: unknown[], values: () => Iterable<unknown>, reader: Re
   const items = array ? firstValues(array) : sample;
   const readAs = (shape: JsonShape): Found => ({ shape: shape.id, conversations: [...shape.read(array ?? values(), reader)] });
   const found = fromNative(sample, values) ?? readAs(JSON_SHAPES.find(({ recognises }) => recognises(items)) ?? messages);
-  // An agent's own log may only resemble a known format, by a header or a few keys.
+  // A custom log may resemble a known format by a header or a few keys. If that format finds no turns, read it as plain messages.
   const isMistaken =
     found.shape !== messages.id && found.conversations.every(({ turns }) => turns.length === 0) && items.some(holdsPlainMessages);
   return isMistaken ? readAs(messages) : found;
@@ -140,7 +140,7 @@ function fromNative(sample: unknown[], values: () => Iterable<unknown>): Found |
   return source && { shape: source.id, conversations: session ? [session] : [] };
 }
 
-/** The lines that Python Lerim 0.3 asked for. They resemble Claude Code's, but may name any role. */
+/** Whether a line is in Python Lerim 0.3's trace format, which resembles Claude Code's but may name any role. */
 function isBareEnvelope(value: unknown): boolean {
   const { type, message, uuid, sessionId, parentUuid } = asObject(value);
   return Boolean(type && asObject(message).role) && (uuid ?? sessionId ?? parentUuid) === undefined;
@@ -152,7 +152,7 @@ function firstValues(values: Iterable<unknown>): unknown[] {
   return first;
 }
 
-/** Conversations with one id and one customer are one session, of which a file may hold several snapshots. */
+/** Merges conversations with the same id and customer into one session, since a file may hold several snapshots of it. */
 function sessionsOf(conversations: Conversation[], fallbackId: TraceOptions["fallbackId"]): Session[] {
   const snapshots = new Map<string, Conversation[]>();
   const firstCustomers = new Map<string, string | undefined>();

@@ -9,7 +9,9 @@ import { outsiderRole, type RoleMap, roleName, speakerOf } from "./roles.js";
 
 const TOOL_HEAD = 1500;
 const TOOL_TAIL = 500;
-/** A support agent's prompt holds the policy that its statements are checked against. */
+/**
+ * The limit for a system prompt is high, since a support agent's prompt holds the policy that its statements are checked against.
+ */
 const SYSTEM_HEAD = 32_000;
 const WARNINGS_OF_A_KIND = 5;
 
@@ -17,15 +19,15 @@ export interface Speech {
   role: string;
   text: string;
   at?: string | null;
-  /** Who speaks, where the shape knows better than the role's name. The role map still wins. */
+  /** The speaker, if the shape can tell it better than the role's name does. The role map overrides it. */
   speaker?: Speaker;
   metadata?: TurnMetadata;
 }
 
-/** What every shape shares while one trace is read: its roles, its times and its warnings. */
+/** The role mapping, time parsing and warnings that every shape uses while one trace is read. */
 export interface Reader {
   roleMap: RoleMap;
-  /** A bare `user` is a customer, so two of them are not in one conversation. */
+  /** A plain `user` is a customer, so users with different ids are split into separate conversations. */
   facesCustomers: boolean;
   /** The turn for something said, or none if it has no text. */
   say(speech: Speech): Turn[];
@@ -81,7 +83,7 @@ export function createReader(roleMap: RoleMap, warnings: Warning[], facesCustome
   };
 }
 
-/** A trace's turn is stored whole, so some of a plugin's block that does not show as pasted would pass for the person's. */
+/** Whether a prompt starts with plugin text that could pass for the person's. A trace's turn is stored whole, not split. */
 function hidesPluginText(text: string): boolean {
   const { injected, inDoubt } = splitLeadingBlocks(text);
   return inDoubt || (injected !== "" && ownWords(injected).trim() !== "");
@@ -94,6 +96,6 @@ function personRole(name: string, mapped: string | undefined): string {
 
 function bounded(text: string, speaker: Speaker | undefined): string {
   if (speaker === "tool") return excerpt(text, TOOL_HEAD, TOOL_TAIL);
-  // A cut could take the closing tag, by which Lerim's own text is known.
+  // Remove Lerim's injected blocks before truncating: without its closing tag, a block would no longer be recognised.
   return speaker === "system" && text.length > SYSTEM_HEAD ? excerpt(withoutInjected(text), SYSTEM_HEAD, 0) : text;
 }

@@ -30,7 +30,7 @@ export function roleName(role: string): string {
   return parts?.join("_") ?? "";
 }
 
-/** Who speaks in a role, by its whole name. */
+/** The speaker for a role name that is listed exactly. */
 export function exactSpeaker(name: string): Speaker | undefined {
   if (BARE_USERS.includes(name) || CUSTOMERS.includes(name) || STAFF.has(name)) return "user";
   if (TOOLS.has(name)) return "tool";
@@ -45,7 +45,7 @@ export function speakerOf(name: string): Speaker | undefined {
   if (parts[0] === "ai" || parts[0] === "llm") return "assistant";
   if (`_${name}`.includes("_on_call") && !/agent|bot/.test(name)) return "user";
   const named = name.replace(SPEECH_SUFFIX, "");
-  // `customer_lookup` and `manager_notified` are events about a person, not words of theirs.
+  // In `customer_lookup` or `manager_notified` the person is not speaking, so only a tool, agent or system word counts here.
   const program = parts.map(exactSpeaker).findLast((speaker) => speaker && speaker !== "user");
   return exactSpeaker(named) ?? exactSpeaker(named.split("_").at(-1) ?? "") ?? program;
 }
@@ -56,7 +56,9 @@ export function opensWithSpeaker(text: string): boolean {
   return label !== undefined && speakerOf(roleName(label)) !== undefined;
 }
 
-/** The plain role behind a compound name such as `premium_customer`, which a profile's outsiders would not list. */
+/**
+ * Reduces a compound name such as `premium_customer` to `customer` or `user`, so that a profile's `outsiders` list matches it.
+ */
 export function outsiderRole(name: string): "customer" | "user" | undefined {
   if (CUSTOMERS.includes(name) || BARE_USERS.includes(name)) return undefined;
   const words = name.replace(SPEECH_SUFFIX, "").split("_");
@@ -65,7 +67,7 @@ export function outsiderRole(name: string): "customer" | "user" | undefined {
   return BARE_USERS.includes(word) ? "user" : undefined;
 }
 
-/** The roles that a profile names, and over them those in `typed`. Its outsiders are people, whatever they are called. */
+/** The profile's role mappings, overridden by those in `typed`. The profile's outsiders always map to a person. */
 export function roleMapOf({ outsiders, roles = {} }: Pick<Profile, "outsiders" | "roles">, typed = ""): RoleMap {
   const people = outsiders
     .map(roleName)

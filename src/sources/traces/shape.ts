@@ -1,7 +1,7 @@
 import type { Session, Turn } from "../../core/session.js";
 import type { Reader } from "./reader.js";
 
-/** A conversation as a shape finds it. What it leaves out is filled in afterwards. */
+/** A conversation as a shape parses it. Missing session fields are filled in afterwards. */
 export interface Conversation extends Partial<Session> {
   turns: Turn[];
 }
@@ -16,6 +16,6 @@ export interface JsonShape {
 /** One way of writing conversations as text. */
 export interface TextShape {
   id: string;
-  /** Nothing, if the text is not in this shape. */
+  /** Returns no conversations if the text is not in this shape. */
   read(lines: string[], reader: Reader): Conversation[];
 }

@@ -23,10 +23,10 @@ export interface Call {
   metadata?: JsonObject;
 }
 
-/** The conversations behind a heap of calls, each of which may replay the history. A message counts once. */
+/** Rebuilds conversations from logged calls. Each call may replay the history, and a replayed message is kept once. */
 export function conversationsOf(calls: Call[]): Conversation[] {
   const conversations: Conversation[] = [];
-  // A conversation is known by its id or, where it has none, by all that has been said in it.
+  // Keyed by the conversation's id or, if it has none, by the hash of all its messages so far.
   const open = new Map<string, { history: History; conversation: Conversation }>();
   for (const trace of tracesOf(calls)) {
     const turns = traceTurns(trace);
@@ -47,7 +47,7 @@ export function conversationsOf(calls: Call[]): Conversation[] {
     if (user) conversation.metadata = forCustomer(user, conversation.metadata);
     if (!continued) conversations.push(conversation);
 
-    // Where the server holds the history, a request has only what is new, even if it was said before.
+    // If the server keeps the history, a request has only new turns, so add them all, even if they repeat earlier words.
     if (id && continued && !replaysHistory(trace))
       for (const turn of turns.filter(({ speaker }) => speaker !== "system")) history.add(turn);
     else history.replay(turns);
@@ -57,7 +57,7 @@ export function conversationsOf(calls: Call[]): Conversation[] {
   return conversations;
 }
 
-/** The turns without the history that they replay: from the user's last words on, with any system prompt. */
+/** The turns without the replayed history: the user's last message and all that follows, plus any system prompt. */
 export function ownPart(turns: Turn[]): Turn[] {
   const asked = turns.findLastIndex(isUser);
   const start = turns.findLastIndex((turn, at) => at < asked && !isUser(turn) && turn.speaker !== "system") + 1;
@@ -88,20 +88,20 @@ function traceTurns(trace: Call[]): Turn[] {
   const history = new History();
   const add = (call: Call, said: Turn[]) => history.replay(said.map((turn) => ({ ...turn, at: turn.at ?? call.at })));
   if (outer && prompts.length === 0) add(outer, outer.input);
-  for (const call of models) add(call, [...(isAsked ? asAsked(call.input, question) : call.input), ...call.output]);
+  for (const call of models) add(call, [...(isAsked ? withUnwrappedQuestion(call.input, question) : call.input), ...call.output]);
   const answered = models.some(({ output }) => output.some(({ speaker }) => speaker === "assistant"));
   if (outer && !answered) add(outer, outer.output);
   return history.turns;
 }
 
-/** A prompt that the application wrote is no person's word: it stands for the question that it wraps, or for nothing. */
-function asAsked(input: Turn[], question: Turn): Turn[] {
+/** Replaces a prompt that the application built with the person's question inside it, or drops it if it contains none. */
+function withUnwrappedQuestion(input: Turn[], question: Turn): Turn[] {
   const prompt = input.findLast(isUser);
   if (!prompt || input.some((turn) => isUser(turn) && turn.text === question.text)) return input;
   return input.flatMap((turn) => (turn !== prompt ? [turn] : turn.text.includes(question.text) ? [question] : []));
 }
 
-/** A name for each beginning of a conversation, by which a later request that replays it is known. */
+/** A hash for each prefix of a conversation's messages, by which a later request that replays them is recognised. */
 export function beginningsOf(turns: Turn[], user = ""): string[] {
   let history = user;
   return turns.filter(isProse).map(({ speaker, text }) => {

@@ -37,7 +37,7 @@ export const CONTENT_KEYS = ["parts", ...PROSE_KEYS];
 const KNOWN_KEYS = new Set([...ROLE_KEYS, ...CONTENT_KEYS, ...TIME_KEYS]);
 export const CALL_KEYS = ["tool_calls", "toolCalls", "function_call"];
 
-/** Whether a value says something, and says who said it. */
+/** Whether a value is a tool item, or has both a role and content. */
 export function isMessage(value: unknown): boolean {
   const message = unwrapped(value);
   return isToolItem(message) || (roleOf(message) !== undefined && hasContent(message));
@@ -69,7 +69,7 @@ export function unwrapped(value: unknown): JsonObject {
   if (!key || (key !== "message" && firstOf(outer, PROSE_KEYS) !== undefined)) return outer;
   const { [key]: inner, ...envelope } = outer;
   const fields = Object.fromEntries(Object.entries(asObject(inner)).filter(([, field]) => field !== null));
-  // Data that a tool or a customer sent cannot name a speaker of its own.
+  // A role inside `data` or `payload` may come from a tool or a customer, so the envelope's known role overrides it.
   const carrier = key !== "message" && roleOf(envelope)?.name;
   return { ...envelope, ...fields, ...(carrier && speakerOf(roleName(carrier)) && { role: carrier }) };
 }

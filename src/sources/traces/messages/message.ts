@@ -57,7 +57,7 @@ export function turnsOf(value: unknown, reader: Reader): Turn[] {
   return [...reader.say(speech), ...parts.flatMap((part) => toolTurns(part, at, reader))];
 }
 
-/** A trace whose `role` only says which side spoke may name the person's real role beside it. */
+/** If `role` only gives the side of the chat, a field such as `actor_role` may give the person's real role. */
 function actingRole(message: JsonObject, side: Speaker | undefined, speech: Speech, reader: Reader): Partial<Speech> {
   const role = asText(firstOf({ ...asObject(message.metadata), ...message }, ["actor_role", "author_role", "actor"])) ?? "";
   const name = roleName(role);
@@ -71,7 +71,7 @@ function toolFields(message: JsonObject): TurnMetadata {
   return { ...(tool && { tool }), ...(hasFailed(message) && { failed: true }) };
 }
 
-/** An event that names no speaker is the agent's own account, unless it came from outside or is mere bookkeeping. */
+/** The speaker of an event that names none: `tool` for outside data, `system` for short lifecycle events, else `assistant`. */
 function eventSpeaker(type: string, text: string): Speaker {
   if (/error|log|alert|result|output|retriev|fetch|search|lookup|webhook|email/i.test(type)) return "tool";
   return /start|end|finish|stop|init|heartbeat|telemetry|usage/i.test(type) && !/\S+ \S+ \S+ \S+ \S/.test(text.slice(0, 400))

@@ -7,7 +7,7 @@ export type Part =
   | { type: "call"; name: string; input: unknown }
   | { type: "result"; name?: string; text: string; failed: boolean };
 
-const UNSPOKEN =
+const NOT_TEXT =
   /reasoning|thinking|thought|image|audio|video|file|document|blob|uri|^source|^step-|^data-|^system-prompt|token_budget/;
 const RESULT = /(?:tool|function|call)[_-](?:result|response|output|return)$/;
 const CALL = /(?:tool[_-]use|[_-]call)$/;
@@ -45,7 +45,7 @@ export function callPart(call: JsonObject): Part {
 export function outputText(output: unknown): string {
   if (Array.isArray(output)) return output.map(outputText).filter(Boolean).join("\n");
   if (!isObject(output)) return String(output ?? "");
-  if (UNSPOKEN.test(asText(output.type) ?? "")) return "";
+  if (NOT_TEXT.test(asText(output.type) ?? "")) return "";
   return asText(output.text) ?? (output.type === "text" ? asText(output.value) : undefined) ?? JSON.stringify(output);
 }
 
@@ -69,7 +69,7 @@ function blockParts(block: JsonObject): Part[] {
     };
     return [callPart(use), resultPart(use)];
   }
-  if (UNSPOKEN.test(type) || block.thought === true) return [];
+  if (NOT_TEXT.test(type) || block.thought === true) return [];
   const text = firstOf(block, ["text", "content", "parts", "refusal"]);
   if (text !== undefined) return partsOf(isObject(text) && "value" in text ? text.value : text);
   const holdsData =

@@ -1,11 +1,11 @@
 import type { Turn } from "../../../core/session.js";
 
-/** Gathers the turns of a conversation whose history is replayed, each once. */
+/** Collects a conversation's turns without duplicates, from requests that each replay its history. */
 export class History {
   readonly turns: Turn[] = [];
   private readonly counts = new Map<string, number>();
 
-  /** Adds what a replay has beyond what is held. Words said twice within the replay count twice. */
+  /** Adds the turns that are not held yet. A text that occurs twice in `turns` is kept twice. */
   replay(turns: Turn[]): void {
     const replayed = new Map<string, number>();
     for (const turn of turns) if (count(replayed, turn) > (this.counts.get(keyOf(turn)) ?? 0)) this.add(turn);

@@ -1,17 +1,17 @@
 import { asArray, asObject, asText, type JsonObject, objectsIn } from "../../../core/json.js";
 import { attributesOf, type Span, spansIn } from "./spans.js";
 
-/** The spans of one OTLP resource, and where its attributes say that they go. */
+/** The spans of one OTLP resource, with the scope, profile and service that its attributes name. */
 export interface Batch {
   scope?: string;
   source_profile?: string;
   service?: string;
   spans: Span[];
-  /** How many more it had, without ids or beyond decoding. */
+  /** The number of spans dropped because they had no ids or could not be decoded. */
   damaged: number;
 }
 
-/** The batches in an export request. A span has its resource's attributes under its own. */
+/** The batches in an export request. Each span inherits its resource's attributes, and its own take precedence. */
 export function batchesIn(request: JsonObject): Batch[] {
   return objectsIn(request.resourceSpans).map(({ resource, scopeSpans }) => {
     const shared = attributesOf(asObject(resource).attributes);

@@ -27,7 +27,7 @@ function itemsIn(value: unknown): JsonObject[] {
   return objectsIn(asObject(value).data ?? [value]).flatMap((item) => [item, ...objectsIn(item.spans)]);
 }
 
-/** A `response` span has its messages only where the exporter adds them. The SDK's own gives just the response's id. */
+/** A `response` span has messages only if the exporter adds them. The SDK's built-in exporter gives just the response's id. */
 function callsOf(span: JsonObject, reader: Reader): Call[] {
   const { type, input, _input, output, response, _response } = asObject(span.span_data);
   if (type !== "generation" && type !== "response") return [];

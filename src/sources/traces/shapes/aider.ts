@@ -19,7 +19,8 @@ export const aider: TextShape = {
 function chat([heading = "", ...lines]: string[], reader: Reader): Conversation {
   const startedAt = reader.time(START.exec(heading)?.[1]);
   const fenced = fencedLines(lines);
-  // Aider ends a person's lines with two spaces, which tells them from the model's headings, unless an editor took them off.
+  // Aider ends its marked lines with two spaces, which tells `####` prompts from the model's headings, unless an editor trimmed
+  // them.
   const keepsSpaces = lines.some((line) => line.startsWith("#### ") && line.endsWith("  "));
   const runs: { role: string; lines: string[] }[] = [];
   for (const [index, line] of lines.entries()) {

@@ -49,7 +49,7 @@ function requestOf(entry: JsonObject): unknown {
 
 function isExchange(value: unknown): boolean {
   if (!isObject(value) || firstOf(value, NOT_IN_AN_EXCHANGE) !== undefined) return false;
-  // A wrapper's `messages` may stand beside a summary called `output`. A model's response is an object.
+  // Beside `messages`, an `output` field may be only a summary, so require `choices` or a `response` object.
   if (value.messages) return Array.isArray(value.choices) || isObject(value.response);
   return requestOf(value) !== undefined && firstOf(value, RESPONSE_KEYS) !== undefined;
 }

@@ -8,7 +8,7 @@ import type { TextShape } from "../shape.js";
 const STAMP = String.raw`(?:[[(](?<stamp>(?<=\[)[^\]]{4,40}|(?<=\() ?\d[^)]{1,39})[\])]|(?<bare>\d{1,4}[-/.:]\d[\d\-/.:T +Z,]{1,32}(?:[AP]M|UTC)?))[ \-|]{0,3}`;
 const NAME = String.raw`(?<name>\p{L}[\p{L}\p{N} _.'-]{0,39}?)(?: said)?(?: ?[([](?<aside>[^)\]]{1,60})[)\]])?`;
 
-/** Ways to mark a speaker. A file keeps to one, so a label in another style is part of a message. */
+/** The styles of speaker label. A file is assumed to use one, so a label in another style is part of a message. */
 const STYLES = [
   String.raw`#{1,4} (?:\p{Extended_Pictographic}\S{0,6} )?\*{0,2}${NAME}:?\*{0,2}:?\s*$`,
   String.raw`(?:[->] )?(?:${STAMP})?(?:\*\*|__)${NAME}(?::(?:\*\*|__)|(?:\*\*|__)(?: \((?<after>[^)]{1,40})\))?(?::|\s*$))`,
@@ -18,7 +18,7 @@ const STYLES = [
   String.raw`(?<name>\p{L}[\p{L}\p{N} _.'-]{0,39}?)(?: [([]| {2,}|, | - )(?<after>(?:\p{L}{3},? )?[\d/.,\- ]{0,14}\d:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?)(?: [\w/+-]{1,30})?[)\]]?:?\s*$`,
 ].map((style) => new RegExp(`^${style}`, "u"));
 
-// In a message these words head a note more often than they name a speaker.
+// These role names are more often a heading inside a message than a speaker's label.
 const ALSO_HEADINGS =
   /^(?:action|observation|environment|function|model|owner|contact|client|support|editor|lead|approver|cursor)$/;
 /** A chat program's own line, as in `(09:00) *** Ann joined the chat ***`. */
@@ -26,7 +26,7 @@ const NOTICE = new RegExp(String.raw`^${STAMP}(?=\*{3} .* \*{3}\s*$)`, "u");
 const SPOKEN = /[.!?…。！？]$|^(?:\S+ ){4}/;
 const LABEL_CHARACTERS = 240;
 const LOG_LEVEL = /^(?:trace|debug|info|warn|warning|error|fatal)$/;
-/** With these a person heads a part of their own message. */
+/** Words that a person uses as headings within their own message, as in `Expected:`. */
 const OWN_HEADING =
   /(?:^|_)(?:why|reason|because|cause|context|background|example|e_g|steps?|expected|actual|fix|summary|status|update|edit|todo|task|goal|plan|next|question|problem|impact|timeline|scope|caveat|exception|warning|correction|clarification|also|first|second|finally|p_?s|n_?b|fyi|btw|tl_?dr|again|always|never|do|don_t|option|priority|deadline)s?(?:_|$)/;
 const PHRASE_WORDS = /^(?:the|an?|to|for|from|of|per|as|by|with|new|affected|ask|tell|dear|hi|hello|me|you)$/;
@@ -49,7 +49,7 @@ export const labelledText: TextShape = {
       const stamp = NOTICE.exec(text.slice(0, LABEL_CHARACTERS));
       return stamp && !fenced[line] ? [{ line, length: stamp[0].length, role: "system", time: stamp.groups?.stamp }] : [];
     });
-    const speakers = withPastes(withStrangers(chosen.found, chosen.all, lines, reader), lines, reader);
+    const speakers = withPastes(withUnknownLabels(chosen.found, chosen.all, lines, reader), lines, reader);
     const labels = [...speakers, ...notices].sort((a, b) => a.line - b.line);
     if (!labels[0]) return [];
 
@@ -63,7 +63,7 @@ export const labelledText: TextShape = {
         .trim()
         .replace(/\n(?:---|\*\*\*|\* \* \*)$/, "");
       const hasDate = /\d{4}|\d[-/.]\d+[-/.]\d/.test(time ?? "");
-      // A name that is no role may be a customer's, whose claims must not pass for the agent's facts.
+      // An unknown name may be a customer's, so its turn is unvouched and cannot pass for the agent's statement of fact.
       const unvouched = unknown || !speakerOf(reader.roleMap.get(role) ?? role);
       return reader.say({
         role,
@@ -88,16 +88,16 @@ function labelIn(line: string, index: number, style: RegExp, reader: Reader): La
   ];
 }
 
-/** A label is a speaker's if it is a role or has a time. So is a name that takes turns with the only role. */
+/** The labels that name a speaker: known roles, labels with a time, and a name that alternates with the only known role. */
 function speakersAmong(labels: Label[], reader: Reader): Label[] {
   const namesRole = ({ role, line }: Label) =>
     isRole(role, reader) && (line === 0 || !ALSO_HEADINGS.test(role) || reader.roleMap.has(role));
-  // Where the roles have no times, a line with one is from a log that somebody pasted.
+  // If the known roles have no times, a label with a time is from a pasted log.
   const isTimed = labels.filter(namesRole).every(({ time }) => time);
   const speakers = labels.filter((label) => namesRole(label) || (isTimed && label.time && !LOG_LEVEL.test(label.role)));
   const roles = new Set(speakers.map(({ role }) => role));
   if (roles.size !== 1) return speakers;
-  // One role cannot hold a conversation, so its partner is the label that most often comes next to it.
+  // A conversation needs two speakers, so the second is the label that is most often next to the known one.
   const counts = new Map<string, number>();
   for (const [index, { role }] of labels.entries()) {
     if (!roles.has(role) && roles.has(labels[index + 1]?.role ?? labels[index - 1]?.role ?? ""))
@@ -108,7 +108,7 @@ function speakersAmong(labels: Label[], reader: Reader): Label[] {
   return labels.filter(({ role }) => roles.has(role) || (takesTurns && role === partner));
 }
 
-/** In a chat between names alone, the labels start at the top and head sentences, where a note's head single values. */
+/** The labels of a chat that uses names and no roles. Unlike the keys of a `Key: value` note, they mostly introduce sentences. */
 function namedSpeakers(labels: Label[], lines: string[]): Label[] | undefined {
   const names = labels.filter(({ role }) => !isHeading(role) && !ALSO_HEADINGS.test(role) && !LOG_LEVEL.test(role));
   const spoken = names.filter(({ line, length }) => SPOKEN.test(lines[line]?.slice(length).trim() ?? ""));
@@ -125,10 +125,10 @@ function isHeading(role: string): boolean {
 }
 
 /**
- * The speakers' labels, and those within a person's message that may be somebody else's, such as `Scraper:`. Left there,
- * their words would pass for the person's.
+ * Adds unknown labels inside a person's message, such as `Scraper:`, to the speakers' labels. Otherwise the text after them would
+ * count as that person's words.
  */
-function withStrangers(speakers: Label[], all: Label[], lines: string[], reader: Reader): Label[] {
+function withUnknownLabels(speakers: Label[], all: Label[], lines: string[], reader: Reader): Label[] {
   const known = new Set(speakers);
   let isPersons = false;
   return all.flatMap((label): Label[] => {
@@ -142,7 +142,7 @@ function withStrangers(speakers: Label[], all: Label[], lines: string[], reader:
   });
 }
 
-/** A role alone, numbered, or after a word or two that narrow it: `Agent 2` and `Team lead`, but not `Note to customer`. */
+/** Whether a name is a role, alone, numbered or with a qualifier: `Agent 2` and `Team lead`, but not `Note to customer`. */
 function isRole(name: string, reader: Reader): boolean {
   if (reader.roleMap.has(name) || exactSpeaker(name)) return true;
   const words = name.split("_").filter((word) => !/^\d+$/.test(word));

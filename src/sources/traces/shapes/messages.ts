@@ -21,7 +21,7 @@ const OTHER_LIST_KEYS = [
   "traj",
 ];
 const THREAD_KEYS = ["session_id", "sessionId", "conversation_id", "conversationId", "thread_id", "threadId"];
-/** A tool's call may name any ticket, so these part only what people and agents say. */
+/** These split conversations only on user and assistant messages, since a tool call may refer to any ticket. */
 const TICKET_KEYS = ["ticket_id", "ticketId", "ticket_number", "chat_id", "chatId", "case_id", "caseId"];
 const ID_KEYS = ["session_id", "sessionId", "id", "run_id", "runId", ...THREAD_KEYS, "convo_id", "uuid", ...TICKET_KEYS];
 const SEARCH_DEPTH = 5;
@@ -36,13 +36,13 @@ export const messages: JsonShape = {
   read: (values, reader) => conversationsIn(values, reader, 0),
 };
 
-/** Whether a value is a message with its text in plain sight, or a wrapper of such. */
+/** Whether a value is, or directly wraps, a message with a known role and string content. */
 export function holdsPlainMessages(value: unknown): boolean {
   const candidates = [asObject(value), ...LIST_KEYS.flatMap((key) => objectsIn(asObject(value)[key]))];
   return candidates.some((item) => isSpeech(item) && asText(firstOf(item, ["content", "text", "message"])));
 }
 
-/** What a wrapper says of its conversation. `listKey` names the field that held the messages. */
+/** The conversation fields (id, title, customer and so on) of a wrapper object. `listKey` is the field that held the messages. */
 function wrapperFields(wrapper: JsonObject, listKey: string, reader: Reader): Omit<Conversation, "turns"> {
   const fields = { ...asObject(wrapper.metadata), ...wrapper };
   const lists = Object.keys(wrapper).filter((key) => asArray(wrapper[key]).some(isSpeech));
@@ -105,7 +105,7 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
       [...wrappedIn(field, reader, depth + 1)].map((inner) => ({ key, inner })),
     );
     for (const { key, inner } of found) {
-      // An envelope round a single conversation describes it.
+      // If the envelope holds exactly one conversation, its fields belong to that conversation.
       const outer = found.length === 1 ? wrapperFields(value, key, reader) : {};
       yield {
         ...inner,
@@ -117,7 +117,7 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
   }
 }
 
-/** Without a wrapper's word, the customer is the one whom the customer's own messages name. Several get a conversation each. */
+/** Sets the customer from the wrapper's `user_id`, or else from the ids on customer messages, splitting if there are several. */
 function withCustomers(conversation: Conversation, reader: Reader): Conversation[] {
   const { metadata = {}, turns } = conversation;
   const named = idIn(metadata, ["user_id"]);

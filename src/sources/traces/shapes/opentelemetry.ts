@@ -98,7 +98,7 @@ function eventMessage(fields: JsonObject): JsonObject {
   return isObject(inner) && message ? inner : { content: Array.isArray(inner) ? inner : (message ?? content ?? ""), tool_calls };
 }
 
-/** Messages that were spread over attributes, with the extra levels that this gave them taken out. */
+/** Flattens messages that were rebuilt from dotted attributes, removing wrapper levels such as `message` and `tool_call`. */
 function chatMessages(value: unknown, defaultRole: string): unknown {
   if (!Array.isArray(value)) return value;
   return objectsIn(value).map((item) => {

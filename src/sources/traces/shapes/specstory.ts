@@ -12,7 +12,7 @@ const BLOCKS = [
   { opens: /^<tool-use\b/, closes: /<\/tool-use>\s*$/, isTool: true },
   { opens: /^<think>/, closes: /<\/think>\s*$/, isTool: false },
   { opens: /^<details>/, closes: /<\/details>\s*$/, isTool: false },
-  // Before there were tags, a call ran to the next rule or heading.
+  // Older exports have no tags, and a tool call runs to the next `---` rule or heading.
   { opens: /^(?:Tool use: \*\*|Read file: )/, closes: /^---$/, isTool: true },
 ];
 
@@ -70,7 +70,9 @@ function sectionsOf(lines: string[], reader: Reader): Section[] {
   return sections;
 }
 
-/** By the line that opens each call, the one that ends it: the last closing tag before the next call, since output may hold one. */
+/**
+ * Maps each tool call's first line to its last: the final closing tag before the next call, since output may contain that tag.
+ */
 function toolEnds(lines: string[]): Map<number, number> {
   const ends = new Map<number, number>();
   let [end, isRunOpen] = [-1, false];
@@ -125,7 +127,7 @@ function toolUseTurns(block: string, at: string | null, reader: Reader): Turn[] 
 
   const refusal = /^The user doesn't want to proceed.{0,300}the user said:\n/m.exec(block);
   if (refusal && !/^(?:Read|Grep|Web)/.test(name) && /```\w*\n$/.test(head.slice(0, refusal.index))) {
-    // The export does not say whether a call failed, so what a command printed looks the same.
+    // The export does not say whether a call failed, so a command's output could imitate a refusal.
     const mayBeOutput = !writes && !/^(?:Edit|MultiEdit|Write|ExitPlanMode|AskUserQuestion)$/.test(name);
     const text = block.slice(refusal.index + refusal[0].length).split("\n```")[0] ?? "";
     return [

@@ -59,7 +59,7 @@ function conversationOf(ticket: JsonObject, reader: Reader): Conversation {
       .map(authorOf)
       .find((author) => (roles.get(author) ?? "end-user") === "end-user");
   const copied = new Set([ticket.collaborator_ids, ticket.email_cc_ids].flat().map((id) => idIn({ id }, ["id"])));
-  // Zendesk also makes a private comment of an e-mail from somebody who is not on the ticket.
+  // A private comment implies staff, unless it came by e-mail: Zendesk also makes an outsider's e-mail private.
   const notes = comments.filter((comment) => comment.public === false && asObject(comment.via).channel !== "email");
   const staff = new Set([idIn(ticket, ["assignee_id"]), ...notes.map(authorOf)]);
   const partyOf = (author = ""): Party => {

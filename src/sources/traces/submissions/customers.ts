@@ -11,15 +11,17 @@ import { redactPayload } from "./redact-payload.js";
 const CUSTOMER_FIELD = new RegExp(`"(?:${CUSTOMER_KEYS.join("|")})"\\s{0,9}:\\s{0,9}("[^"\\n]{1,200}"|\\d{1,15}\\b)`, "g");
 
 /**
- * The text to save for a trace of several customers. Where only their ids tell the sessions apart, masking can make those ids
- * the same, so the sessions are then saved as they were read.
+ * The text to save for a trace of several customers. Masking can make their ids equal and so merge their sessions; in that case
+ * the parsed sessions are saved in Lerim's own format instead.
  */
 export function keepingApart(text: string, sessions: Session[], columns: ColumnMap): string {
   const saved = attempt("", [], () => readTraceText(redactPayload(text, columns).text));
   return saved?.sessions.length === sessions.length ? text : sessions.map(normalisedText).join("");
 }
 
-/** The customers' ids in JSON that cannot be read, such as a trace that was cut short. An erasure finds it by them. */
+/**
+ * Finds customer ids by pattern in a trace that does not parse, e.g. a truncated one, so that erasing a customer still finds it.
+ */
 export function customersNamedIn(text: string): string[] {
   if (attempt("", [], () => readTraceText(text))) return [];
   const ids = [...text.matchAll(CUSTOMER_FIELD)].flatMap(

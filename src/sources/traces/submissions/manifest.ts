@@ -22,7 +22,7 @@ const manifestSchema = z.looseObject({
   trace_path: z.string(),
   manifest_path: z.string(),
   retry_command: z.string(),
-  // An index holds it.
+  // Bounded because the column is indexed.
   created_at: z.string().check(z.maxLength(80)),
   updated_at: z.string(),
   status: z.enum(SUBMISSION_STATUSES),
@@ -41,19 +41,21 @@ const manifestSchema = z.looseObject({
   /** The name of the token that submitted it, and the scope that the token was good for. */
   submitted_by: z.optional(z.string()),
   scope_id: z.optional(z.string()),
-  /** An agent sent it as a tool call, with no named token to answer for it. */
+  /** An agent submitted it through an MCP tool call, without a named token. */
   by_agent: z.optional(z.boolean()),
   /** It came with a `submit` token, which is what a customer-facing bot holds. */
   by_bot: z.optional(z.boolean()),
   profile_assumed: z.optional(z.boolean()),
-  /** The customer who was named, or else each session's own. They are never redacted, though the payload's copies may be. */
+  /**
+   * The customer given with the submission, or else each session's own. Never redacted here, though they may be in the payload.
+   */
   user_id: z.optional(z.string()),
   user_ids: z.optional(z.array(z.nullable(z.string()))),
-  /** It adds to its session, and is not the whole of it. */
+  /** The trace is appended to its session instead of being the whole session. */
   append: z.optional(z.boolean()),
-  /** It gathers the OpenTelemetry spans of one trace, and waits for more until it is due. */
+  /** Set if the submission collects one trace's OpenTelemetry spans. It waits for more of them until `due_at`. */
   spans: z.optional(z.object({ count: z.int(), has_root: z.boolean(), has_messages: z.boolean(), due_at: z.string() })),
-  /** Hashes: of the key with its sender and scope, and of what was sent with it. */
+  /** `key` hashes the idempotency key with its sender and scope; `content` hashes the request and payload. */
   idempotency: z.optional(z.object({ key: z.string().check(z.regex(/^[\da-f]{16}$/)), content: z.string() })),
 });
 
@@ -66,7 +68,7 @@ export type SubmissionRequest = Pick<
   Given | "submitted_by" | "scope_id" | "by_agent" | "by_bot" | "profile_assumed" | "user_id" | "user_ids" | "append"
 >;
 
-/** A trace that is ready to be saved: redacted, and with the parts of a name. */
+/** A redacted trace that is ready to be saved. `day` and `stem` are the folder and base name of its file. */
 export interface NewSubmission {
   fields: SubmissionRequest &
     Pick<Manifest, "status" | "attempt_count" | "last_attempt_at" | "created_at" | "updated_at" | "idempotency" | "spans">;
@@ -88,7 +90,7 @@ export function prepareSubmission(
   const given = cleanExceptCustomers(request);
   const payload = redactPayload(traceText, columns);
   const at = now();
-  // A name outlives an erasure, in the queue's finished jobs and on a payload that other customers share.
+  // Keep customers' ids out of the file name, which survives an erasure in finished jobs and on a payload shared with others.
   const hint = customersOf(given).length > 0 ? "" : given.filename_hint || given.session_id;
   const name = [at.slice(11, 19).replaceAll(":", ""), given.source_name, hint || "session"];
   const untried = { status: "submitted", attempt_count: 0, last_attempt_at: null, last_error: null, last_result: null } as const;
@@ -107,7 +109,7 @@ export function prepareSubmission(
   return { fields, day: at.slice(0, 10).replaceAll("-", "/"), stem, payload };
 }
 
-/** A manifest from another home, as it would be at this path. Undefined if the fields are not one. */
+/** Validates a manifest from another home and sets its paths for this one. Undefined if the fields are not a manifest. */
 export function parseManifest(fields: JsonObject, path: string): Manifest | undefined {
   const { idempotency, ...rest } = fields;
   return manifestSchema.safeParse({ ...cleanExceptCustomers(rest), ...(idempotency ? { idempotency } : {}), ...pathsOf(path) })
@@ -119,12 +121,12 @@ export function customersOf({ user_id, user_ids = [] }: Pick<Manifest, "user_id"
   return user_id ? [user_id] : user_ids.filter((id) => id !== null);
 }
 
-/** Until it is imported, a project's id is only what its name suggests. */
+/** The submission's scope id. Before the import, a project's id may be only a guess from its name. */
 export function scopeIdOf({ last_result, scope_id, scope_type, scope }: Manifest): string {
   return asText(last_result?.scope_id) ?? scope_id ?? scopeOf(scope_type, scope).scope_id;
 }
 
-/** The manifest at or beside a path. Its paths are taken from where it lies, since a home may have moved. */
+/** Reads a manifest, given its path or its payload's. The paths in it are recomputed, since the home may have moved. */
 export function readManifest(path: string): Manifest {
   const paths = pathsOf(path.endsWith(MANIFEST_SUFFIX) ? path.slice(0, -MANIFEST_SUFFIX.length) : path);
   if (!existsSync(paths.manifest_path)) {

@@ -48,7 +48,7 @@ const DEPTH = 8;
 // Python tracers fall back on printing an object that they cannot serialise.
 const PRINTED_OBJECT = /^(?:None$|role='|messages=\[|\{'\w{1,40}': |<[\w.]{1,200} object at )/;
 
-/** The messages in what went into a call, or came out of it. Bare text is taken to be said by `side`. */
+/** The messages in a call's input or output. Bare text is attributed to `side`. */
 export function payloadTurns(payload: unknown, side: Side, reader: Reader, depth = 0): Turn[] {
   const value = decoded(payload);
   if (typeof value === "string") return PRINTED_OBJECT.test(value) ? [] : reader.say({ role: side, text: value });

@@ -32,7 +32,10 @@ export function redactPayload(raw: string, columns?: ColumnMap): Payload {
   return { text: redactRuns(lines), extension: "jsonl" };
 }
 
-/** Cell by cell, since a mask could take a quote or a separator with it. It is saved under headings that need no naming. */
+/**
+ * Redacts a table cell by cell, since a mask could swallow a quote or separator. Mapped columns are saved under their standard
+ * headings.
+ */
 function redactedTable(text: string, columns: ColumnMap | undefined): Payload | undefined {
   const table = attempt("", [], () => tableIn(text.replace(/^\ufeff/, ""), "", columns));
   if (!table) return undefined;

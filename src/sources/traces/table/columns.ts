@@ -40,7 +40,7 @@ export type ColumnMap = ReadonlyMap<Field, string>;
 export interface Columns extends Partial<Record<Field, number>> {
   /** The time of day, where `time` has only the date. */
   clock?: number;
-  /** In a table with a row for each ticket, the columns that hold one role's words, such as `agent_reply`. */
+  /** In a table with one row per ticket, the columns that hold one role's words, such as `agent_reply`. */
   sides: { index: number; role: string }[];
 }
 
@@ -48,7 +48,7 @@ const NAMES = Object.entries(HEADINGS).map(([field, list]) => [field as Field, l
 
 export const COLUMNS_REMEDY = "Name them, as in: --columns session=Ticket,role=Who,text=Message,time=Sent,customer=Account";
 
-/** The columns that a profile names, and over them those in `typed`, which reads `field=heading,field=heading`. */
+/** The profile's column mappings, overridden by those in `typed`, which has the form `field=heading,field=heading`. */
 export function columnMapOf({ columns = {} }: Pick<Profile, "columns">, typed = ""): ColumnMap {
   const pairs = [...Object.entries(columns).map((pair) => pair.join("=")), ...typed.split(/,(?=[^,=]*=)/)].filter((pair) =>
     pair.trim(),
@@ -64,7 +64,7 @@ export function columnMapOf({ columns = {} }: Pick<Profile, "columns">, typed = 
   );
 }
 
-/** The row with the usual heading in place of each that the user named. Undefined unless it has them all. */
+/** The header row with each user-mapped heading replaced by the standard one. Undefined if a mapped heading is missing. */
 export function renamed(row: string[], named: ColumnMap): string[] | undefined {
   const headings = [...row];
   for (const [field, heading] of named) {
@@ -94,7 +94,7 @@ export function columnsOf(header: string[]): Columns {
   return { ...columns, sides };
 }
 
-/** Whether the columns say what was said, and by whom. */
+/** Whether the columns are enough to identify the text and its speaker. */
 export function areClear(columns: Columns): boolean {
   const { text, description, transcript, sides, session, id, title } = columns;
   const isOfTickets =
@@ -106,7 +106,7 @@ function namesSpeaker({ role, author, author_id, incoming }: Columns): boolean {
   return (role ?? author ?? author_id ?? incoming) !== undefined;
 }
 
-/** A heading whatever its case and spacing, and without a note in brackets: `Created at (UTC)` is `createdat`. */
+/** Normalises a heading's case and spacing, and drops a note in brackets: `Created at (UTC)` becomes `createdat`. */
 function keyOf(heading: string): string {
   return heading.length > 80 ? "" : roleName(heading.replace(/[([].*[)\]]\s*$/, "")).replaceAll("_", "");
 }

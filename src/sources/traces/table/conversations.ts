@@ -109,19 +109,19 @@ function entriesOf({ header, rows }: Table, columns: Columns, reader: Reader): E
   });
 }
 
-/** A column writes all its dates one way, so one day past the 12th settles whether 01/04/2026 is in April. */
+/** Returns a converter to year-first dates. A column uses one format, so any day above 12 shows whether day or month is first. */
 function dateOrderOf(times: string[]): (time: string) => string {
   const isPast12 = (group: number): boolean => times.some((time) => Number(DAY_OR_MONTH_FIRST.exec(time)?.[group]) > 12);
   const [dayFirst, monthFirst] = [isPast12(1), isPast12(3)];
   return (time) => (dayFirst === monthFirst ? time : time.replace(DAY_OR_MONTH_FIRST, dayFirst ? "$4-$3-$1" : "$4-$1-$3"));
 }
 
-/** A date that has lost its format is a count of days, of which 1970 began the 25,569th. */
+/** Converts a spreadsheet's serial date, a count of days in which 25,569 is 1970-01-01, to Unix seconds. */
 function fromSerial(time: string): number | undefined {
   return /^\d{5}(?:[.,]\d+)?$/.test(time) ? Math.round((Number(time.replace(",", ".")) - 25_569) * 86_400) : undefined;
 }
 
-/** A spreadsheet takes an id for a number. If it has rounded one, different tickets or customers may now share it. */
+/** Undoes a spreadsheet's number formatting of an id. A rounded id such as 1.2E+15 is refused, since several may share it. */
 function idOf(cell: string, line: number): string {
   if (!ROUNDED_NUMBER.test(cell)) return cell.replace(/^(\d+)[.,]0$/, "$1");
   const remedy = "Export it again, and give that column the format Text before you save it.";
@@ -134,7 +134,7 @@ function grouped(entries: Entry[], keyOf: (entry: Entry) => unknown): Entry[][] 
   return [...groups.values()];
 }
 
-/** What any of a ticket's rows says of the ticket itself. */
+/** The ticket-level fields, each from the first row that has it. */
 function ticketFields(rows: Entry[]): Ticket {
   const first = (field: Field): string | undefined => rows.find((row) => row[field])?.[field];
   return {
@@ -160,7 +160,7 @@ function messageTurns(row: Entry, ticket: Ticket, reader: Reader): Turn[] {
   if (name === "lead") return deskTurns({ ...said, party: "customer" }, reader);
   if (row.role && speakerOf(name)) return reader.say({ ...said, role: name, metadata });
 
-  // A name is chosen by its bearer, so what the help desk knows comes before what the name suggests.
+  // Authors choose their own display names, so the help desk's requester and direction fields take precedence over the name.
   const isRequester = (row.author_id && row.author_id === ticket.customer) || (row.author && row.author === ticket.requester);
   if (isRequester || YES.test(row.incoming ?? "")) return deskTurns({ ...said, party: "customer" }, reader);
   if (NO.test(row.incoming ?? "")) return deskTurns({ ...said, party: isPrivate ? "staff" : "bot", role: "agent" }, reader);

@@ -10,7 +10,7 @@ export interface Row {
   damaged?: true;
 }
 
-/** The rows of CSV with LF line ends, up to `most`. After a row that does not parse, reading goes on from its second line. */
+/** Parses up to `most` rows of CSV with LF line ends. After a row that does not parse, it resumes at that row's second line. */
 export function rowsOf(bytes: Buffer, delimiter: string, most = Infinity): Row[] {
   const rows: Row[] = [];
   let [offset, line] = [0, 1];

@@ -16,7 +16,7 @@ export const TABLE_FILE = /\.(?:csv|tsv)$/i;
 
 export interface Table {
   header: string[];
-  /** Those below the header. */
+  /** The rows below the header. */
   rows: Row[];
 }
 
@@ -26,15 +26,15 @@ interface Sample {
 }
 
 /**
- * The table in CSV or TSV text, found by its header: the first row whose headings say what was said and by whom.
- * Undefined for other text. A table without such a row is refused, since as prose it would pass for one person's words.
+ * Finds the table in CSV or TSV text by its header: the first row with text and speaker columns. Undefined if the text is not a
+ * table. A table with no such header is refused, since read as prose it would all count as one person's words.
  */
 export function tableIn(raw: string, name: string, named: ColumnMap = new Map()): Table | undefined {
   const text = raw.replace(/\r\n?/g, "\n");
   const head = Buffer.from(text.slice(0, SAMPLE_CHARACTERS));
   const samples = DELIMITERS.map((delimiter) => ({ delimiter, rows: rowsOf(head, delimiter, SAMPLE_ROWS) }));
   const isTableFile = TABLE_FILE.test(name);
-  // A profile's columns are for some of its tables, so the usual headings are still tried.
+  // A profile's column mapping may apply to only some of its tables, so also try the standard headings.
   for (const names of [named, new Map()]) {
     for (const { delimiter, rows } of samples) {
       const at = rows.findIndex(({ cells }) => isHeader(renamed(cells, names)));
@@ -60,7 +60,7 @@ function isHeader(headings: string[] | undefined): boolean {
   return headings !== undefined && areClear(columnsOf(headings));
 }
 
-/** A chat in which somebody pasted a table is still a chat. Only a title, with no speaker's label, may stand above one. */
+/** Whether the text is a table as a whole, and not a chat with a pasted table: only title lines may come before the header. */
 function isAllTable(rows: Row[], header: number): boolean {
   const above = filled(rows.slice(0, header));
   const below = filled(rows.slice(header + 1));
@@ -68,9 +68,12 @@ function isAllTable(rows: Row[], header: number): boolean {
   return above.length <= TITLE_ROWS && !above.some(({ cells }) => isSpoken(cells.join())) && fitting.length * 2 > below.length;
 }
 
-/** The first row of short names that has rows of its own width below it. Without a file name to go by, it takes more to be sure. */
+/**
+ * A likely header, for the error message: the first row of short names with rows of the same width below it. Without a .csv or
+ * .tsv file name, three columns are required.
+ */
 function headingsIn({ rows, delimiter }: Sample, isTableFile: boolean): string[] {
-  // Bars alone are more likely a table within a note in Markdown.
+  // Outside a table file, `|` more likely marks a Markdown table within a note.
   if (delimiter === "|" && !isTableFile) return [];
   const least = isTableFile ? 2 : 3;
   const at = rows.findIndex(
