@@ -21,7 +21,7 @@ export function isCustomerTurn(
   { outsiders }: Pick<Profile, "outsiders">,
 ): boolean {
   if (speaker !== "user" && !metadata?.person) return false;
-  return Boolean(metadata?.customer) || outsiders.includes(actor.trim().toLowerCase());
+  return metadata?.customer === true || outsiders.includes(actor.trim().toLowerCase());
 }
 
 /** The customer id in a trace's metadata. A redacted id is ignored, since many customers would share it. */

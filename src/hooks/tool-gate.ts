@@ -3,12 +3,13 @@ import type { Environment } from "../core/environment.js";
 import { breaks, fitOf } from "../recall/triggers/match.js";
 import type { ToolUse } from "../recall/triggers/tool-use.js";
 import { readSettled, readTriggers } from "../runtime/trigger-cache.js";
+import { traitsOf } from "../store/traits.js";
 
 /**
  * Whether a record or a guard may match a tool call. This runs on every call, so it reads two small cache files, not the store.
  */
 export function needsStore(call: HookCall, use: ToolUse, env: Environment): boolean {
-  const triggers = env.vars.LERIM_DATABASE_URL ? undefined : readTriggers(env);
+  const triggers = traitsOf({ databaseUrl: env.vars.LERIM_DATABASE_URL }).isLocal ? readTriggers(env) : undefined;
   if (!triggers) return true;
   const settled = triggers.length > 0 ? readSettled(env, call.conversation, call.cwd) : undefined;
   return triggers.some((trigger) => {

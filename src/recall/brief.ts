@@ -7,7 +7,7 @@ import type { Store } from "../store/store.js";
 import { alreadyInstructed } from "./instruction-files.js";
 import { yieldsToRule } from "./notes.js";
 import { type Selection, titleOf } from "./selection.js";
-import { DOUBTED, inert, recordLine, type Served } from "./serve.js";
+import { DOUBTED, inert, isDoubted, recordLine, type Served } from "./serve.js";
 
 const KINDS: Kind[] = [...DURABLE_KINDS, "reference"];
 /** The order in which records fill the brief, whatever their age. Possibly stale records go last, unless they are pinned. */
@@ -106,7 +106,7 @@ async function customersOwn(store: Store, selection: Selection, characters: numb
   let room = characters - CUSTOMER_SECTION.length;
   return (await listRecords(store, { scopes: selection.scopes, userId, kinds: DURABLE_KINDS }, page)).filter((record) => {
     const length = briefLine(record, selection).length + 1;
-    const fits = record.confidence >= DOUBTED && length <= room;
+    const fits = !isDoubted(record) && length <= room;
     if (fits) room -= length;
     return fits;
   });

@@ -6,6 +6,11 @@ import type { Selection } from "./selection.js";
 /** A record below this confidence has been marked wrong more often than right, and is not injected. */
 export const DOUBTED = 0.3;
 
+/** Whether feedback keeps a record from being injected. An agent's "wrong" that awaits review, `disputed`, does not count. */
+export function isDoubted({ confidence, disputed }: Pick<MemoryRecord, "confidence" | "disputed">): boolean {
+  return confidence + disputed < DOUBTED;
+}
+
 const MARKS: Record<Whose, string> = {
   person: "",
   agent: "",

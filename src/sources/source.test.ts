@@ -62,8 +62,8 @@ describe("listing", () => {
     const { refs, present } = claude.list([root], { since: "2026-01-02" });
     expect(refs.map(({ id }) => id)).toEqual(["s3", "s2"]);
     expect(present.size).toBe(3);
-    expect(claude.count([root, root])).toBe(3);
-    expect(claude.find([root], "s1").path).toBe(join(root, "s1.jsonl"));
+    expect(claude.list([root, root]).present.size).toBe(3);
+    expect(claude.list([root]).refs.find(({ id }) => id === "s1").path).toBe(join(root, "s1.jsonl"));
   });
 
   it("goes past looping and dangling links", () => {
@@ -132,7 +132,9 @@ describe("a database that its client has open", () => {
 
     writer.exec("BEGIN IMMEDIATE");
     expect(changed(cursor, roots, known)).toEqual(["new"]);
-    expect(humanMessages(cursor.read(cursor.find(roots, "new")).session)).toEqual(["Only in the log."]);
+    expect(humanMessages(cursor.read(cursor.list(roots).refs.find(({ id }) => id === "new")).session)).toEqual([
+      "Only in the log.",
+    ]);
     writer.exec("COMMIT");
     expect(bytes().equals(before)).toBe(true);
     expect(writer.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get().busy).toBe(0);

@@ -66,10 +66,8 @@ export interface ListOptions {
 }
 
 export interface Source<Ref extends SessionRef = SessionRef> extends Format<Ref> {
-  count(roots: string[]): number;
   /** New and changed sessions in the window, newest first. `present` has the id of every session in the store. */
   list(roots: string[], options?: ListOptions): Listing<Ref> & { present: Set<string> };
-  find(roots: string[], id: string): Ref | undefined;
 }
 
 export function source<Ref extends SessionRef>(format: Format<Ref>): Source<Ref> {
@@ -81,8 +79,6 @@ export function source<Ref extends SessionRef>(format: Format<Ref>): Source<Ref>
     ...format,
     scan,
     read: (ref, bookmarks) => format.read(ref.ownId === undefined ? ref : { ...ref, id: ref.ownId }, bookmarks),
-    count: (roots) => scan(roots).refs.length,
-    find: (roots, id) => scan(roots).refs.find((ref) => ref.id === id),
     list(roots, { since, until, known } = {}) {
       const { refs, warnings } = scan(roots);
       const wanted = refs

@@ -11,9 +11,10 @@ export function locateQuote(text: string, quote: string): string | undefined {
   const at = flat.length >= SHORTEST_LOOSE_MATCH ? flatten(text).indexOf(flat) : -1;
   if (at < 0) return undefined;
   let [passed, start] = [0, 0];
-  for (const { 0: letter, index } of text.toLowerCase().matchAll(LETTERS)) {
+  // Offsets are taken in the text itself, since lower case can change its length, as that of "İ".
+  for (const { 0: letter, index } of text.matchAll(LETTERS)) {
     if (passed === at) start = index;
-    passed += letter.length;
+    passed += flatten(letter).length;
     if (passed >= at + flat.length) return text.slice(start, Math.min(index + letter.length, start + LIMITS.quoteCharacters));
   }
   return undefined;

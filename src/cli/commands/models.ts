@@ -12,7 +12,7 @@ export const commands: Commands = {
 };
 
 function extractorView({ name, remote, payer }: ExtractorChoice): string {
-  if (name === "local") return "The built-in extractor reads new sessions. Nothing is sent to a model for that.";
+  if (name === "local") return "The local extractor reads new sessions. Nothing is sent to a model for that.";
   const seen = remote
     ? "sessions of the projects that you add with `lerim project add`, and imported traces"
     : "all new sessions";

@@ -58,7 +58,7 @@ function firstBrief({ name, brief, unread_sessions }: NonNullable<Overview["proj
 
 function extractorOffer(extractor: string): string {
   if (extractor !== "local")
-    return `${extractor} for the projects that you add, and for imported traces; the built-in one for the rest.`;
+    return `${extractor} for the projects that you add, and for imported traces; the local extractor for the rest.`;
   const offer = "A model finds more, and words it better. To choose one: lerim models use";
   return `Built in: no key, and nothing leaves this machine. ${dim(offer)}`;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Config, RegisteredProject } from "../../core/config/config.js";
-import { findProfile, profileOrDefault } from "../../core/config/find-profile.js";
+import { findProfile } from "../../core/config/find-profile.js";
 import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import { withCustomer } from "../../core/customer.js";
 import type { Environment } from "../../core/environment.js";
@@ -67,7 +67,7 @@ export async function admitTraceFile(
     for (const session of sessions) {
       const masked = maskedFor(
         placement.profile,
-        withCustomer(session, profileOrDefault(placement.profile, plan.config)),
+        withCustomer(session, findProfile(placement.profile, plan.config)),
         plan.config,
       );
       const { key, extracted } = await capture(

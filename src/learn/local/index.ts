@@ -15,7 +15,7 @@ const TAKES_BACK =
 /** A statement with this share of the words of a profile's `reject_as_noise` entry is about that entry. */
 const ABOUT = 0.4;
 
-/** The built-in extractor. It keeps what is unmistakable from its wording, in the conversation's own words, with no model. */
+/** The local extractor. It keeps what is unmistakable from its wording, in the conversation's own words, with no model. */
 export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile: Profile): Draft[] {
   const isCoding = profile.id === "coding";
   const spoken = turns.filter(isSpoken);

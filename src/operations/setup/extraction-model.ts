@@ -18,14 +18,14 @@ export interface ExtractorStatus {
 }
 
 export interface ExtractorChoice extends ExtractorStatus {
-  /** Who pays, in words; null for the built-in extractor. */
+  /** Who pays, in words; null for the local extractor. */
   payer: string | null;
 }
 
 const NO_CHOICE = { provider: undefined, model: undefined, api_base: undefined };
 
 export const modelsUse = operation({
-  summary: "Choose what extracts records: a model's provider, or local for the built-in extractor.",
+  summary: "Choose what extracts records: a model's provider, or local for the local extractor.",
   access: "host",
   input: z.object({
     provider: z
@@ -51,7 +51,7 @@ export const modelsUse = operation({
   },
 });
 
-/** Where a choice would send text, and who would pay. Undefined for the built-in extractor. */
+/** Where a choice would send text, and who would pay. Undefined for the local extractor. */
 export async function weighChoice(
   agent: { provider: string; model?: string; api_base?: string },
   { config, env }: Context,

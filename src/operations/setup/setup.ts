@@ -36,7 +36,7 @@ export const init = operation({
     extractor: z
       .string()
       .optional()
-      .describe("Have a model extract records: a provider, as for lerim models use. Default: the built-in one"),
+      .describe("Have a model extract records: a provider, as for lerim models use. Default: the local extractor"),
     skip_model: flag("Do not download the embedding model; search by keywords"),
   }),
   async run(asked, context) {

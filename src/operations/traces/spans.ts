@@ -109,7 +109,7 @@ export const spansSubmit = operation({
       });
       if (gathered.type === "too_large") receipts.push({ rejected: trace.length, message: TOO_LARGE });
       if (gathered.type === "waiting" && !store.traits.hasWorkers)
-        importLater(() => perform(runTask, { task: { submission: gathered.name } }, { env }), {
+        importLater(env, () => perform(runTask, { task: { submission: gathered.name } }, { env }), {
           inOrder: true,
           afterSeconds: gathered.seconds,
         });

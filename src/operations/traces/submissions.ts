@@ -85,7 +85,7 @@ export const traceSubmit = operation({
     if (waits) return attemptImport(inbox, manifest, {}, context);
 
     if (!traitsOf(config).hasWorkers)
-      importLater(() => perform(traceRetry, { path: manifest.trace_path }, { env }), { inOrder: asked.append });
+      importLater(env, () => perform(traceRetry, { path: manifest.trace_path }, { env }), { inOrder: asked.append });
     return { error: false, message: SAVED, ...receipt(manifest) };
   },
 });

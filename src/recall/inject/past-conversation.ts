@@ -7,7 +7,7 @@ import { readPrompts } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { ownSentences } from "../../text/own-sentences.js";
 import type { Selection } from "../selection.js";
-import { DOUBTED, inert, type Served, wrap } from "../serve.js";
+import { inert, isDoubted, type Served, wrap } from "../serve.js";
 import { FEWEST_WORDS, type Keyword, type Prompt, sum } from "./relevance.js";
 
 const MOST_KEYWORDS = 16;
@@ -142,9 +142,9 @@ function quoteOf(turn: StoredTurn, prompt: Prompt): string {
  */
 async function isSettledByRecord(store: Store, key: number, turns: StoredTurn[], served: Set<string>): Promise<boolean> {
   return (await listRecords(store, { citing: key, status: "all" }, { limit: MOST_CITING })).some(
-    ({ record_id, kind, status, valid_until, confidence, evidence }) =>
+    ({ record_id, kind, status, valid_until, evidence, ...record }) =>
       kind !== "episode" &&
-      (served.has(record_id) || status === "archived" || valid_until !== null || confidence < DOUBTED) &&
+      (served.has(record_id) || status === "archived" || valid_until !== null || isDoubted(record)) &&
       evidence.some((cited) => cited.session_key === key && turns.some(({ turn }) => turn === cited.turn)),
   );
 }

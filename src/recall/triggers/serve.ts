@@ -6,7 +6,7 @@ import type { InjectionCause } from "../../store/records/injections.js";
 import { listRecords } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
 import type { Selection } from "../selection.js";
-import { DOUBTED, inert, recordLine, type Served, wrap } from "../serve.js";
+import { inert, isDoubted, recordLine, type Served, wrap } from "../serve.js";
 import { breaks, fitOf } from "./match.js";
 import type { ToolUse } from "./tool-use.js";
 
@@ -40,7 +40,7 @@ export async function recallForTool(
   const records = ids.length > 0 ? await listRecords(store, { ids, reader: selection.reader }, { limit: MOST_CANDIDATES }) : [];
   const budget = Math.min(maxCharacters, MOST_CHARACTERS) - wrap(LEAD).length;
   const lines = records
-    .filter(({ confidence, disputed }) => confidence + disputed >= DOUBTED)
+    .filter((record) => !isDoubted(record))
     .sort((a, b) => Number(a.stale !== null) - Number(b.stale !== null) || ids.indexOf(a.record_id) - ids.indexOf(b.record_id))
     .map((record) => ({ id: record.record_id, line: `\n${recordLine(record, selection)}` }))
     .filter(({ line }) => line.length <= budget);

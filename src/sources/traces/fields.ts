@@ -17,6 +17,11 @@ const RESERVED = new Set([
   "tool",
   "todos",
   "file",
+  "command",
+  "note",
+  "topic",
+  "plan",
+  "question",
 ]);
 const PLUMBING = /^(?:usage|usage_metadata|response_metadata|additional_kwargs|providerMetadata|logprobs|tools|signature)$/;
 

@@ -85,7 +85,7 @@ export async function latestInjections(store: Store, scopes: string[] | undefine
     found.flatMap(({ record_ids, cause }) => [...record_ids, cause.refused ?? ""]),
   );
   if (!isVisible) return found;
-  // A line served from the owner's personal scope stays hidden even if its record has since moved into the token's scope.
+  // A line served from the owner's scope, `user:me`, stays hidden even if its record has since moved into the token's scope.
   const mayRead = (line: string): boolean =>
     isVisible(recordOfLine(line)) && (!line.startsWith(OWNER_LINE) || confinement(store)?.includes(OWNER_SCOPE.id) === true);
   return found.map(({ record_ids, text, cause, ...one }) => ({
@@ -109,7 +109,7 @@ async function read(store: Store, query: SelectQueryBuilder<Tables, "injections"
 
 /**
  * A test of whether the caller may see a record id, or undefined if the caller may see all. Needed because a project's injection
- * also holds the owner's personal records, which a token may not cover.
+ * also holds the records of `user:me`, which a token may not cover.
  */
 async function visibility(store: Store, all: string[]): Promise<((id: string | undefined) => boolean) | undefined> {
   if (!confinement(store)) return undefined;

@@ -59,7 +59,7 @@ export interface Cause {
   changeSet?: string;
 }
 
-/** Writes changes, each as a new version of its record. Every write to a record goes through here. */
+/** Writes changes, each as a new version of its record. Learning, curation and corrections all write through here. */
 export function applyChanges(store: Store, changes: Change[], { session, changeSet }: Cause = {}): Promise<void> {
   return store.transaction(async (writing) => {
     const changed_at = now();
@@ -112,7 +112,7 @@ export async function reindexRecords(store: Store, rows: Row[]): Promise<void> {
     await addToIndexes(store, "records", [
       { id: key, scope: partitionOf(row), text, stage: kind === "episode" ? undefined : "records" },
     ]);
-    // Every write to a record reaches this line, so the feed misses no change. A customer's records are never synced.
+    // Every new version passes this line, so the feed misses none. A customer's records are never synced.
     if (kind !== "episode" && row.user_id === null) await feedRecord(store, scope_id, record_id);
   }
 }

@@ -26,7 +26,7 @@ Look for:
 
 Leave out:
 ${list(profile.reject_as_noise)}
-- A request that was made once and carried out, what was meant "for now", an idea that nobody accepted, byPerson details and secrets.
+- A request that was made once and carried out, what was meant "for now", an idea that nobody accepted, personal details and secrets.
 - What the agent alone noticed and mended in passing, how one part happens to be built, what any expert knows, and a fixed bug that nobody would bring back. When in doubt about a fact, leave it out: the conversations stay searchable.
 
 Reply with {"changes": [...]}, each one of:
