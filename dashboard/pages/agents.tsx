@@ -191,7 +191,7 @@ function Spend(): VNode {
           if (name === "local" && rows.length === 0)
             return (
               <Empty icon="check" title="Nothing spent">
-                The built-in extractor runs on this machine. To use a model, run <code>lerim models use</code>.
+                The local extractor runs on this machine. To use a model, run <code>lerim models use</code>.
               </Empty>
             );
           return (

@@ -8,7 +8,7 @@ import { renewing } from "../runtime/lease.js";
 import type { Log } from "../runtime/server/log.js";
 import { openForWorker, storePath } from "../store/open.js";
 import { finishTask, sendTask } from "../store/queue/tasks.js";
-import type { Deliveries, Store, Task } from "../store/store.js";
+import type { Store, Task, TaskQueue } from "../store/store.js";
 
 const [POLL_MILLISECONDS, BACKOFF_MILLISECONDS] = [250, 1000];
 
@@ -28,7 +28,7 @@ export type WorkerTally = Record<TaskOutcome["outcome"] | "embedded", number>;
 
 interface Worker extends WorkerOptions {
   store: Store;
-  deliveries: Deliveries;
+  deliveries: TaskQueue;
   leaseSeconds: number;
   tally: WorkerTally;
 }

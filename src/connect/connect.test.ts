@@ -3,7 +3,7 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync,
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { scratchEnvironment, scratchFolder, writeFile } from "../../test/support/scratch.js";
-import { lastingPath, shellCommand, shellWords } from "../runtime/launcher.js";
+import { shellCommand, shellWords, stableNodePath } from "../runtime/launcher.js";
 import { CLIENTS, clientNamed, isInstalled } from "./clients.js";
 import { connectHooks, connectServer, disconnect } from "./connect.js";
 import { inspectClient } from "./inspect.js";
@@ -246,9 +246,9 @@ describe("the launcher", () => {
     const env = scratchEnvironment({ vars: { PATH: `${join(root, "other")}:${join(root, "on-path")}` } });
     const node = writeFile(join(root, installed), "");
     writeFile(join(root, "other", "node"), "");
-    expect(lastingPath(env, node)).toBe(node);
+    expect(stableNodePath(env, node)).toBe(node);
     mkdirSync(join(root, lasting, ".."), { recursive: true });
     symlinkSync(node, join(root, lasting));
-    expect(lastingPath(env, node)).toBe(join(root, lasting));
+    expect(stableNodePath(env, node)).toBe(join(root, lasting));
   });
 });

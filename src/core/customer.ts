@@ -32,7 +32,7 @@ export function ownUserId({ metadata }: Pick<Session, "metadata">): string | und
 }
 
 /** A substitute session id, for when another customer's conversation already has `sessionId`. */
-export function namesakeId(sessionId: string, userId: string): string {
+export function perCustomerSessionId(sessionId: string, userId: string): string {
   return `${sessionId}-${digest(userId).slice(0, 8)}`;
 }
 

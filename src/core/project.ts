@@ -2,7 +2,7 @@ import type { Config } from "./config/config.js";
 import type { Environment } from "./environment.js";
 import { type Clue, clues, cluesInTranscript } from "./projects/clues.js";
 import { canonicalFolder, contains, folderKey, isLocalFolder } from "./projects/folders.js";
-import { birthOf, findRepository, type Repository } from "./projects/git.js";
+import { creationMarksOf, findRepository, type Repository } from "./projects/git.js";
 import { remoteKey, spellingsOf, usualRemote } from "./projects/remote.js";
 import { checkoutAround, layoutOf } from "./projects/worktree-layout.js";
 import { type Scope, scopeOf } from "./scope.js";
@@ -30,7 +30,7 @@ export interface Located extends Project {
   predates?: boolean;
 }
 
-export interface Whereabouts extends Pick<Session, "cwd" | "host" | "git"> {
+export interface SessionLocation extends Pick<Session, "cwd" | "host" | "git"> {
   /** When the session's transcript was last written. */
   until?: string;
 }
@@ -38,7 +38,7 @@ export interface Whereabouts extends Pick<Session, "cwd" | "host" | "git"> {
 const HOME_OR_ROOT = /^(?:[a-z]:|\/mnt\/[a-z])?(?:\/(?:home|users)(?:\/[^/]+)?|\/root)?$/i;
 
 /** Infers the project from a working folder, without the store. The home folder and the file system's root are not projects. */
-export function locateProject(place: Whereabouts, config: Config, env: Environment): Located | undefined {
+export function locateProject(place: SessionLocation, config: Config, env: Environment): Located | undefined {
   if (!place.cwd) return undefined;
   const [folder, home] = [canonicalFolder(place.cwd), canonicalFolder(env.home)];
   const repository = !place.host && isLocalFolder(folder) ? findRepository(folder, home) : undefined;
@@ -82,11 +82,11 @@ interface Details {
 function onDisk(
   path: string,
   repository: Repository,
-  place: Whereabouts,
+  place: SessionLocation,
   home: string,
   { label, more = [] }: Details = {},
 ): Located {
-  const birth = birthOf(repository);
+  const birth = creationMarksOf(repository);
   const remotes = repository.remotes.flatMap((remote) => spellingsOf(remote, home));
   const predates = Boolean(place.until && birth.at && place.until < birth.at);
   if (predates && remotes.length > 0) {
@@ -106,7 +106,7 @@ function onDisk(
   });
 }
 
-function recorded(path: string, basis: Basis, { git, host }: Whereabouts, home: string): Located {
+function recorded(path: string, basis: Basis, { git, host }: SessionLocation, home: string): Located {
   const [remote, earlier] = [git?.remote, git?.movedFrom].map((url) => url && remoteKey(url));
   const remotes = [earlier, remote].flatMap((key) => (key ? spellingsOf(key, home) : []));
   return located(path, basis, remotes, {

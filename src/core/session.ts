@@ -140,11 +140,11 @@ export function erased<Kept extends Omit<StoredTurn, "turn">>(turn: Kept): Kept 
 }
 
 /** The fingerprint of a turn imported from Python Lerim, which did not keep turn ids, so the turn is identified by its text. */
-export function broughtOverFingerprint(sessionId: string, { speaker, text }: Pick<Turn, "speaker" | "text">): string {
+export function pythonFingerprint(sessionId: string, { speaker, text }: Pick<Turn, "speaker" | "text">): string {
   return `py${digest(sessionId, speaker, text)}`;
 }
 
-export function isBroughtOver({ fingerprint }: Pick<StoredTurn, "fingerprint">): boolean {
+export function isFromPython({ fingerprint }: Pick<StoredTurn, "fingerprint">): boolean {
   return fingerprint.startsWith("py");
 }
 

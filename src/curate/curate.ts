@@ -115,7 +115,7 @@ function compareWith(incoming: Compared, similar: Compared[]): Comparison[] {
       const [old, next] = later ? [incoming, other] : [other, incoming];
       const relation = relationBetween(old, next);
       const isUnsure = relation === "doubt" || relation === "unrelated";
-      return { other, later, relation, corrects: isUnsure && !sameBreath(old, next) && correctsValue(old.body, next.body) };
+      return { other, later, relation, corrects: isUnsure && !isSameTurn(old, next) && correctsValue(old.body, next.body) };
     });
   // A correction that fits several records is ambiguous, so it only raises a doubt.
   const isSole = compared.filter(({ corrects, later, other }) => corrects && !later && other.status === "active").length <= 1;
@@ -128,7 +128,7 @@ function relationBetween(earlier: Compared, later: Compared): Relation {
   // A model's record is a paraphrase, so a doubt based on its wording is ignored.
   // If both records are a model's, the model has already compared them.
   const paraphrases = [earlier, later].filter(({ origin }) => origin === "model").length;
-  return sameBreath(earlier, later) || paraphrases === 2 || (paraphrases === 1 && relation === "doubt") ? "unrelated" : relation;
+  return isSameTurn(earlier, later) || paraphrases === 2 || (paraphrases === 1 && relation === "doubt") ? "unrelated" : relation;
 }
 
 /** The existing record that `incoming` repeats, unless a reversal was said between the two. */
@@ -193,7 +193,7 @@ function saidAfter(a: Compared, b: Compared): boolean {
 }
 
 /** Whether two statements come from the same turn, in which case neither is meant to reverse the other. */
-export function sameBreath(a: Compared, b: Compared): boolean {
+export function isSameTurn(a: Compared, b: Compared): boolean {
   const [first, second] = [a.evidence[0], b.evidence[0]];
   return first !== undefined && first.session_key === second?.session_key && first.turn === second.turn;
 }

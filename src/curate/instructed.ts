@@ -4,7 +4,7 @@ import { sharedCount, words } from "../text/words.js";
 import { relationOf } from "./relation.js";
 
 /** Returns a test of whether the text of an instruction file already contains a statement, verbatim or as a repeat. */
-export function saysIn(text: string): (statement: string) => boolean {
+export function instructionMatcher(text: string): (statement: string) => boolean {
   const instructions = instructionsIn(text);
   const plain = (line: string): string => words(line).join(" ");
   const verbatim = new Set([...proseOf(text).split(/[\r\n]+/), ...instructions.map((one) => one.text)].map(plain));

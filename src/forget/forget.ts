@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import type { Config } from "../core/config/config.js";
 import { messageOf } from "../core/errors.js";
-import { confinement, wholeStore } from "../store/acting.js";
+import { allowedScopes, unrestrictedStore } from "../store/acting.js";
 import { copyErasures } from "../store/forget/erasure-log.js";
 import { eraseInjected } from "../store/forget/injected-text.js";
 import { NO_ROWS, type Rows } from "../store/forget/mentions.js";
@@ -44,7 +44,7 @@ export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>,
   return store.transaction(async (writing) => {
     const asked = await mark(writing);
     // A forgetting usually reaches copies of the text in other scopes too.
-    const marks = confinement(writing)
+    const marks = allowedScopes(writing)
       ? { ...asked, tombstones: asked.tombstones.map((tombstone) => ({ ...tombstone, spared: "*" })) }
       : asked;
     const keys = await saveTombstones(writing, marks.tombstones, suspects ? "unchecked" : "pending");
@@ -57,7 +57,7 @@ export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>,
  * If it is cut short, the next call starts over.
  */
 export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "dataDir">, begun?: Begun): Promise<Swept> {
-  const store = wholeStore(given);
+  const store = unrestrictedStore(given);
   const swept: Swept = { files: 0, backups: 0, notes: [] };
   const own = new Set(begun?.keys);
   const unfinished = async (): Promise<UnsweptTombstone[]> =>

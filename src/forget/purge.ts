@@ -1,4 +1,4 @@
-import { hintOf } from "../core/forgetting/phrases.js";
+import { phrasePrefilter } from "../core/forgetting/phrases.js";
 import { type Eraser, eraserFor, holdsIn, isWithItsCustomer, sessionHash, type Tombstone } from "../core/forgetting/tombstone.js";
 import { mapKeysAndTexts } from "../core/json.js";
 import { erased, type StoredTurn } from "../core/session.js";
@@ -51,7 +51,7 @@ export function purge(store: Store, { tombstones, named, phrases }: Marks, suspe
   const byFingerprint = new Map<string, Tombstone[]>();
   for (const tombstone of of("turn")) append(byFingerprint, tombstone.detail, tombstone);
   const hasPhrases = of("phrase").length > 0;
-  const [eraseAll, hint] = [eraserFor(tombstones), hintOf(phrases)];
+  const [eraseAll, hint] = [eraserFor(tombstones), phrasePrefilter(phrases)];
   const erase: Eraser = (text, ...place) => (hasPhrases && hint(text) ? eraseAll(text, ...place) : text);
 
   return store.transaction(async (writing) => {

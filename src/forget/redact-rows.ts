@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../core/limits.js";
 import { ECHO, followSecrets } from "../core/redaction/echoes.js";
-import { type Found, redact, redactNoting, withoutFound } from "../core/redaction/redact.js";
+import { type Found, redact, redactAndCollect, withoutFound } from "../core/redaction/redact.js";
 import { cleanValues } from "../core/redaction/sanitise.js";
 import type { StoredTurn } from "../core/session.js";
 import { eraseFromRecords, rewriteTurns } from "../store/forget/erasure.js";
@@ -77,7 +77,7 @@ async function redactionOf(store: Store, session: SessionHeader): Promise<Redact
   const follow = followSecrets();
   const clean = stored.map((turn) => {
     const own: Found = new Map();
-    const text = follow(redactNoting(turn.text, own), own, turn.speaker !== "tool");
+    const text = follow(redactAndCollect(turn.text, own), own, turn.speaker !== "tool");
     for (const [secret, mark] of own) if (!found.has(secret)) found.set(secret, mark);
     return { ...turn, text, metadata: cleanValues(turn.metadata) };
   });

@@ -5,7 +5,7 @@ import { addSeconds, now } from "../core/time.js";
 import { pythonFiles } from "../sources/python/home.js";
 import { type ErasureTarget, logErasure } from "../store/forget/erasure-log.js";
 import { listRecordIds } from "../store/records/records.js";
-import { rehearse, type Store } from "../store/store.js";
+import { runAndRollBack, type Store } from "../store/store.js";
 import { STORE_FILE } from "../store/transfer/backups.js";
 import { type Begun, finishForgetting, forgetRows, type Swept } from "./forget.js";
 import type { Marks } from "./marks.js";
@@ -41,7 +41,8 @@ export async function runForgetting(
     return alsoMark ? alsoMark(writing, marks) : marks;
   };
   const removeRows = (writing: Store): Promise<Begun> => forgetRows(writing, markAgain, suspects);
-  if (dryRun) return { ...(await rehearse(store, removeRows)), erasure_id: null, swept: { files: 0, backups: 0, notes: [] } };
+  if (dryRun)
+    return { ...(await runAndRollBack(store, removeRows)), erasure_id: null, swept: { files: 0, backups: 0, notes: [] } };
   const begun = await store.transaction(async (writing) => {
     const removed = await removeRows(writing);
     return { ...removed, erasure_id: await logErasure(writing, target, removed.purged.deleted, userId) };

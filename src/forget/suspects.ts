@@ -1,4 +1,4 @@
-import { hintOf, phraseEraser } from "../core/forgetting/phrases.js";
+import { phraseEraser, phrasePrefilter } from "../core/forgetting/phrases.js";
 import { coversSession, sessionHash, type Tombstone } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { asArray, isObject, tryJson } from "../core/json.js";
@@ -19,7 +19,7 @@ export async function findSuspects(store: Store, { tombstones, phrases }: Marks)
   const hashed = tombstones.filter(({ kind }) => kind === "phrase");
   if (hashed.length === 0) return { sessions: copies, records: [] };
 
-  const [erase, hint] = [phraseEraser(hashed), hintOf(phrases)];
+  const [erase, hint] = [phraseEraser(hashed), phrasePrefilter(phrases)];
   const holds = (text: string): boolean => (hint(text) && erase(text) !== text) || textsInside(text).some(holds);
   const likely = phrases
     ? { sessions: await mentioning(store, "sessions", phrases), records: await mentioning(store, "records", phrases) }

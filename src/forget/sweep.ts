@@ -5,10 +5,10 @@ import { eraserFor, isWithItsCustomer, sessionHash, type Tombstone } from "../co
 import { digest } from "../core/hash.js";
 import { indexableName, sanitise } from "../core/redaction/sanitise.js";
 import { QUOTED_ONLY, type Session } from "../core/session.js";
+import { predatesErasure } from "../ingest/capture/apply-tombstones.js";
 import { bookmarksFolder } from "../ingest/capture/bookmarks.js";
 import { withoutForgotten } from "../ingest/capture/copies.js";
 import { readCopy } from "../ingest/capture/session-cache.js";
-import { predatesErasure } from "../ingest/capture/withhold.js";
 import type { Inbox, InboxFilter } from "../ingest/inbox/inbox.js";
 import { inboxOf } from "../ingest/inbox/open.js";
 import { writePrivate } from "../runtime/private-files.js";

@@ -2,12 +2,12 @@ import type { HookCall } from "../connect/hooks/hook-call.js";
 import type { Environment } from "../core/environment.js";
 import { assembleInjection, budgetOf } from "../recall/inject/inject.js";
 import { noteFault } from "../runtime/faults.js";
-import { forgetSettled } from "../runtime/trigger-cache.js";
+import { clearToolHookCache } from "../runtime/trigger-cache.js";
 import { type Injection, listInjections } from "../store/records/injections.js";
 import { findSessionHeader } from "../store/sessions/sessions.js";
 import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
-import { type HookReply, heldBy, noteServed, withConversation } from "./conversation.js";
+import { type HookReply, injectionsInContext, noteServed, withConversation } from "./conversation.js";
 import { unreadNotice } from "./unread-notice.js";
 
 const OPENING_TURNS = 20;
@@ -18,7 +18,7 @@ const OPENING_TURNS = 20;
 export function serveContext(call: HookCall, env: Environment): Promise<HookReply | undefined> {
   return withConversation(call, env, async (store, selection, config) => {
     const injections = await listInjections(store, call.session);
-    const held = heldBy(call, injections);
+    const held = injectionsInContext(call, injections);
     const brief = isBriefDue(call, held);
     const first = call.prompt !== "" && (await isFirstPrompt(store, call, injections));
     const served = await assembleInjection(store, selection, {
@@ -31,7 +31,7 @@ export function serveContext(call: HookCall, env: Environment): Promise<HookRepl
     });
 
     const restarts = held.length === 0 && (call.forgotten || brief);
-    if (restarts) forgetSettled(env, call.conversation);
+    if (restarts) clearToolHookCache(env, call.conversation);
     // Serve the text even if logging it fails: a repeated record is better than a conversation without its brief.
     if (served.text || restarts || first)
       await noteServed(store, call, restarts ? "start" : "prompt", selection, served).catch((error) =>

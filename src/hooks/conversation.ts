@@ -39,7 +39,7 @@ export async function withConversation(
 }
 
 /** The injections still in the model's context: those since the last start or compaction. A subagent has only its own. */
-export function heldBy({ subagent, forgotten, compactedAt = "" }: HookCall, injections: Injection[]): Injection[] {
+export function injectionsInContext({ subagent, forgotten, compactedAt = "" }: HookCall, injections: Injection[]): Injection[] {
   const all = injections.filter((one) => one.subagent === subagent);
   const start = all.findLastIndex(({ event }) => event === "start");
   return forgotten ? [] : all.slice(Math.max(start, 0)).filter(({ at }) => at > compactedAt);

@@ -5,11 +5,11 @@ import { recallForTool, refusalOf } from "../recall/triggers/serve.js";
 import type { ToolUse } from "../recall/triggers/tool-use.js";
 import { pausedSince } from "../runtime/pause.js";
 import { writePrivate } from "../runtime/private-files.js";
-import { readTriggers, type Settled, settledPath, triggersStamp } from "../runtime/trigger-cache.js";
+import { readTriggers, type ToolHookCache, toolHookCachePath, triggersStamp } from "../runtime/trigger-cache.js";
 import { listInjections } from "../store/records/injections.js";
 import { listTriggers } from "../store/records/triggers.js";
 import type { Store } from "../store/store.js";
-import { type HookReply, heldBy, noteServed, withConversation } from "./conversation.js";
+import { type HookReply, injectionsInContext, noteServed, withConversation } from "./conversation.js";
 
 /** Refuses a tool call that a guard forbids, or gives the records that apply to it and are new to the conversation. */
 export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promise<HookReply | undefined> {
@@ -26,7 +26,7 @@ export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promi
 
     const triggers = call.mute ? [] : await listTriggers(store, { scopes: selection.scopes });
     const serve = async (from: Store): Promise<Awaited<ReturnType<typeof recallForTool>>> => {
-      const held = heldBy(call, await listInjections(from, call.session)).flatMap(({ record_ids }) => record_ids);
+      const held = injectionsInContext(call, await listInjections(from, call.session)).flatMap(({ record_ids }) => record_ids);
       const served = await recallForTool(from, selection, triggers, use, held, max_chars);
       if (served.text && from !== store) await noteServed(from, call, "tool", selection, served);
       return served;
@@ -36,8 +36,8 @@ export function serveTool(call: HookCall, use: ToolUse, env: Environment): Promi
     const found = await serve(store);
     const { text, settled } = found.text ? await store.transaction(serve, call.conversation).catch(() => found) : found;
     if (stamp !== undefined) {
-      const state: Settled = { cwd: call.cwd, stamp, scopes: selection.scopes ?? [], ids: settled };
-      writePrivate(settledPath(env, call.conversation), JSON.stringify(state));
+      const state: ToolHookCache = { cwd: call.cwd, stamp, scopes: selection.scopes ?? [], ids: settled };
+      writePrivate(toolHookCachePath(env, call.conversation), JSON.stringify(state));
     }
     return { context: text || undefined };
   });

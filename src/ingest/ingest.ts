@@ -7,12 +7,12 @@ import { tallyJobs } from "../store/queue/jobs.js";
 import { saveProblems } from "../store/sessions/connections.js";
 import { markSourceGone } from "../store/sessions/sessions.js";
 import type { Store } from "../store/store.js";
-import { admit, judge, passOver, recordUnreadable } from "./capture/admit.js";
+import { classifySession, markSeen, recordUnreadable, storeAndQueue } from "./capture/admit.js";
 import { pruneBookmarks } from "./capture/bookmarks.js";
 import type { Captures } from "./capture/capture.js";
 import { discover, type Found } from "./capture/discover.js";
+import { logDisabledTurns, openPauseFilter, type PauseFilter, withoutPausedTurns } from "./capture/pause-filter.js";
 import { type Read, readAhead } from "./capture/read-ahead.js";
-import { openScreen, type Screen, screenDisabled, withoutUnheard } from "./capture/unheard.js";
 import { ingestNotes } from "./notes.js";
 import type { IngestPlan } from "./plan.js";
 import { indexProjects, regroup } from "./projects/regroup.js";
@@ -53,10 +53,10 @@ async function discoverAll(store: Store, plan: IngestPlan, report: IngestReport)
 }
 
 async function captureAll(store: Store, plan: IngestPlan, report: IngestReport): Promise<Captures> {
-  const [screen, pauses] = [openScreen(plan.config, plan.env, plan.dryRun), readPauses(plan.env)];
-  const isUnscreened = (id: string): boolean => isLeftOut(pauses, id) && !screen.unheard.sessions.has(id);
+  const [filter, pauses] = [openPauseFilter(plan.config, plan.env, plan.dryRun), readPauses(plan.env)];
+  const isUnscreened = (id: string): boolean => isLeftOut(pauses, id) && !filter.unheard.sessions.has(id);
   const found = await discoverAll(store, { ...plan, alsoWanted: isUnscreened }, report);
-  await screenDisabled(store, screen, found);
+  await logDisabledTurns(store, filter, found);
   if (plan.runId && found.length === 0) {
     throw new LerimError("not_found", `No connected agent has a session with the id ${plan.runId}. See: lerim session list`);
   }
@@ -66,7 +66,7 @@ async function captureAll(store: Store, plan: IngestPlan, report: IngestReport):
   for await (const batch of readAhead(found, plan.config)) {
     await plan.progress({ stage: "Reading", done, total: found.length });
     const captureBatch = async (writing: Store): Promise<void> => {
-      for (const read of batch) if (!hasEnough()) await captureOne(writing, read, plan, screen, report, captures);
+      for (const read of batch) if (!hasEnough()) await captureOne(writing, read, plan, filter, report, captures);
     };
     await (batch.length > 1 && !plan.dryRun ? store.transaction(captureBatch) : captureBatch(store));
     if (hasEnough()) break;
@@ -79,7 +79,7 @@ async function captureOne(
   store: Store,
   { found, reading, error, bookmarks }: Read,
   plan: IngestPlan,
-  screen: Screen,
+  filter: PauseFilter,
   report: IngestReport,
   captures: Captures,
 ): Promise<void> {
@@ -95,19 +95,19 @@ async function captureOne(
 
   if (connected.source.id === TRACE_FOLDERS) return admitTraceFile(store, found, reading, plan, report);
 
-  const heard = reading.session && (await withoutUnheard(store, screen, found, reading.session));
-  const verdict = judge(heard, found, plan, config, plan.env);
+  const unpaused = reading.session && (await withoutPausedTurns(store, filter, found, reading.session));
+  const verdict = classifySession(unpaused, found, plan, config, plan.env);
   if (verdict.type === "excluded") report.excluded += 1;
   if (verdict.type !== "capture") {
-    if (verdict.type !== "outside_window" && !dryRun) await passOver(store, found);
+    if (verdict.type !== "outside_window" && !dryRun) await markSeen(store, found);
     return;
   }
   if (dryRun) await plan.onWouldStore?.(verdict, found.key);
   // A bookmark saves the parser's state, which includes turns said during a pause, so a session that may overlap one gets none.
   const wasPaused =
-    heard !== reading.session || readPauses(plan.env).periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
+    unpaused !== reading.session || readPauses(plan.env).periods.some(({ to }) => !to || to > (reading.session?.startedAt ?? ""));
   const admission = { again: Boolean(plan.force || plan.runId), bookmarks: wasPaused ? undefined : bookmarks };
-  const admitted = dryRun ? undefined : await admit(store, found, verdict, config, admission);
+  const admitted = dryRun ? undefined : await storeAndQueue(store, found, verdict, config, admission);
   if (admitted) captures.set(admitted.key, admitted.growth);
   if (dryRun || admitted) report.queued.push({ ...job, cwd: verdict.session.cwd, unscoped: !verdict.project });
   else report.unchanged += 1;

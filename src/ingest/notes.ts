@@ -14,7 +14,7 @@ import { isLeftOut, type Pauses, readPauses } from "../runtime/pause.js";
 import { attempt } from "../sources/files.js";
 import type { Note, NoteFile, NoteGroup } from "../sources/notes/note.js";
 import { listProjects } from "../store/projects/projects.js";
-import { settleProject } from "../store/projects/settle.js";
+import { findOrCreateProject } from "../store/projects/settle.js";
 import { findScope, saveScope } from "../store/scopes.js";
 import { listSightings, removeSighting, saveSighting } from "../store/sessions/connections.js";
 import { EVERY_ROW, listSessions, markExtracted, readSession, type SessionHeader } from "../store/sessions/sessions.js";
@@ -127,7 +127,7 @@ async function scopeOfNotes(
   if (!cwd) return "unknown";
   const project = locateProject({ cwd }, config, env);
   if (!project || isExcluded(cwd, project, config)) return "left out";
-  return { scope: (known && (await findScope(store, known.scope_id))) ?? (await settleProject(store, project)), cwd };
+  return { scope: (known && (await findScope(store, known.scope_id))) ?? (await findOrCreateProject(store, project)), cwd };
 }
 
 async function storeNotes(

@@ -4,8 +4,8 @@ import type { StoredSession } from "../core/session.js";
 import { addSeconds, now } from "../core/time.js";
 import { markDue, markUnread } from "../store/readings.js";
 import type { Store } from "../store/store.js";
-import { predatesSwitch } from "./capture/brought-over.js";
 import { findSource } from "./capture/connected-sources.js";
+import { predatesSwitch } from "./capture/from-python.js";
 
 /**
  * If a model is configured, schedules it to read the session: an agent's session once it has been idle, a trace at once. Sessions

@@ -1,6 +1,6 @@
 import type { Embedder } from "../models/embedder.js";
 import { leaseVectorBatch } from "../store/queue/vector-batches.js";
-import { readWordings } from "../store/records/wordings.js";
+import { readRankable } from "../store/records/rankable.js";
 import {
   dropVectors,
   indexOfStage,
@@ -79,6 +79,6 @@ async function readEntries(store: Store, stage: Stage, ids: number[]): Promise<I
       scope: partitionOf(passage),
       text: passage.text,
     }));
-  const wordings = await readWordings(store, { keys: ids, status: "all", everyone: true });
+  const wordings = await readRankable(store, { keys: ids, status: "all", everyone: true });
   return wordings.map((wording) => ({ id: wording.key, scope: partitionOf(wording), text: wording.statement }));
 }

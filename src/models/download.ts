@@ -3,7 +3,7 @@ import { createReadStream, existsSync, mkdirSync, renameSync, rmSync, statSync }
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { LerimError } from "../core/errors.js";
-import { fetchOutside } from "../runtime/fetch.js";
+import { fetchWithProxy } from "../runtime/fetch.js";
 
 const IDLE_MILLISECONDS = 30_000;
 
@@ -38,7 +38,7 @@ async function fetchRest({ url, bytes }: RemoteFile, part: string, onBytes: (rec
   const idleTimer = setTimeout(() => stop.abort(new Error("the server fell silent")), IDLE_MILLISECONDS);
   try {
     const headers = { "accept-encoding": "identity", ...(sizeOf(part) > 0 && { range: `bytes=${sizeOf(part)}-` }) };
-    const response = await fetchOutside(url, { headers, signal: stop.signal });
+    const response = await fetchWithProxy(url, { headers, signal: stop.signal });
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
     const target = await open(part, response.status === 206 ? "a" : "w", 0o600);
     try {

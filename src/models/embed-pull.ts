@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Config, DEFAULT_EMBEDDING_MODEL } from "../core/config/config.js";
 import type { Environment } from "../core/environment.js";
 import { LerimError, messageOf } from "../core/errors.js";
-import { fetchOutside } from "../runtime/fetch.js";
+import { fetchWithProxy } from "../runtime/fetch.js";
 import { download, type RemoteFile } from "./download.js";
 import { GRAPH_FILES, locateModel, TOKENIZER_FILES } from "./embed-files.js";
 
@@ -67,7 +67,7 @@ async function filesOf(base: string, model: string): Promise<ModelFile[]> {
 /** Gets a file's size and checksum. For a large file they are in the headers of the hub's redirect, so that is not followed. */
 async function describe(url: string, name: string, redirects = 5): Promise<ModelFile | undefined> {
   const request = { headers: { "accept-encoding": "identity" }, signal: AbortSignal.timeout(30_000) };
-  const { status, headers } = await fetchOutside(url, { ...request, method: "HEAD", redirect: "manual" });
+  const { status, headers } = await fetchWithProxy(url, { ...request, method: "HEAD", redirect: "manual" });
   if ([401, 403, 404].includes(status)) return undefined;
   const next = headers.get("location");
   if (next && !headers.has("x-linked-size") && redirects > 0) return describe(new URL(next, url).href, name, redirects - 1);

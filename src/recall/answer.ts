@@ -4,7 +4,7 @@ import { oneLine, shorten } from "../core/text.js";
 import type { Question } from "../models/chat.js";
 import type { MarkedExcerpt } from "./search/excerpts.js";
 import type { RecordHit } from "./search/search.js";
-import { inert } from "./serve.js";
+import { safeToInject } from "./serve.js";
 
 export const UNKNOWN = "I don't know: nothing that Lerim holds answers this.";
 
@@ -99,7 +99,7 @@ export function quoteSources(sources: Source[]): Composed {
   const shown = [...best("record", SHOWN.records), ...best("excerpt", SHOWN.excerpts)];
   const items = shown.map(({ id, type, text, quotes: [quote], speaker, at, scope, caveat }) => {
     const said = type === "record" ? `${text}${quote && !text.includes(quote) ? ` "${quote}"` : ""}` : `"${shorten(text, 400)}"`;
-    return `- ${inert(`${said} (${[speaker, at?.slice(0, 10), scope, caveat].filter(Boolean).join(", ")}) [${id}]`)}`;
+    return `- ${safeToInject(`${said} (${[speaker, at?.slice(0, 10), scope, caveat].filter(Boolean).join(", ")}) [${id}]`)}`;
   });
   return {
     answer: ["No model wrote an answer. These are the closest records and quotes:", ...items].join("\n"),
@@ -126,7 +126,9 @@ export function checkReply({ statements }: Reply, question: string, sources: Sou
   });
   return {
     answer: checked
-      .map(({ text, citation: { id, caveat } }) => inert(`${text}${caveat?.endsWith(NOT_POLICY) ? ` (${caveat})` : ""} [${id}]`))
+      .map(({ text, citation: { id, caveat } }) =>
+        safeToInject(`${text}${caveat?.endsWith(NOT_POLICY) ? ` (${caveat})` : ""} [${id}]`),
+      )
       .join("\n"),
     citations: checked.map(({ citation }) => citation),
     rejected: statements.length - checked.length,

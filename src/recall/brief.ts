@@ -2,12 +2,12 @@ import { DURABLE_KINDS, isRule, type Kind, type MemoryRecord } from "../core/rec
 import { plural, shorten } from "../core/text.js";
 import { customersInView } from "../store/acting.js";
 import { listRecords, type RecordFilter } from "../store/records/records.js";
-import { countTrusted, worthiestKeys } from "../store/records/worth.js";
+import { countTrusted, topRecordKeys } from "../store/records/top-records.js";
 import type { Store } from "../store/store.js";
 import { alreadyInstructed } from "./instruction-files.js";
 import { yieldsToRule } from "./notes.js";
 import { type Selection, titleOf } from "./selection.js";
-import { DOUBTED, inert, isDoubted, recordLine, type Served } from "./serve.js";
+import { isDoubted, MIN_CONFIDENCE, recordLine, type Served, safeToInject } from "./serve.js";
 
 const KINDS: Kind[] = [...DURABLE_KINDS, "reference"];
 /** The order in which records fill the brief, whatever their age. Possibly stale records go last, unless they are pinned. */
@@ -51,7 +51,7 @@ export interface Brief extends Served {
 /** The records that always apply, in at most `maxCharacters`, cut between records. Empty if there are none. */
 export async function buildBrief(store: Store, selection: Selection, maxCharacters: number): Promise<Brief> {
   const { scopes, reader } = selection;
-  const served = await countTrusted(store, { scopes, reader, kinds: KINDS }, DOUBTED);
+  const served = await countTrusted(store, { scopes, reader, kinds: KINDS }, MIN_CONFIDENCE);
   const headings = SECTIONS.reduce((length, [title]) => length + title.length + 6, 0);
   let room = maxCharacters - render([], selection, served).length - headings;
   const chosen = await customersOwn(store, selection, CUSTOMER_SHARE * maxCharacters);
@@ -76,7 +76,7 @@ export async function buildBrief(store: Store, selection: Selection, maxCharacte
   for (const { kinds, applies, notes = applies === "pinned" ? undefined : false } of TIERS) {
     if (room < SHORT_LINE || !kinds.some((kind) => served.has(kind))) continue;
     const limit = Math.min(MOST_CANDIDATES, Math.ceil(room / SHORT_LINE) + 5 + (isInstructed ? ROOM_FOR_INSTRUCTED : 0)) + pinned;
-    const keys = await worthiestKeys(store, { scopes, reader, kinds, applies, notes, userId: null }, DOUBTED, limit);
+    const keys = await topRecordKeys(store, { scopes, reader, kinds, applies, notes, userId: null }, MIN_CONFIDENCE, limit);
     if (keys.length === 0) continue;
     if (applies === "pinned") pinned = keys.length;
     const records = await listRecords(store, { keys, status: "all" }, { limit });
@@ -124,7 +124,7 @@ function render(records: MemoryRecord[], selection: Selection, left: Map<Kind, n
     ),
     section(CUSTOMER_SECTION, own, selection),
   ].filter(Boolean);
-  const heading = `# Context brief: ${shorten(inert(titleOf(selection)), 60)}`;
+  const heading = `# Context brief: ${shorten(safeToInject(titleOf(selection)), 60)}`;
   const lead = "Learnt from earlier sessions. `lerim why ID` shows who said each, and when.";
   const kinds = [...left].flatMap(([kind, count]) => (count > 0 ? plural(count, kind) : [])).join(", ");
   const rest = kinds

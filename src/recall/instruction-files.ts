@@ -16,8 +16,8 @@ export async function alreadyInstructed({ focus, reader }: Selection): Promise<(
   const texts = names.map((name) => textOf(join(focus.name, name)));
   if (texts.some((text) => /(?:^|\s)@(?:\.{1,2}\/)?AGENTS\.md\b/.test(text))) texts.push(textOf(join(focus.name, "AGENTS.md")));
   if (!texts.some(Boolean)) return undefined;
-  const { saysIn } = await import("../curate/instructed.js");
-  const files = [...new Set(texts)].filter(Boolean).map(saysIn);
+  const { instructionMatcher } = await import("../curate/instructed.js");
+  const files = [...new Set(texts)].filter(Boolean).map(instructionMatcher);
   return (statement) => files.some((says) => says(statement));
 }
 

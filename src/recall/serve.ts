@@ -4,11 +4,11 @@ import { oneLine, printable } from "../core/text.js";
 import type { Selection } from "./selection.js";
 
 /** A record below this confidence has been marked wrong more often than right, and is not injected. */
-export const DOUBTED = 0.3;
+export const MIN_CONFIDENCE = 0.3;
 
 /** Whether feedback keeps a record from being injected. An agent's "wrong" that awaits review, `disputed`, does not count. */
 export function isDoubted({ confidence, disputed }: Pick<MemoryRecord, "confidence" | "disputed">): boolean {
-  return confidence + disputed < DOUBTED;
+  return confidence + disputed < MIN_CONFIDENCE;
 }
 
 const MARKS: Record<Whose, string> = {
@@ -45,7 +45,7 @@ export function wrap(text: string): string {
 }
 
 /** Makes stored text safe to inject: a single line, with no tag that could close or imitate Lerim's or a client's wrapper. */
-export function inert(text: string): string {
+export function safeToInject(text: string): string {
   return oneLine(printable(text)).replace(/<(?=\s*\/|\s*(?:lerim|system|hook_context|untrusted))/gi, "‹");
 }
 
@@ -57,5 +57,5 @@ export function recordLine(record: MemoryRecord, { focus }: Selection): string {
   const reason = record.why && !record.body.includes(record.why) ? ` Why: ${record.why}` : "";
   const stale = record.stale ? ` (Possibly stale: ${record.stale})` : "";
   const doubt = record.conflicts_with.length > 0 ? ` (May conflict with ${record.conflicts_with.slice(0, 2).join(", ")}.)` : "";
-  return `- ${inert(origin + author + record.body + reason + period + stale + doubt)} (${record.said_at.slice(0, 10)}) [${record.record_id}]`;
+  return `- ${safeToInject(origin + author + record.body + reason + period + stale + doubt)} (${record.said_at.slice(0, 10)}) [${record.record_id}]`;
 }

@@ -6,7 +6,7 @@ import type { Store } from "../store/store.js";
 import type { Brief } from "./brief.js";
 import { buildHandoff } from "./handoff/handoff.js";
 import { type Selection, titleOf } from "./selection.js";
-import { inert, recordLine } from "./serve.js";
+import { recordLine, safeToInject } from "./serve.js";
 
 export const WINDOW_HOURS = 2;
 const SESSIONS = 5;
@@ -47,7 +47,7 @@ export async function buildWorkingMemory(store: Store, selection: Selection, max
       (record) => recordLine({ ...record, body: `No longer holds: ${record.body}` }, selection),
     ],
   ];
-  let text = `# Working memory: ${shorten(inert(titleOf(selection)), 60)}`;
+  let text = `# Working memory: ${shorten(safeToInject(titleOf(selection)), 60)}`;
   if (handoff) text = shorten(`${text}\n\n## Current Context\n${handoff.text}`, maxCharacters);
   const record_ids: string[] = [];
   for (const [title, records, lineOf] of sections) {

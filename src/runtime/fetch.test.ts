@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { CLI } from "../../test/support/lerim.js";
 import { scratchFolder } from "../../test/support/scratch.js";
-import { fetchOutside } from "./fetch.js";
+import { fetchWithProxy } from "./fetch.js";
 
 /** A proxy on loopback that answers by itself, and notes what it was asked for. */
 async function proxyAs(...variables) {
@@ -24,7 +24,7 @@ async function proxyAs(...variables) {
     vi.stubEnv(name, variables.includes(name) ? host : undefined);
   return { asked, host };
 }
-const get = async (url) => (await fetchOutside(url, { signal: AbortSignal.timeout(20_000) })).text();
+const get = async (url) => (await fetchWithProxy(url, { signal: AbortSignal.timeout(20_000) })).text();
 
 it("goes through the proxy that the environment names, except to this machine", async () => {
   const { asked, host } = await proxyAs("http_proxy", "HTTPS_PROXY");

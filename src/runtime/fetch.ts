@@ -10,7 +10,7 @@ const proxies = new Map<string, Dispatcher>();
  * `fetch` that honours HTTP_PROXY, HTTPS_PROXY and NO_PROXY, which Node's own ignores. Loopback addresses are always reached
  * directly. The caller's signal is the only timeout: Node's 300 s limits on the headers and the body are turned off.
  */
-export async function fetchOutside(url: string, init: RequestInit & { signal: AbortSignal }): Promise<Response> {
+export async function fetchWithProxy(url: string, init: RequestInit & { signal: AbortSignal }): Promise<Response> {
   const proxy = LOOPBACK.test(new URL(url).hostname) ? undefined : await proxyAgent();
   const dispatch: Dispatcher["dispatch"] = (options, handler) => {
     const chosen: Dispatcher = proxy ?? Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1"));

@@ -18,7 +18,7 @@ const VERSIONED = /[\\/](?:[a-z]+-)?v?\d+(?:\.\d+)+[^\\/]*|fnm_multishells/;
 
 export function currentLauncher(env: Environment): Launcher {
   const home = pathVariable(env, "LERIM_HOME");
-  return { node: lastingPath(env, process.execPath), script: programPath(), ...(home && { home }) };
+  return { node: stableNodePath(env, process.execPath), script: programPath(), ...(home && { home }) };
 }
 
 export function programPath(): string {
@@ -29,7 +29,7 @@ export function programPath(): string {
 }
 
 /** A path to this Node that survives upgrades: a symlink to it with no version in its name, or else `node` itself. */
-export function lastingPath(env: Environment, node: string): string {
+export function stableNodePath(env: Environment, node: string): string {
   const links = [
     node.replace(/\/Cellar\/([^/]+)\/[^/]+/, "/opt/$1"),
     node.replace(/node-versions([\\/])[^\\/]+[\\/]installation/, "aliases$1default"),

@@ -7,7 +7,7 @@ import type { Trigger } from "../core/records/applies.js";
 const KEPT_MILLISECONDS = 7 * 86_400_000;
 
 /** A per-conversation cache that lets the tool hook skip opening the store. It only filters: the store decides what is served. */
-export interface Settled {
+export interface ToolHookCache {
   /** The cache is valid only for this working folder, and while `stamp` equals the mtime of the triggers file. */
   cwd: string;
   stamp: number;
@@ -30,18 +30,18 @@ export function readTriggers(env: Environment): Trigger[] | undefined {
   return Array.isArray(triggers) ? triggers : undefined;
 }
 
-export function settledPath(env: Environment, conversation: string): string {
+export function toolHookCachePath(env: Environment, conversation: string): string {
   return join(lerimHome(env), "cache", "conversations", `${Buffer.from(conversation).toString("base64url").slice(-200)}.json`);
 }
 
-export function readSettled(env: Environment, conversation: string, cwd: string): Settled | undefined {
-  const settled = readJson(settledPath(env, conversation)) as Settled | undefined;
+export function readToolHookCache(env: Environment, conversation: string, cwd: string): ToolHookCache | undefined {
+  const settled = readJson(toolHookCachePath(env, conversation)) as ToolHookCache | undefined;
   return settled?.cwd === cwd && settled.stamp === triggersStamp(env) ? settled : undefined;
 }
 
 /** Deletes the cache of a conversation that starts afresh, and every cache that has not changed for a week. */
-export function forgetSettled(env: Environment, conversation: string): void {
-  const own = settledPath(env, conversation);
+export function clearToolHookCache(env: Environment, conversation: string): void {
+  const own = toolHookCachePath(env, conversation);
   const folder = join(own, "..");
   for (const name of statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : []) {
     const path = join(folder, name);

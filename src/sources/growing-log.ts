@@ -5,7 +5,7 @@ import { CHUNK_BYTES, fileChunks, type LineOptions, parseJsonLines } from "./jso
 import { type Kind, restoreSnapshot, type Snapshot, takeSnapshot } from "./snapshot.js";
 
 /** A parser that takes a file's lines one at a time. All of its state must be in its fields, so that it can be snapshotted. */
-export interface LineReader extends Pick<LineOptions, "skip" | "shrink"> {
+export interface LineParser extends Pick<LineOptions, "skip" | "shrink"> {
   add(value: unknown): void;
 }
 
@@ -33,7 +33,7 @@ export interface Bookmarks {
 }
 
 /** Feeds every line of a JSONL file to a parser and returns it. With a valid bookmark, only the lines after it are parsed. */
-export function followLog<Reader extends LineReader>(
+export function followLog<Reader extends LineParser>(
   path: string,
   kinds: ReaderKinds<Reader>,
   warnings: Warning[],

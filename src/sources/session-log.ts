@@ -2,7 +2,7 @@ import type { Warning } from "../core/errors.js";
 import type { Session } from "../core/session.js";
 import { unknownLayout } from "./files.js";
 import { readJsonLines } from "./json-lines.js";
-import { type Format, type Reading, reading, type SessionRef } from "./source.js";
+import { type Format, type ParseResult, reading, type SessionRef } from "./source.js";
 
 const SAMPLE_LINES = 50;
 
@@ -12,7 +12,7 @@ export function readLog(
   { id, path }: SessionRef,
   format: NonNullable<Format["transcript"]>,
   read = (warnings: Warning[]): Session | null => format.parse(readJsonLines(path, { warnings })),
-): Reading {
+): ParseResult {
   return reading(path, (warnings) => {
     const session = read(warnings);
     if (session) return { ...session, id: session.id || id };

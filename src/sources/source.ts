@@ -9,7 +9,7 @@ import type { Bookmarks } from "./growing-log.js";
 import type { NoteFile } from "./notes/note.js";
 
 /** Increment this when a parser change makes the same file give different turns. It invalidates bookmarks and cached copies. */
-export const READER_VERSION = 3;
+export const PARSER_VERSION = 3;
 
 /** A session in a client's store, listed without parsing its conversation. Plain data, so it can pass to another thread. */
 export interface SessionRef {
@@ -31,7 +31,7 @@ export interface Listing<Ref extends SessionRef = SessionRef> {
   warnings: Warning[];
 }
 
-export interface Reading {
+export interface ParseResult {
   /** Null where the file turns out to hold no conversation of its own. */
   session: Session | null;
   /** Further sessions in the same file, which only a trace folder has. */
@@ -49,7 +49,7 @@ export interface Format<Ref extends SessionRef = SessionRef> {
   /** Every session under these roots, each once. A subagent is part of its parent. Never throws for one bad file. */
   scan(roots: string[]): Listing<Ref>;
   /** An adapter for append-only files may resume from the bookmarks. The result must be the same with or without them. */
-  read(ref: Ref, bookmarks?: Bookmarks): Reading;
+  read(ref: Ref, bookmarks?: Bookmarks): ParseResult;
   /** Sessions live in the client's database, so ingest keeps a redacted copy and reads that until the session changes. */
   cached?: boolean;
   /** The files in which the agent keeps its own memory notes. */
@@ -115,7 +115,7 @@ export function newestOfEach<Ref extends SessionRef>(refs: Ref[]): Ref[] {
 }
 
 /** Runs a session's parser and collects its warnings. An unreadable main file throws, so that the session is retried. */
-export function reading(path: string, read: (warnings: Warning[]) => Session | null): Reading {
+export function reading(path: string, read: (warnings: Warning[]) => Session | null): ParseResult {
   const warnings: Warning[] = [];
   try {
     return { session: read(warnings), warnings };

@@ -22,7 +22,7 @@ interface ActingStore extends Store {
  * and operations need no access check of their own.
  */
 export function actingFor(actor: Actor, store: Store): Store {
-  const whole = wholeStore(store);
+  const whole = unrestrictedStore(store);
   const narrowed = <Query extends { scopes?: string[] }>(query: Query): Query => ({
     ...query,
     scopes: query.scopes?.filter((id) => actor.scopes?.includes(scopeOfPartition(id)) ?? true) ?? actor.scopes,
@@ -43,7 +43,7 @@ export function actingFor(actor: Actor, store: Store): Store {
 }
 
 /** The unrestricted store, for upkeep that would mistake hidden rows for deleted ones. Never return its rows to the caller. */
-export function wholeStore(store: ActingStore): Store {
+export function unrestrictedStore(store: ActingStore): Store {
   return store.acting?.whole ?? store;
 }
 
@@ -78,7 +78,7 @@ export function actorName(store: ActingStore): string | null {
 }
 
 /** The ids of the scopes that the store is restricted to, or undefined if it is unrestricted. */
-export function confinement(store: ActingStore): string[] | undefined {
+export function allowedScopes(store: ActingStore): string[] | undefined {
   return store.acting?.actor.scopes;
 }
 
@@ -88,6 +88,6 @@ export function confined<Column extends string, Query extends { where(column: Co
   column: Column,
   query: Query,
 ): Query {
-  const scopes = confinement(store);
+  const scopes = allowedScopes(store);
   return scopes ? (query.where(column, "in", scopes) as Query) : query;
 }

@@ -6,7 +6,7 @@ import { scopeOf } from "../core/scope.js";
 import { addSpend, spendSince } from "./queue/spend.js";
 import { listScopes, saveScope } from "./scopes.js";
 import { listSessions, saveSessionHeader } from "./sessions/sessions.js";
-import { rehearse } from "./store.js";
+import { runAndRollBack } from "./store.js";
 
 const TEXTS = [
   "Migrations are run by the release job.",
@@ -88,7 +88,7 @@ describe("the tables", () => {
 describe("a transaction", () => {
   it("keeps nothing if it fails, though an inner one had ended", async () => {
     const store = await scratchStore();
-    await rehearse(store, (outer) => outer.transaction((inner) => saveScope(inner, scopeOf("custom", "x")), "x"));
+    await runAndRollBack(store, (outer) => outer.transaction((inner) => saveScope(inner, scopeOf("custom", "x")), "x"));
     expect(await listScopes(store)).toEqual([]);
   });
 

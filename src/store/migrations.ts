@@ -4,7 +4,7 @@ import { addSeconds, now } from "../core/time.js";
 import type { Store } from "./store.js";
 
 /** The parts of the schema whose SQL differs between engines. */
-export interface Spelling {
+export interface SchemaDialect {
   /** A column definition for a generated key that is never reused. */
   key: string;
   keywordIndex(name: string): string;
@@ -13,7 +13,7 @@ export interface Spelling {
   afterwards?: string;
 }
 
-export type Migration = (spell: Spelling) => string;
+export type Migration = (spell: SchemaDialect) => string;
 
 /** Each migration runs once, in order. Never edit a released one: add another. */
 export const MIGRATIONS: Migration[] = [
@@ -211,7 +211,7 @@ export const MIGRATIONS: Migration[] = [
 ];
 
 /** Brings the schema up to date in one transaction. A store with an older schema is backed up first. */
-export async function migrate(store: Store, spelling: Spelling, backUp: () => void, migrations = MIGRATIONS): Promise<void> {
+export async function migrate(store: Store, spelling: SchemaDialect, backUp: () => void, migrations = MIGRATIONS): Promise<void> {
   await sql`create table if not exists migrations (number integer primary key, applied_at text not null)`.execute(store.db);
   const found = await versionOf(store, migrations.length);
   if (found === migrations.length) return;

@@ -4,7 +4,7 @@ import type { Config } from "../core/config/config.js";
 import { describeDatabase } from "../core/config/database-url.js";
 import { LerimError } from "../core/errors.js";
 import { openSqliteStore, type SqliteOptions } from "./sqlite/open.js";
-import type { Deliveries, Store } from "./store.js";
+import type { Store, TaskQueue } from "./store.js";
 import { STORE_FILE } from "./transfer/backups.js";
 
 /** The store's file, or a database's address without its credentials. */
@@ -21,7 +21,7 @@ export async function openStore(config: Config, options?: SqliteOptions): Promis
   return (await import("./postgres/open.js")).openPostgresStore(config.databaseUrl);
 }
 
-export async function openForWorker(config: Config): Promise<{ store: Store; deliveries: Deliveries }> {
+export async function openForWorker(config: Config): Promise<{ store: Store; deliveries: TaskQueue }> {
   const store = config.databaseUrl ? await openStore(config) : undefined;
   if (store?.deliveries) return { store, deliveries: store.deliveries };
   const remedy = "Set LERIM_DATABASE_URL. On one machine, lerim ingest and lerim serve do this work.";

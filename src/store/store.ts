@@ -59,7 +59,7 @@ export interface VectorIndex {
 export type Task = { submission: string } | { agent: string; run_id: string };
 
 /** A task queue for workers on any machine. One worker holds a task at a time, and delivery is at least once. */
-export interface Deliveries {
+export interface TaskQueue {
   /** Inside a transaction, the task is sent only on commit. */
   send(task: Task, afterSeconds?: number): Promise<void>;
   /** Leases the oldest task that is due. */
@@ -78,7 +78,7 @@ export interface Store {
   vectors: VectorIndex;
   traits: Traits;
   /** The task queue. Present only if the store has workers. */
-  deliveries?: Deliveries;
+  deliveries?: TaskQueue;
   /** A bulk insert of rows that all have the same columns. Call inside a transaction. */
   insertMany<Table extends keyof Tables>(table: Table, rows: Insertable<Tables[Table]>[]): Promise<void>;
   /** Call after inserting a row with an explicit key, so that generated keys continue above it. */
@@ -102,7 +102,7 @@ export interface Store {
 }
 
 /** A dry run: returns the result of `work`, and rolls back what it wrote. */
-export async function rehearse<Result>(store: Store, work: (store: Store) => Promise<Result>): Promise<Result> {
+export async function runAndRollBack<Result>(store: Store, work: (store: Store) => Promise<Result>): Promise<Result> {
   const rollBack = new Error("Only a rehearsal.");
   let result: Result | undefined;
   try {

@@ -1,4 +1,5 @@
 import type { Config } from "../core/config/config.js";
+import type { Environment } from "../core/environment.js";
 
 /** What the rest of Lerim must know of a store's engine. No code outside `store/` asks which engine it is. */
 export interface Traits {
@@ -39,4 +40,9 @@ export const POSTGRES: Traits = {
 
 export function traitsOf({ databaseUrl }: Pick<Config, "databaseUrl">): Traits {
   return databaseUrl ? POSTGRES : SQLITE;
+}
+
+/** The same from the environment alone, for a hook that has no time to load the configuration. */
+export function traitsIn({ vars }: Environment): Traits {
+  return traitsOf({ databaseUrl: vars.LERIM_DATABASE_URL?.trim() });
 }

@@ -3,7 +3,7 @@ import { type ErrorCode, LerimError, messageOf } from "../core/errors.js";
 import { asObject, asText, tryJson } from "../core/json.js";
 import { cleanText } from "../core/redaction/sanitise.js";
 import { oneLine, shorten } from "../core/text.js";
-import { fetchOutside } from "../runtime/fetch.js";
+import { fetchWithProxy } from "../runtime/fetch.js";
 import type { Membership } from "../runtime/membership.js";
 
 const TIMEOUT_MS = 30_000;
@@ -51,7 +51,7 @@ export async function callTeam<Reply>(server: Server, operation: string, input: 
 }
 
 async function post({ url, token }: Server, operation: string, input: object): Promise<{ status: number; text: string }> {
-  const reply = await fetchOutside(`${url}/api/operations/${operation}`, {
+  const reply = await fetchWithProxy(`${url}/api/operations/${operation}`, {
     method: "POST",
     // No keep-alive: storing a page can take longer than the server's timeout for idle connections.
     headers: { authorization: `Bearer ${token}`, "content-type": "application/json", connection: "close" },

@@ -5,10 +5,10 @@ import { indexPassages } from "../store/sessions/passages.js";
 import { findSessionHeader, type SessionHeader, saveSessionHeader } from "../store/sessions/sessions.js";
 import { addTurns, outlineTurns, readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
-import { type Arrival, sessionKeyOf } from "./arrival.js";
-import { type Conversation, fitting, MOST } from "./format.js";
+import { type Conversation, firstPage, MOST } from "./format.js";
 import type { Scrub } from "./paths.js";
-import { portableSession } from "./portable.js";
+import { type ReceiveContext, sessionKeyOf } from "./receive.js";
+import { portableSession } from "./wire-record.js";
 
 /** As many of a session's turns after `after` as fit in one push. A withdrawn or expired turn is sent without its text. */
 export async function nextTurns(store: Store, session: SessionHeader, after: number, scrub: Scrub): Promise<Conversation> {
@@ -19,11 +19,11 @@ export async function nextTurns(store: Store, session: SessionHeader, after: num
       return { turn, speaker, actor: shorten(actor, MOST.nameCharacters), at, live, text: kept };
     },
   );
-  return { ...portableSession(session), profile: session.profile, turns: fitting(turns) };
+  return { ...portableSession(session), profile: session.profile, turns: firstPage(turns) };
 }
 
 /** Appends turns to a session that the sender shared. They are marked extracted, since the laptop also sends the records. */
-export async function takeConversation(arrival: Arrival, { turns, profile, ...name }: Conversation): Promise<void> {
+export async function takeConversation(arrival: ReceiveContext, { turns, profile, ...name }: Conversation): Promise<void> {
   const { store, scope, sender, erase } = arrival;
   const at = turns.find((turn) => turn.at)?.at ?? null;
   const key = await sessionKeyOf(arrival, { ...name, at, shared_by: null }, profile);

@@ -116,7 +116,7 @@ export type Push = z.output<typeof pushRequest>;
 export type Pushed = z.output<typeof pushReply>;
 
 /** The first items that fit into one exchange, and always at least one. */
-export function fitting<Item>(items: Item[]): Item[] {
+export function firstPage<Item>(items: Item[]): Item[] {
   let bytes = 0;
   const over = items.slice(0, MOST.entries).findIndex((item) => {
     bytes += Buffer.byteLength(JSON.stringify(item));

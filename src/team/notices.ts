@@ -15,7 +15,7 @@ import type { Store } from "../store/store.js";
 import { readBases, scopesFed } from "../store/team/team.js";
 import type { Notice } from "./format.js";
 import { pathScrubber } from "./paths.js";
-import { portableHash } from "./portable.js";
+import { portableHash } from "./wire-record.js";
 
 const PHRASE = "phrase ";
 
@@ -63,7 +63,7 @@ export async function noticesFor(
  * Forgets what another machine's notices name, within one scope, and returns the number of records removed. With `relay`, as on a
  * server, the notices are saved for other machines to pull. A session captured on this machine is never removed.
  */
-export async function heedNotices(store: Store, scope_id: string, notices: Notice[], relay: boolean): Promise<number> {
+export async function applyNotices(store: Store, scope_id: string, notices: Notice[], relay: boolean): Promise<number> {
   if (notices.length === 0) return 0;
   const named = (detail: string): Set<string> => new Set(notices.flatMap((one) => (one.detail === detail ? one.hash : [])));
   const [records, sessions] = [named("record"), named("session")];

@@ -8,10 +8,10 @@ import { readFeed } from "../store/team/feeds.js";
 import { readBases } from "../store/team/team.js";
 import { flatten } from "../text/quotes.js";
 import { mayBeAboutSelf, staysLocal } from "./about-self.js";
-import { type Base, fitting, MOST, type Push, type Standing, type TeamRecord } from "./format.js";
+import { type Base, firstPage, MOST, type Push, type Standing, type TeamRecord } from "./format.js";
 import { agree, baseOf } from "./merge.js";
 import type { Scrub } from "./paths.js";
-import { fewerQuotes, portable } from "./portable.js";
+import { fewerQuotes, toWireRecord } from "./wire-record.js";
 
 const STANDS: Standing = { status: "active", valid_until: null, superseded_by_record_id: null };
 
@@ -34,7 +34,7 @@ export async function nextOutgoing(store: Store, shared: Shared, after: number):
     const told = notice && notice.forgotten_at >= since ? { hash: notice.hash, detail: notice.detail } : undefined;
     entries.push({ seq, notice: told, ...(record_id && !ended && (await changeTo(store, shared, record_id))) });
   }
-  const page = fitting(entries);
+  const page = firstPage(entries);
   const seq = page.at(-1)?.seq;
   if (seq === undefined) return undefined;
   return {
@@ -59,7 +59,7 @@ export async function teamView(
   record: MemoryRecord,
   base: Base | null,
 ): Promise<TeamRecord> {
-  const view = await portable(store, record, scrub);
+  const view = await toWireRecord(store, record, scrub);
   const successor = record.superseded_by_record_id ? await findRecord(store, record.superseded_by_record_id) : undefined;
   const overridden = successor && !(await isForTeam(store, scope.scope_id, successor));
   if (!overridden) return view;

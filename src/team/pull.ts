@@ -3,11 +3,11 @@ import { findScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
 import { feedRecord } from "../store/team/feeds.js";
 import { markShared, saveBase, saveProgress, sendAgain } from "../store/team/team.js";
-import { type Arrival, addRecord, archiveDeparted, arrivalIn, updateRecord } from "./arrival.js";
 import type { Pulled, TeamRecord } from "./format.js";
 import { baseOf } from "./merge.js";
-import { heedNotices } from "./notices.js";
+import { applyNotices } from "./notices.js";
 import { findBase, type Shared, teamView } from "./outbox.js";
+import { addRecord, archiveDeparted, arrivalIn, type ReceiveContext, updateRecord } from "./receive.js";
 
 /** Stores a pulled page and its cursor in one transaction. Returns how many records were changed and forgotten. */
 export function takePage(store: Store, shared: Shared, page: Pulled): Promise<{ received: number; forgotten: number }> {
@@ -16,7 +16,7 @@ export function takePage(store: Store, shared: Shared, page: Pulled): Promise<{ 
     // The whole scope may have been forgotten while the page was on its way.
     if (!(await findScope(writing, scope_id))) return { received: 0, forgotten: 0 };
     if (page.restarted) await sendAgain(writing, scope_id);
-    const forgotten = await heedNotices(writing, scope_id, page.notices, false);
+    const forgotten = await applyNotices(writing, scope_id, page.notices, false);
     const arrival = await arrivalIn(writing, shared.scope);
     let received = 0;
     for (const record of page.records) received += Number(await takeRecord(arrival, shared, record));
@@ -26,7 +26,7 @@ export function takePage(store: Store, shared: Shared, page: Pulled): Promise<{ 
   });
 }
 
-async function takeRecord(arrival: Arrival, shared: Shared, theirs: TeamRecord): Promise<boolean> {
+async function takeRecord(arrival: ReceiveContext, shared: Shared, theirs: TeamRecord): Promise<boolean> {
   const { store, scope } = arrival;
   const id = theirs.record_id;
   const stored = await findRecord(store, id);

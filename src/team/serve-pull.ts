@@ -1,8 +1,8 @@
 import { findRecord } from "../store/records/records.js";
 import type { Store } from "../store/store.js";
 import { endOfFeed, readFeed } from "../store/team/feeds.js";
-import { fitting, MOST, type Pull, type Pulled, type TeamRecord } from "./format.js";
-import { fewerQuotes, portable } from "./portable.js";
+import { firstPage, MOST, type Pull, type Pulled, type TeamRecord } from "./format.js";
+import { fewerQuotes, toWireRecord } from "./wire-record.js";
 
 /** The next page of a scope's feed. */
 export function servePull(store: Store, scope: string, cursor: Pull["cursor"]): Promise<Omit<Pulled, "writable">> {
@@ -12,10 +12,10 @@ export function servePull(store: Store, scope: string, cursor: Pull["cursor"]): 
     const entries = [];
     for (const entry of await readFeed(reading, scope, restarted ? 0 : cursor.seq, MOST.entries)) {
       const stored = entry.record_id ? await findRecord(reading, entry.record_id) : undefined;
-      const record = stored?.scope_id === scope ? await portable(reading, stored) : undefined;
+      const record = stored?.scope_id === scope ? await toWireRecord(reading, stored) : undefined;
       entries.push({ ...entry, record: record && forLaptops(record) });
     }
-    const page = fitting(entries);
+    const page = firstPage(entries);
     const seq = page.at(-1)?.seq ?? end.seq;
     return {
       ...{ cursor: { epoch: end.epoch, seq }, more: seq < end.seq, restarted },

@@ -2,18 +2,18 @@ import type { Config } from "../core/config/config.js";
 import type { Project } from "../core/project.js";
 import type { Scope } from "../core/scope.js";
 import { needsApproval } from "../learn/similar.js";
-import { settleProject } from "../store/projects/settle.js";
+import { findOrCreateProject } from "../store/projects/settle.js";
 import { findRecord } from "../store/records/records.js";
 import { findScope, saveScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
 import { countNotices, endOfFeed, feedRecord, scopeOfRecord } from "../store/team/feeds.js";
-import { type Arrival, addRecord, archiveDeparted, arrivalIn, updateRecord } from "./arrival.js";
 import { takeConversation } from "./conversations.js";
 import type { Push, Pushed } from "./format.js";
 import { agree, baseOf } from "./merge.js";
-import { heedNotices } from "./notices.js";
-import { portable } from "./portable.js";
+import { applyNotices } from "./notices.js";
+import { addRecord, archiveDeparted, arrivalIn, type ReceiveContext, updateRecord } from "./receive.js";
 import { settleArrivals } from "./settle.js";
+import { toWireRecord } from "./wire-record.js";
 
 /** Applies a laptop's changes to one scope in one transaction. Idempotent. */
 export async function servePush(
@@ -30,11 +30,11 @@ export async function servePush(
     const { epoch } = await endOfFeed(writing, scope_id);
     // A laptop must apply the team's latest notices before it sends any text, or it could bring forgotten text back.
     const behind = (await countNotices(writing, scope_id, push.cursor.epoch === epoch ? push.cursor.seq : 0)) > 0;
-    await heedNotices(writing, scope_id, push.notices, true);
+    await applyNotices(writing, scope_id, push.notices, true);
     if (behind || (push.records.length + push.left.length === 0 && !push.conversation)) return { behind, refused: [] };
 
     if (!(await findScope(writing, scope_id)))
-      await ("basis" in scope ? settleProject(writing, scope) : saveScope(writing, scope));
+      await ("basis" in scope ? findOrCreateProject(writing, scope) : saveScope(writing, scope));
     const arrival = await arrivalIn(writing, scope, sender);
     const held = await needsApproval(writing, scope_id, config);
     const outcomes = new Map<string, Outcome>();
@@ -50,7 +50,7 @@ export async function servePush(
 type Outcome = "added" | "changed" | "same" | "refused";
 
 /** Applies one pushed record. If the scope needs approval (`held`), an unreviewed change does not alter what is served. */
-async function takeRecord(arrival: Arrival, { base, ...sent }: Push["records"][number], held: boolean): Promise<Outcome> {
+async function takeRecord(arrival: ReceiveContext, { base, ...sent }: Push["records"][number], held: boolean): Promise<Outcome> {
   const { store, scope } = arrival;
   if (((await scopeOfRecord(store, sent.record_id)) ?? scope.scope_id) !== scope.scope_id) return "refused";
   const stored = await findRecord(store, sent.record_id);
@@ -60,7 +60,7 @@ async function takeRecord(arrival: Arrival, { base, ...sent }: Push["records"][n
     return (await addRecord(arrival, { ...sent, standing })) ? "added" : "refused";
   }
   if (stored.kind === "episode") return "refused";
-  const ours = await portable(store, stored);
+  const ours = await toWireRecord(store, stored);
   const unreviewed = held && (sent.reviewed_at ?? "") <= (ours.reviewed_at ?? "");
   const theirs = unreviewed ? { ...sent, wording: ours.wording, standing: ours.standing } : sent;
   if (await updateRecord(arrival, stored, { ours, theirs, base })) return "changed";

@@ -14,13 +14,13 @@ import { findScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
 import { EXPORT_FORMAT, type ExportLine, exportLine } from "../store/transfer/export-format.js";
 import {
+  type ImportedTurns,
   importErasure,
   importJob,
   importLink,
   importRecord,
   importScope,
   importSession,
-  type Landing,
 } from "../store/transfer/import-rows.js";
 
 /** An unvalidated line of an export. `place` names it in error messages, as in "Line 12". */
@@ -42,7 +42,7 @@ export interface Imported {
 interface Run extends Imported {
   store: Store;
   config: Config;
-  landings: Map<number, Landing>;
+  landings: Map<number, ImportedTurns>;
   forgottenSessions: Set<number>;
   open?: { header: ExportLine<"session">; turns: ExportLine<"turn">[] };
 }

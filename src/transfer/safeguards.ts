@@ -4,7 +4,7 @@ import { asObject, type JsonObject, objectsIn } from "../core/json.js";
 import { mergeEvents, readEvents } from "../runtime/event-log.js";
 import { PAUSE_LOG, pauseEvents } from "../runtime/pause.js";
 import { REVOCATION_LOG, revokedHashes } from "../runtime/server/revocations.js";
-import { UNHEARD_LOG } from "../runtime/unheard-log.js";
+import { UNHEARD_LOG } from "../runtime/skipped-turns.js";
 import { createdAt } from "../store/migrations.js";
 import type { Store } from "../store/store.js";
 import { listTokenRows, replaceTokens } from "../store/team/tokens.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { loadConfig } from "../../src/core/config/config.js";
 import { digest } from "../../src/core/hash.js";
-import { rehearse } from "../../src/store/store.js";
+import { runAndRollBack } from "../../src/store/store.js";
 import { importLines } from "../../src/transfer/import-lines.js";
 import { scratchStore } from "../support/engine.js";
 import { claudeLines, claudePath } from "../support/histories.js";
@@ -56,7 +56,7 @@ async function importer() {
       config,
       values.map((value) => ({ value, place: "It" })),
     );
-  return { take: (values) => into(store, values), attempt: (values) => rehearse(store, (trial) => into(trial, values)) };
+  return { take: (values) => into(store, values), attempt: (values) => runAndRollBack(store, (trial) => into(trial, values)) };
 }
 
 it("imports or skips a line with an odd value in any field", async () => {

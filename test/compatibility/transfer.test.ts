@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { openSqliteStore } from "../../src/store/sqlite/open.js";
-import { TABLE_FATES } from "../../src/store/transfer/export-rows.js";
+import { TABLE_EXPORT_POLICY } from "../../src/store/transfer/export-rows.js";
 import { fullHome, memoryOf, RULE, said, withStore } from "../support/full-home.js";
 import { writeClaudeSession } from "../support/histories.js";
 import { machine } from "../support/lerim.js";
@@ -20,14 +20,14 @@ it("says of every table whether an export holds it", () => {
   const tables = withStore(smallHome().home, (db) => db.prepare("select name from sqlite_master where type = 'table'").all());
   const isIndex = /^sqlite_|^(?:records|passages)_(?:words|vectors|blocks)/;
   const names = tables.map(({ name }) => name).filter((name) => !isIndex.test(name));
-  expect(names.sort()).toEqual(Object.values(TABLE_FATES).flat().sort());
+  expect(names.sort()).toEqual(Object.values(TABLE_EXPORT_POLICY).flat().sort());
 });
 
 describe("export and import", () => {
   it("lose nothing, and a second import changes nothing", async () => {
     const [from, to] = [await fullHome(), machine()];
     const memory = memoryOf(from.home);
-    for (const table of TABLE_FATES.exported) expect(memory[table], table).not.toEqual([]);
+    for (const table of TABLE_EXPORT_POLICY.exported) expect(memory[table], table).not.toEqual([]);
     const exported = from.run(["export"]).stdout;
 
     expect(to.json(["import", "-"], { input: exported }).added).toMatchObject({ sessions: 4, submissions: 1 });

@@ -8,7 +8,7 @@ import { SOURCES } from "../../src/sources/index.js";
 import { readTraceText } from "../../src/sources/traces/read.js";
 import { redactPayload } from "../../src/sources/traces/submissions/redact-payload.js";
 import { openStore } from "../../src/store/open.js";
-import { rehearse } from "../../src/store/store.js";
+import { runAndRollBack } from "../../src/store/store.js";
 import { readExport } from "../../src/transfer/export-file.js";
 import { importLines } from "../../src/transfer/import-lines.js";
 import { pieces } from "../redaction/pieces.js";
@@ -82,7 +82,7 @@ it("imports mutated exports", PATIENCE, async () => {
   const sample = readFileSync(join(ROOT, "fixtures/released/format-1/export.jsonl"), "utf8");
   for (let round = 0; round < 5 * ROUNDS; round++) {
     const path = writeFile(join(config.dataDir, "export"), mutated(sample, make));
-    const failure = await rehearse(store, (trial) => importLines(trial, config, readExport(path, path, []))).then(
+    const failure = await runAndRollBack(store, (trial) => importLines(trial, config, readExport(path, path, []))).then(
       () => undefined,
       (error) => error,
     );

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { openSqlite } from "../../src/runtime/sqlite.js";
-import { TABLE_FATES } from "../../src/store/transfer/export-rows.js";
+import { TABLE_EXPORT_POLICY } from "../../src/store/transfer/export-rows.js";
 import { writeClaudeSession } from "./histories.js";
 import { machine } from "./lerim.js";
 
@@ -69,7 +69,7 @@ export function memoryOf(home: string) {
     );
   return withStore(home, (db) =>
     Object.fromEntries(
-      TABLE_FATES.exported.map((table) => [table, db.prepare(`select * from ${table}`).all().map(plain).sort()]),
+      TABLE_EXPORT_POLICY.exported.map((table) => [table, db.prepare(`select * from ${table}`).all().map(plain).sort()]),
     ),
   );
 }

@@ -70,7 +70,7 @@ export function phraseEraser(phrases: PhraseHash[]): (text: string) => string {
 }
 
 /** A cheap prefilter: whether a text contains the longest word of any phrase. If `phrases` is undefined, every text passes. */
-export function hintOf(phrases: string[] | undefined): (text: string) => boolean {
+export function phrasePrefilter(phrases: string[] | undefined): (text: string) => boolean {
   const longest = phrases?.map((text) => wordsIn(text).reduce((a, b) => (b.length > a.length ? b : a)));
   // A Greek capital sigma becomes σ or ς in lower case depending on what follows it, so match both.
   const pattern = longest && new RegExp(longest.join("|").replace(/[σς]/g, "[σς]") || "(?!)", "u");

@@ -4,7 +4,7 @@ import type { Located } from "../project.js";
 import type { Scope } from "../scope.js";
 import { valuesOf } from "./clues.js";
 import { canonicalFolder, contains, folderKey } from "./folders.js";
-import { birthOf, repositoryAt } from "./git.js";
+import { creationMarksOf, repositoryAt } from "./git.js";
 import { spellingsOf } from "./remote.js";
 import { layoutOf, siblingsNamedFor } from "./worktree-layout.js";
 
@@ -19,16 +19,18 @@ export function isExcluded(cwd: string | null, project: Scope | Located | undefi
 }
 
 /** The remotes and marks (see `Birth`) that identify the repository at `path`. Empty unless `path` is a main checkout. */
-export function signsOf(path: string, home: string): string[] {
+export function repositoryIdentifiers(path: string, home: string): string[] {
   const repository = repositoryAt(path);
-  return repository ? [...(repository.remote ? spellingsOf(repository.remote, home) : []), ...birthOf(repository).marks] : [];
+  return repository
+    ? [...(repository.remote ? spellingsOf(repository.remote, home) : []), ...creationMarksOf(repository).marks]
+    : [];
 }
 
 function isSameRepositoryAs(path: string, { name, clues }: Located, config: Config): boolean {
   const key = folderKey(path);
   const signs = [
     ...(config.settings.capture.excluded_repositories[path] ?? []),
-    ...signsOf(path, config.userHome),
+    ...repositoryIdentifiers(path, config.userHome),
     `from:${key}`,
   ];
   const [remotes, marks] = [valuesOf(clues, "remote"), valuesOf(clues, "mark")];

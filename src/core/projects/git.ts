@@ -21,7 +21,7 @@ export interface Repository {
 }
 
 /** Facts about a repository's creation. They identify it when it has no remote, and survive a rename of its folder. */
-export interface Birth {
+export interface CreationMarks {
   /** When `git init` or `git clone` ran. */
   at?: string;
   /**
@@ -46,7 +46,7 @@ export function repositoryAt(folder: string): Repository | undefined {
   return repository?.root === folder ? repository : undefined;
 }
 
-export function birthOf({ common, source }: Repository): Birth {
+export function creationMarksOf({ common, source }: Repository): CreationMarks {
   // Git writes this file once, from its template, and never again.
   const description = join(common, "description");
   const made = existsSync(description) ? statSync(description, { bigint: true }) : undefined;

@@ -1,7 +1,7 @@
 import type { Located, Project } from "../project.js";
 import { type Clue, clues, valuesOf } from "./clues.js";
 import { folderKey, pathBelow } from "./folders.js";
-import { birthOf, repositoryAt } from "./git.js";
+import { creationMarksOf, repositoryAt } from "./git.js";
 
 /** A stored project with some of its clues: its remotes, its marks, and the folders that the lookup matched. */
 export interface Known extends Project {
@@ -45,7 +45,7 @@ export function identify(located: Located, known: Known[]): Known[] {
 export function hasMoved(known: Known, located: Located): boolean {
   if (!shares(located, known, "mark", "first:") && !shares(located, known, "mark", "init:")) return false;
   const left = repositoryAt(known.name);
-  return !left || !shares({ clues: clues("mark", birthOf(left).marks) }, known, "mark");
+  return !left || !shares({ clues: clues("mark", creationMarksOf(left).marks) }, known, "mark");
 }
 
 /**

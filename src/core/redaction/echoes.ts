@@ -1,5 +1,5 @@
 import { PASSWORD } from "./cues.js";
-import { type Found, isInformative, redactNoting, withoutFound } from "./redact.js";
+import { type Found, isInformative, redactAndCollect, withoutFound } from "./redact.js";
 
 /** Replaces a secret that was recognised only because an earlier turn showed it. */
 export const ECHO = "[REDACTED:value]";
@@ -22,7 +22,7 @@ export function followSecrets(followed?: Set<string>): Follow {
   const known: Found = new Map();
   let asked = false;
   return (text, found, spoken) => {
-    if (spoken && asked && text.length <= LONGEST_ANSWER) redactNoting(`password: ${text}`, found);
+    if (spoken && asked && text.length <= LONGEST_ANSWER) redactAndCollect(`password: ${text}`, found);
     if (spoken) asked = /[?？:：]/.test(text.slice(-5)) && ASKS_PASSWORD.test(text.slice(-100));
     for (const secret of found.keys()) {
       if (!isInformative(secret)) continue;

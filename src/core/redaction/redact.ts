@@ -30,11 +30,11 @@ export type Found = Map<string, string>;
 
 /** Drops private text, and replaces each secret with `[REDACTED:kind]`. */
 export function redact(text: string): string {
-  return redactNoting(text);
+  return redactAndCollect(text);
 }
 
 /** Like `redact`, and adds the secrets that it finds to `noted`. */
-export function redactNoting(text: string, noted?: Found): string {
+export function redactAndCollect(text: string, noted?: Found): string {
   const [isWord, further] = [SHORT_WORD.test(text), extraRules.getStore()];
   if (isWord && !further?.length) return text;
   const found: Found = new Map();
@@ -63,7 +63,7 @@ export function isInformative(secret: string): boolean {
 
 /** Redacts a value of a JSON object, whose key is often the only sign that the value is a secret. */
 export function redactField(key: string, value: string, noted?: Found): string {
-  const clean = redactNoting(value, noted);
+  const clean = redactAndCollect(value, noted);
   if (clean !== value || value.length > LONGEST_FIELD) return clean;
   if (/^(?:authorization|(?:set-)?cookie)$/i.test(key)) return redact(`${key}: ${value}`).slice(key.length + 2);
   return isSecretValue(key.slice(-60), value, true) ? "[REDACTED:secret]" : value;

@@ -7,13 +7,13 @@ import type { Session, Turn } from "../session.js";
 import { storable } from "../text.js";
 import { type Follow, followSecrets } from "./echoes.js";
 import { PRIVATE } from "./private.js";
-import { type Found, redact, redactField, redactNoting } from "./redact.js";
+import { type Found, redact, redactAndCollect, redactField } from "./redact.js";
 
 const SPOKEN_KEY = /^(?:content|text|message|body)$/;
 
 /** The session as it may be stored: no secrets, none of Lerim's own injected text, no empty turns. */
 export function sanitise(session: Session): Session {
-  return sanitiseKnowing(session);
+  return sanitiseCached(session);
 }
 
 /** Redaction results that are kept between reads of the same session. */
@@ -25,7 +25,7 @@ export interface Findings {
 }
 
 /** Like `sanitise`, but skips the search in `findings.harmless`, and adds its own results to `findings`. */
-export function sanitiseKnowing(session: Session, findings: Findings = { harmless: new Set(), secrets: new Set() }): Session {
+export function sanitiseCached(session: Session, findings: Findings = { harmless: new Set(), secrets: new Set() }): Session {
   const { turns, id, cwd, userId, ...rest } = session;
   const follow = followSecrets(findings.secrets);
   const clean = turns.map((turn) => cleanTurn(turn, findings.harmless, follow)).filter(({ text }) => text !== "");
@@ -52,7 +52,7 @@ export function withoutInjected(text: string): string {
 }
 
 function cleanNoting(text: string, found?: Found): string {
-  return redactNoting(withoutInjected(storable(text)), found).trim();
+  return redactAndCollect(withoutInjected(storable(text)), found).trim();
 }
 
 /**

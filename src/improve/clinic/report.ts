@@ -1,5 +1,5 @@
 import { plural } from "../../core/text.js";
-import { inert } from "../../recall/serve.js";
+import { safeToInject } from "../../recall/serve.js";
 import type { Diagnosis, Pattern } from "./diagnose.js";
 
 const SECTIONS: [pattern: Pattern, heading: string, advice: string][] = [
@@ -31,9 +31,9 @@ export function documentOf(found: Diagnosis, label: string): string {
     const items = found.findings
       .filter(({ pattern_type }) => pattern_type === pattern)
       .flatMap(({ title, summary, evidence, evidence_record_ids: [id] }) => [
-        `- ${inert(title)}${id ? ` [${id}]` : ""}\n  ${inert(summary)}`,
+        `- ${safeToInject(title)}${id ? ` [${id}]` : ""}\n  ${safeToInject(summary)}`,
         ...evidence.slice(-3).map(({ at, session_id, turn, quote, speaker, command }) => {
-          return `  - ${inert(`${at?.slice(0, 10) ?? ""} session ${session_id}, turn ${turn}${speaker === "user" ? `: "${quote}"` : command ? `: ${command}` : ""}`)}`;
+          return `  - ${safeToInject(`${at?.slice(0, 10) ?? ""} session ${session_id}, turn ${turn}${speaker === "user" ? `: "${quote}"` : command ? `: ${command}` : ""}`)}`;
         }),
       ]);
     const more = found.metrics[pattern] - found.findings.filter(({ pattern_type }) => pattern_type === pattern).length;
@@ -41,5 +41,5 @@ export function documentOf(found: Diagnosis, label: string): string {
     return items.length > 0 ? `## ${heading}\n${advice}\n\n${[...items, ...rest].join("\n")}` : [];
   });
   const period = `${found.window_started_at.slice(0, 10)} to ${found.window_ended_at.slice(0, 10)}`;
-  return [`# Clinic: ${inert(label)}, ${period}\n${headlineOf(found)}`, ...sections].join("\n\n");
+  return [`# Clinic: ${safeToInject(label)}, ${period}\n${headlineOf(found)}`, ...sections].join("\n\n");
 }

@@ -1,7 +1,7 @@
 import { digest } from "../../core/hash.js";
 import type { MemoryRecord } from "../../core/record.js";
 import { oneLine, printable } from "../../core/text.js";
-import { saysIn } from "../../curate/instructed.js";
+import { instructionMatcher } from "../../curate/instructed.js";
 import { relationOf } from "../../curate/relation.js";
 import { frontMatterOf, instructionsIn, proseOf } from "../../text/instruction-text.js";
 import { stanceOf } from "../../text/stance.js";
@@ -30,7 +30,7 @@ export interface Edit {
 
 /** Gives the edit that a record calls for in this text, if it calls for one. */
 export function editorOf(text: string): (record: MemoryRecord) => Edit | undefined {
-  const says = saysIn(text);
+  const says = instructionMatcher(text);
   const sentences = instructionsIn(text).map((sentence) => ({ sentence, parts: partsOf(sentence) }));
   return (record) => {
     const line = asInstruction(record.body);

@@ -26,7 +26,13 @@ import { asVouched, isTrusted } from "./vouching.js";
 export type Verdict =
   { type: "capture"; session: Session; project: Located | undefined } | { type: "empty" | "excluded" | "outside_window" };
 
-export function judge(session: Session | null, { ref }: Found, wanted: Wanted, config: Config, env: Environment): Verdict {
+export function classifySession(
+  session: Session | null,
+  { ref }: Found,
+  wanted: Wanted,
+  config: Config,
+  env: Environment,
+): Verdict {
   if (!session?.turns.some(({ speaker }) => speaker === "user")) return { type: "empty" };
   const project = locateProject({ ...session, until: ref.modifiedAt }, config, env);
   if (isExcluded(session.cwd, project, config)) return { type: "excluded" };
@@ -41,7 +47,7 @@ export function isOutsideWindow(session: Session, wanted: Wanted): boolean {
 }
 
 /** Stores the session and queues its extraction in one transaction. Undefined if there is nothing new to extract. */
-export function admit(
+export function storeAndQueue(
   store: Store,
   found: Found,
   verdict: Verdict & { type: "capture" },
@@ -90,7 +96,7 @@ export function profileFor(project: { name: string } | undefined, config: Config
 }
 
 /** Remembers a session that is not to be stored, so that it is not read again until it changes. */
-export async function passOver(store: Store, { connected, ref, key, unread }: Found): Promise<void> {
+export async function markSeen(store: Store, { connected, ref, key, unread }: Found): Promise<void> {
   await saveSighting(store, { agent: connected.source.id, ref_id: ref.id, fingerprint: ref.fingerprint, session_key: key });
   if (unread) await setJobStatus(store, unread, "done");
 }

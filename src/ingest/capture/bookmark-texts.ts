@@ -11,7 +11,11 @@ type Gapped = [before: string, start: number, end: number, after: string];
 export type KeptText = string | Gapped;
 
 /** The bookmark's texts with their secrets replaced by byte ranges. Undefined if one cannot be found in the transcript. */
-export function withGaps({ texts, offset }: Bookmark, path: string, { harmless, secrets }: Findings): KeptText[] | undefined {
+export function withSecretsAsRanges(
+  { texts, offset }: Bookmark,
+  path: string,
+  { harmless, secrets }: Findings,
+): KeptText[] | undefined {
   const kept: KeptText[] = [];
   // Texts come roughly in file order, so each search starts at the previous match.
   let near = 0;
@@ -30,7 +34,7 @@ export function withGaps({ texts, offset }: Bookmark, path: string, { harmless, 
  * Restores a saved text from the transcript. If the file has changed, it throws or returns wrong text; the bookmark's checksum
  * detects that.
  */
-export function filled(kept: KeptText, path: string): string {
+export function restoreText(kept: KeptText, path: string): string {
   if (typeof kept === "string") return kept;
   const [before, start, end, after] = kept;
   return before + JSON.parse(`"${bytesAt(path, start, end)}"`) + after;

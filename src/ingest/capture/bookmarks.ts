@@ -7,9 +7,9 @@ import { VERSION } from "../../core/version.js";
 import { writePrivate } from "../../runtime/private-files.js";
 import { attempt, findFiles, statOf } from "../../sources/files.js";
 import { type Bookmark, type Bookmarks, crc32 } from "../../sources/growing-log.js";
-import { READER_VERSION } from "../../sources/source.js";
+import { PARSER_VERSION } from "../../sources/source.js";
 import { traitsOf } from "../../store/traits.js";
-import { filled, type KeptText, withGaps } from "./bookmark-texts.js";
+import { type KeptText, restoreText, withSecretsAsRanges } from "./bookmark-texts.js";
 import type { Found } from "./discover.js";
 
 /** In bytes. A smaller transcript is parsed from the start as quickly as it is resumed from a bookmark. */
@@ -42,7 +42,7 @@ export function openBookmarks({ connected, ref, grown }: Found, config: Config):
   const [checksum, body = ""] = attempt(file, [], () => readFileSync(file, "utf8").split("\n")) ?? [];
   const saved: [string, KeptBookmark][] = checksum === checksumOf(body, config) ? JSON.parse(body) : [];
   for (const [path, kept] of saved) {
-    const texts = attempt(path, [], () => kept.texts.map((text) => filled(text, path)));
+    const texts = attempt(path, [], () => kept.texts.map((text) => restoreText(text, path)));
     if (!texts) continue;
     bookmarks.earlier.set(path, { ...kept, texts });
     for (const text of kept.texts) if (typeof text === "string") bookmarks.harmless.add(text);
@@ -56,7 +56,7 @@ export function saveBookmarks(bookmarks: SessionBookmarks, config: Config): void
   if ([...later].every(([path, bookmark]) => bookmark === earlier.get(path))) return;
   attempt(file, [], () => {
     const kept = [...later].flatMap(([path, bookmark]) => {
-      const texts = withGaps(bookmark, path, bookmarks);
+      const texts = withSecretsAsRanges(bookmark, path, bookmarks);
       return texts ? [[path, { ...bookmark, texts }]] : [];
     });
     const body = JSON.stringify(kept);
@@ -71,5 +71,5 @@ export function pruneBookmarks(dataDir: string): void {
 }
 
 function checksumOf(body: string, { settings }: Config): string {
-  return digest(VERSION, String(READER_VERSION), String(crc32(body)), ...settings.redaction.patterns);
+  return digest(VERSION, String(PARSER_VERSION), String(crc32(body)), ...settings.redaction.patterns);
 }

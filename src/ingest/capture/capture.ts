@@ -1,18 +1,18 @@
 import { digest } from "../../core/hash.js";
-import { broughtOverFingerprint, erased, isBroughtOver, type Session, type StoredTurn, type Turn } from "../../core/session.js";
+import { erased, isFromPython, pythonFingerprint, type Session, type StoredTurn, type Turn } from "../../core/session.js";
 import { now } from "../../core/time.js";
 import { assignSession } from "../../store/customers.js";
 import { indexPassages, reindexPassages } from "../../store/sessions/passages.js";
 import { findSessionHeader, saveSessionHeader } from "../../store/sessions/sessions.js";
 import { addTurns, outlineTurns, setTurnStates, type TurnOutline } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
-import { adopt } from "./brought-over.js";
+import { applyTombstones } from "./apply-tombstones.js";
 import { withoutFutureTimes } from "./dating.js";
-import { settleCopies } from "./forks.js";
+import { markInheritedTurns } from "./forks.js";
+import { markImportedTurnsRead } from "./from-python.js";
 import { lastBranch } from "./last-branch.js";
 import { renewFingerprints } from "./redacted-again.js";
-import { mendVouching } from "./vouching.js";
-import { withhold } from "./withhold.js";
+import { updateVouching } from "./vouching.js";
 
 /** Where a session belongs and where it came from. The scope must be in the store already. */
 export interface Placement {
@@ -69,7 +69,7 @@ export function capture(
       sessionId: session.id,
     });
     const stored = known ? await renewFingerprints(writing, known.key, await outlineTurns(writing, known.key), whole) : [];
-    const { turns: read, ...left } = await withhold(writing, { ...placement, session, turns: whole, stored, submittedAt });
+    const { turns: read, ...left } = await applyTombstones(writing, { ...placement, session, turns: whole, stored, submittedAt });
     const withheld = left.withheld || stored.some(({ state }) => state === "erased");
     if (left.forgotten) return { key: known?.key ?? null, extracted: true, withheld };
     const user_id = known?.user_id || (session.userId ?? known?.user_id ?? null);
@@ -93,13 +93,13 @@ export function capture(
 
     const { added: fresh, changed, kept } = compare(stored, read, session.id);
     const added = unheard ? fresh.map(erased) : fresh;
-    const isMended = known && (await mendVouching(writing, key, kept, writtenBy));
+    const isMended = known && (await updateVouching(writing, key, kept, writtenBy));
     await addTurns(writing, key, added);
     await setTurnStates(writing, key, changed);
     if (changed.length > 0) await reindexPassages(writing, key);
     else await indexPassages(writing, key, added);
-    if (forks) await settleCopies(writing, key, added, stored);
-    const extracted = known !== undefined && (await adopt(writing, known, stored.length, added));
+    if (forks) await markInheritedTurns(writing, key, added, stored);
+    const extracted = known !== undefined && (await markImportedTurnsRead(writing, known, stored.length, added));
     const hasOnlyGrown = known && known.extracted_hash === known.content_hash && changed.length === 0 && !isMended;
     return { key, extracted, withheld, growth: hasOnlyGrown ? { after: stored.at(-1)?.turn ?? 0, content_hash } : undefined };
   });
@@ -138,7 +138,7 @@ function compare(
     if (alike) alike.push(turn);
     else unmatched.set(turn.fingerprint, [turn]);
   }
-  const broughtOver = stored.some(isBroughtOver);
+  const broughtOver = stored.some(isFromPython);
   const added: StoredTurn[] = [];
   const changed: TurnOutline[] = [];
   const kept: StoredTurn[] = [];
@@ -146,7 +146,7 @@ function compare(
   for (const turn of read) {
     const old =
       unmatched.get(turn.fingerprint)?.pop() ??
-      (broughtOver ? unmatched.get(broughtOverFingerprint(sessionId, turn))?.pop() : undefined);
+      (broughtOver ? unmatched.get(pythonFingerprint(sessionId, turn))?.pop() : undefined);
     if (old) kept.push({ ...turn, turn: old.turn });
     if (!old) added.push({ ...turn, turn: last + added.length + 1 });
     else if (old.state !== turn.state && old.state !== "inherited" && old.state !== "erased")

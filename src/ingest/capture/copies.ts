@@ -2,8 +2,8 @@ import type { Session } from "../../core/session.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { outlineTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
+import { type Arrival, applyTombstones } from "./apply-tombstones.js";
 import { storedTurns } from "./capture.js";
-import { type Arrival, withhold } from "./withhold.js";
 
 /**
  * The session without its forgotten text, fit to be written to a file. Returns the same object if nothing was forgotten, and
@@ -16,7 +16,7 @@ export async function withoutForgotten(
 ): Promise<Session | undefined> {
   const known = await findSessionHeader(store, { scopes: [scope_id], agent, sessionId: session.id });
   const stored = known ? await outlineTurns(store, known.key) : [];
-  const { turns, withheld, forgotten } = await withhold(store, {
+  const { turns, withheld, forgotten } = await applyTombstones(store, {
     scope_id,
     agent,
     session,

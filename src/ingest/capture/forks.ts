@@ -12,7 +12,7 @@ interface OutlinedSession extends SessionHeader {
  * Where this session shares turns with another, as a fork does, marks the copy's turns `inherited` and moves their evidence to
  * the original, whichever was captured first.
  */
-export async function settleCopies(store: Store, key: number, added: StoredTurn[], stored: TurnOutline[]): Promise<void> {
+export async function markInheritedTurns(store: Store, key: number, added: StoredTurn[], stored: TurnOutline[]): Promise<void> {
   const prompts = added.filter(({ speaker }) => speaker === "user").map(({ fingerprint }) => fingerprint);
   // A fork captured halfway through being written may add only copied replies, so also look up the origin of its earlier turns.
   const begun = stored.at(-1)?.state === "inherited" ? stored.filter(({ state }) => state === "inherited") : [];

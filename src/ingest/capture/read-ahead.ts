@@ -5,7 +5,7 @@ import type { Config } from "../../core/config/config.js";
 import { SOURCES } from "../../sources/index.js";
 import { openBookmarks, type SessionBookmarks } from "./bookmarks.js";
 import type { Found } from "./discover.js";
-import { type Attempt, type ReadRequest, tryReading } from "./session-cache.js";
+import { type Attempt, type ReadRequest, tryParsing } from "./session-cache.js";
 
 /** With fewer sessions, starting a thread takes longer than it saves. */
 export const WORTH_A_THREAD = 48;
@@ -24,7 +24,7 @@ export type Read = Attempt & { found: Found; bookmarks?: SessionBookmarks };
 export async function* readAhead(found: Found[], config: Config): AsyncGenerator<Read[]> {
   const readHere = (one: Found): Read => {
     const bookmarks = isPlainFile(one) ? openBookmarks(one, config) : undefined;
-    return { found: one, bookmarks, ...tryReading(one.connected.source, one.ref, config.dataDir, bookmarks) };
+    return { found: one, bookmarks, ...tryParsing(one.connected.source, one.ref, config.dataDir, bookmarks) };
   };
   if (found.filter(isPlainFile).length < WORTH_A_THREAD || availableParallelism() < 2 || !existsSync(THREAD)) {
     for (const one of found) yield [readHere(one)];

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, type Warning } from "../../core/errors.js";
 import { asObject } from "../../core/json.js";
-import { cleanText, sanitise, sanitiseKnowing } from "../../core/redaction/sanitise.js";
+import { cleanText, sanitise, sanitiseCached } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
 import { fileNameFor, writePrivate } from "../../runtime/private-files.js";
 import { readJsonLines } from "../../sources/json-lines.js";
-import { READER_VERSION, type Reading, type SessionRef, type Source } from "../../sources/source.js";
+import { PARSER_VERSION, type ParseResult, type SessionRef, type Source } from "../../sources/source.js";
 import type { SessionBookmarks } from "./bookmarks.js";
 
 export interface ReadRequest {
@@ -15,9 +15,9 @@ export interface ReadRequest {
 }
 
 /** Plain data, so that it can pass between threads. */
-export type Attempt = { reading: Reading; error?: undefined } | { reading?: undefined; error: string };
+export type Attempt = { reading: ParseResult; error?: undefined } | { reading?: undefined; error: string };
 
-export function tryReading(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): Attempt {
+export function tryParsing(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): Attempt {
   try {
     return { reading: readSanitised(source, ref, dataDir, bookmarks) };
   } catch (cause) {
@@ -26,17 +26,17 @@ export function tryReading(source: Source, ref: SessionRef, dataDir: string, boo
 }
 
 /** Reads and sanitises a session. A session from a client's database is read from its cached copy while that is current. */
-export function readSanitised(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): Reading {
+export function readSanitised(source: Source, ref: SessionRef, dataDir: string, bookmarks?: SessionBookmarks): ParseResult {
   const path = source.cached ? cachePath(dataDir, source.id, ref.id) : undefined;
   const cached = path && readCopy(path, ref.fingerprint);
   if (cached) return { session: cached, warnings: [] };
   const { session, others, warnings } = source.read(ref, bookmarks);
-  return { session: session && sanitiseKnowing(session, bookmarks), others: others?.map(sanitise), warnings };
+  return { session: session && sanitiseCached(session, bookmarks), others: others?.map(sanitise), warnings };
 }
 
 export function saveCopy(dataDir: string, source: Source, ref: SessionRef, { turns, ...header }: Session): void {
   if (!source.cached) return;
-  const lines = [{ fingerprint: ref.fingerprint, reader: READER_VERSION, turn_count: turns.length, session: header }, ...turns];
+  const lines = [{ fingerprint: ref.fingerprint, reader: PARSER_VERSION, turn_count: turns.length, session: header }, ...turns];
   writePrivate(cachePath(dataDir, source.id, ref.id), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
 }
 
@@ -51,7 +51,7 @@ export function readCopy(path: string, fingerprint?: string): Session | undefine
   const [first, ...turns] = readJsonLines(path, { warnings });
   const header = asObject(first);
   const whole =
-    (!fingerprint || (header.fingerprint === fingerprint && header.reader === READER_VERSION)) &&
+    (!fingerprint || (header.fingerprint === fingerprint && header.reader === PARSER_VERSION)) &&
     header.turn_count === turns.length;
   return whole ? ({ ...asObject(header.session), turns } as Session) : undefined;
 }

@@ -31,7 +31,7 @@ export function asVouched(session: Session): Session {
  * Updates the `unvouched` mark of stored turns to match a new parse. The turns in `read` carry their stored numbers. False if no
  * mark differed.
  */
-export async function mendVouching(store: Store, key: number, read: StoredTurn[], writtenBy = ""): Promise<boolean> {
+export async function updateVouching(store: Store, key: number, read: StoredTurn[], writtenBy = ""): Promise<boolean> {
   const marked = new Set(await readUnvouchedTurns(store, key));
   const differing = new Map(
     read.filter(({ turn, metadata }) => marked.has(turn) !== Boolean(metadata?.unvouched)).map((one) => [one.turn, one]),

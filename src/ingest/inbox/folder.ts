@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
-import { hintOf } from "../../core/forgetting/phrases.js";
+import { phrasePrefilter } from "../../core/forgetting/phrases.js";
 import { asObject } from "../../core/json.js";
 import { placeNew, writePrivate } from "../../runtime/private-files.js";
 import { attempt, readText } from "../../sources/files.js";
@@ -93,7 +93,7 @@ export function folderInbox(dataDir: string): Inbox {
 }
 
 function mayHold({ sessions, scopes = [], phrases = [] }: Touched): (manifest: Manifest) => boolean {
-  const [ids, hint] = [new Set<unknown>(sessions.map(({ session_id }) => session_id)), hintOf(phrases)];
+  const [ids, hint] = [new Set<unknown>(sessions.map(({ session_id }) => session_id)), phrasePrefilter(phrases)];
   return (manifest) => {
     const own = manifest.last_result?.session_ids;
     if (UNFINISHED_STATUSES.includes(manifest.status) || !Array.isArray(own)) return true;

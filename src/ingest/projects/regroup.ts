@@ -6,7 +6,7 @@ import { isExcluded } from "../../core/projects/exclusion.js";
 import { remotesDiffer } from "../../core/projects/identity.js";
 import { readMembership } from "../../runtime/membership.js";
 import { findClues, removeClues, UNGROUPED, UNINDEXED } from "../../store/projects/clues.js";
-import { nameApart } from "../../store/projects/names.js";
+import { assignUniqueLabels } from "../../store/projects/names.js";
 import { findKnown, listProjects, saveProject } from "../../store/projects/projects.js";
 import { indexProject, noteProject } from "../../store/projects/settle.js";
 import type { Store } from "../../store/store.js";
@@ -43,7 +43,7 @@ export async function regroup(given: Store, config: Config, env: Environment, al
       }
       isDone = sure.length === 0;
     }
-    await nameApart(store);
+    await assignUniqueLabels(store);
     for (const { scope_id } of await findClues(store, [UNGROUPED])) await removeClues(store, scope_id, [UNGROUPED]);
   });
 }

@@ -1,8 +1,8 @@
-import { namesakeId } from "../../core/customer.js";
+import { perCustomerSessionId } from "../../core/customer.js";
 import { eraserFor, sessionHash } from "../../core/forgetting/tombstone.js";
 import { digest } from "../../core/hash.js";
 import type { Session, StoredTurn, Turn } from "../../core/session.js";
-import { beginningsOf, isProse, ownPart } from "../../sources/traces/messages/calls.js";
+import { isProse, prefixHashes, withoutReplayedHistory } from "../../sources/traces/messages/calls.js";
 import { History } from "../../sources/traces/messages/replay.js";
 import { findTombstones, listTombstones } from "../../store/forget/tombstones.js";
 import { withLock } from "../../store/queue/locks.js";
@@ -27,7 +27,7 @@ interface Place {
 export function appendTrace(store: Store, trace: Session, isNamed: boolean, plan: ImportPlan): Promise<ImportedSession> {
   const names = isNamed
     ? [trace.id]
-    : beginningsOf(trace.turns, trace.userId)
+    : prefixHashes(trace.turns, trace.userId)
         .slice(0, MOST_PREFIXES)
         .map((hash) => `chat_${hash}`);
   return withLock(store, `append ${digest(plan.scope.scope_id, plan.agent, names[0] ?? trace.id)}`, async () => {
@@ -54,7 +54,7 @@ export function appendTrace(store: Store, trace: Session, isNamed: boolean, plan
  * is compared only with the turns stored since it started.
  */
 function newTurns(stored: Turn[], { turns, startedAt }: Session): Turn[] {
-  const replays = ownPart(turns).filter(isProse).length < turns.filter(isProse).length;
+  const replays = withoutReplayedHistory(turns).filter(isProse).length < turns.filter(isProse).length;
   const history = new History();
   for (const turn of stored) if (replays || turn.speaker === "system" || (turn.at ?? "") >= (startedAt ?? "")) history.add(turn);
   const known = history.turns.length;
@@ -64,7 +64,8 @@ function newTurns(stored: Turn[], { turns, startedAt }: Session): Turn[] {
 
 async function placeNamed(store: Store, { id, userId }: Session, plan: ImportPlan): Promise<Place> {
   const place = await placeAt(store, id, plan);
-  const apart = userId && place.header?.user_id !== userId ? await placeAt(store, namesakeId(id, userId), plan) : undefined;
+  const apart =
+    userId && place.header?.user_id !== userId ? await placeAt(store, perCustomerSessionId(id, userId), plan) : undefined;
   const own = apart && (apart.header || place.header?.user_id) ? apart : place;
   // As in `importSession`, an unvouched trace is not appended to a session that has vouched turns.
   const isVouched = plan.unvouched && own.stored.some(({ metadata }) => !metadata?.unvouched);
@@ -77,7 +78,7 @@ async function placeNamed(store: Store, { id, userId }: Session, plan: ImportPla
  */
 async function placeByHistory(store: Store, trace: Session, names: string[], plan: ImportPlan): Promise<Place> {
   const said = trace.turns.filter(isProse);
-  const isOpening = ownPart(said).length === said.length;
+  const isOpening = withoutReplayedHistory(said).length === said.length;
   let free: Place | undefined;
   for (const id of names) {
     const place = await placeAt(store, id, plan);

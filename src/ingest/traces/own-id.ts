@@ -1,4 +1,4 @@
-import { ANONYMOUS, namesakeId } from "../../core/customer.js";
+import { ANONYMOUS, perCustomerSessionId } from "../../core/customer.js";
 import { indexableName } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
@@ -13,7 +13,7 @@ import { storedTurns } from "../capture/capture.js";
 export async function withOwnId(store: Store, session: Session, scope: string, agent: string): Promise<Session> {
   const known = await findSessionHeader(store, { scopes: [scope], agent, sessionId: session.id });
   const [theirs, ours] = [known?.user_id || ANONYMOUS, session.userId || ANONYMOUS];
-  const apart = { ...session, id: indexableName(namesakeId(session.id, ours)) };
+  const apart = { ...session, id: indexableName(perCustomerSessionId(session.id, ours)) };
   // Keep using an alternative id that was given earlier, even if the other customer's conversation has since been erased.
   if (!known) return ours && (await findSessionHeader(store, { scopes: [scope], agent, sessionId: apart.id })) ? apart : session;
   if (theirs === ours) return session;

@@ -10,15 +10,15 @@ import { isExcluded } from "../../core/projects/exclusion.js";
 import { contains } from "../../core/projects/folders.js";
 import { cleanText } from "../../core/redaction/sanitise.js";
 import type { Session } from "../../core/session.js";
-import type { Reading } from "../../sources/source.js";
+import type { ParseResult } from "../../sources/source.js";
 import { TRACE_FOLDERS, traceFolders } from "../../sources/traces/folders.js";
 import { optionsOf } from "../../sources/traces/read.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { enqueue } from "../../store/queue/jobs.js";
 import { saveSighting } from "../../store/sessions/connections.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
-import { isOutsideWindow, passOver } from "../capture/admit.js";
+import { isOutsideWindow, markSeen } from "../capture/admit.js";
 import { capture, contentHash } from "../capture/capture.js";
 import type { ConnectedSource } from "../capture/connected-sources.js";
 import type { Found } from "../capture/discover.js";
@@ -38,7 +38,7 @@ export function traceFolderSources(config: Config): ConnectedSource[] {
 export async function admitTraceFile(
   store: Store,
   found: Found,
-  reading: Reading,
+  reading: ParseResult,
   plan: IngestPlan,
   report: IngestReport,
 ): Promise<void> {
@@ -52,10 +52,10 @@ export async function admitTraceFile(
   const runIdOf = (session: Session) => (session === all[0] ? ref.id : `${ref.id}_${digest(session.id)}`);
   if (!project) report.excluded += all.length;
   if (plan.dryRun) return sessions.map(runIdOf).forEach(queue);
-  if (!project || all.length === 0) return passOver(store, found);
+  if (!project || all.length === 0) return markSeen(store, found);
 
   await store.transaction(async (writing) => {
-    const { scope_id } = await settleProject(writing, project);
+    const { scope_id } = await findOrCreateProject(writing, project);
     const placement = {
       scope_id,
       agent: TRACE_FOLDERS,

@@ -3,7 +3,7 @@ import { isCustomerTurn, servesCustomers } from "../../core/customer.js";
 import { type Change, DURABLE_KINDS } from "../../core/record.js";
 import { OWNER_SCOPE, type Scope } from "../../core/scope.js";
 import type { StoredSession } from "../../core/session.js";
-import { asCompared, curate, type Statement, sameBreath, supersede } from "../../curate/curate.js";
+import { asCompared, curate, isSameTurn, type Statement, supersede } from "../../curate/curate.js";
 import { listRecords } from "../../store/records/records.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
@@ -67,7 +67,7 @@ export async function curateAmongOwn(store: Store, statement: Statement): Promis
   if (!slot || first?.type !== "create") return changes;
   const own = await listRecords(store, { scopes: [scope_id], userId: user_id, kinds: DURABLE_KINDS }, EVERY_ROW);
   const added = asCompared(first.record);
-  const rivals = own.filter((one) => one.whose === whose && slotOf(one.body) === slot && !sameBreath(one, added));
+  const rivals = own.filter((one) => one.whose === whose && slotOf(one.body) === slot && !isSameTurn(one, added));
   const untouched = rivals.filter((one) => !changes.some((change) => change.type === "supersede" && change.id === one.record_id));
   return [...changes, ...untouched.map((one) => (one.said_at > added.said_at ? supersede(added, one) : supersede(one, added)))];
 }

@@ -2,7 +2,7 @@ import { LIMITS } from "../../core/limits.js";
 import { oneLine } from "../../core/text.js";
 import { ownSentences } from "../../text/own-sentences.js";
 import type { Sentence } from "../../text/sentences.js";
-import { hasUnreadPeriod, withoutPeriod } from "../../text/time/periods.js";
+import { hasUnparsedPeriod, withoutPeriod } from "../../text/time/periods.js";
 import { opensWithVerb } from "../../text/verbs.js";
 import { type Form, formOf } from "./grammar.js";
 import { kindInOtherLanguage } from "./other-languages.js";
@@ -60,7 +60,7 @@ function datedRuleIn(sentence: string, hasPolicies: boolean): { form: Form; from
     const found = ruleIn(sentence, hasPolicies);
     if (!found || isPassing(sentence)) return undefined;
     // Cut off from its limit, it would be served for ever.
-    return hasUnreadPeriod(sentence.slice(from)) ? { ...found, from } : found;
+    return hasUnparsedPeriod(sentence.slice(from)) ? { ...found, from } : found;
   }
   if (isPassing(undated)) return undefined;
   // A business that gives a statement a date means it as policy, though no other word says so.

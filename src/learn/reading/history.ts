@@ -13,7 +13,7 @@ import { type SourceSentence, sourceSentences } from "../customers/policy-source
 import { beforeReading } from "../reading-conversation.js";
 
 /** A cache of a scope's stored sessions, for the work on one page. */
-export interface History {
+export interface SessionCache {
   store: Store;
   scope: Scope;
   config: Config;
@@ -28,11 +28,11 @@ export interface History {
   mayHold(turn: StoredTurn, quote: string): boolean;
 }
 
-export function historyOf(store: Store, scope: Scope, config: Config): History {
+export function historyOf(store: Store, scope: Scope, config: Config): SessionCache {
   const sessions = new Map<number, StoredSession | undefined>();
   const profiles = new Map<string, Profile>();
   const sources = new Map<StoredSession, SourceSentence[]>();
-  const profileOf: History["profileOf"] = ({ profile }) => cached(profiles, profile, () => findProfile(profile, config));
+  const profileOf: SessionCache["profileOf"] = ({ profile }) => cached(profiles, profile, () => findProfile(profile, config));
   const letters = new Map<StoredTurn | string, string>();
   const lettersOf = (source: StoredTurn | string): string =>
     cached(letters, source, () => flatten(typeof source === "string" ? source.slice(0, LIMITS.quoteCharacters) : source.text));

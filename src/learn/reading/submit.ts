@@ -9,7 +9,7 @@ import { type Learnt, nothingLearnt, tally } from "../learnt.js";
 import { Refusal } from "./changes/checks.js";
 import { parseChange } from "./changes/schema.js";
 import { changesFor } from "./changes/verdicts.js";
-import type { History, Span } from "./history.js";
+import type { SessionCache, Span } from "./history.js";
 import { markSpansRead } from "./pages/pages.js";
 
 export interface Outcome {
@@ -21,7 +21,12 @@ export interface Outcome {
 }
 
 /** Checks a reader's changes one by one, applies those that pass in the reading's change set, and marks the page as read. */
-export async function submitChanges(history: History, spans: Span[], changes: unknown[], changeSet: string): Promise<Outcome> {
+export async function submitChanges(
+  history: SessionCache,
+  spans: Span[],
+  changes: unknown[],
+  changeSet: string,
+): Promise<Outcome> {
   if (changes.length > LIMITS.changesInReply)
     throw new LerimError("limit_exceeded", `A reply holds at most ${LIMITS.changesInReply} changes. Send them in several.`);
   const outcome: Outcome = { applied: 0, refused: [], added: [], learnt: nothingLearnt() };

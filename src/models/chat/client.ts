@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Environment } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { DISABLE_VARIABLE } from "../../runtime/pause.js";
-import { NOT_STARTED, runTethered, TIMED_OUT } from "../../runtime/tether.js";
+import { NOT_STARTED, runWithWatchdog, TIMED_OUT } from "../../runtime/watchdog.js";
 import { claudeCode } from "./claude-code.js";
 import { codex } from "./codex.js";
 import type { Choice, Dialect, Program } from "./dialect.js";
@@ -88,7 +88,7 @@ async function withProgram<Result>(
         return join(cwd, name);
       },
       async run(args, input = "") {
-        const outcome = await runTethered([command, ...args], { cwd, vars, input, seconds });
+        const outcome = await runWithWatchdog([command, ...args], { cwd, vars, input, seconds });
         if (outcome.status === TIMED_OUT)
           throw unavailable(`gave no answer in ${seconds} s. Check it, or raise [extract] timeout_seconds.`);
         if (outcome.status === NOT_STARTED)

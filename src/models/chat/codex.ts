@@ -4,7 +4,7 @@ import { parse } from "smol-toml";
 import { type Environment, pathVariable } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { asObject, asText, type JsonObject, mapTexts, objectsIn, tryJson } from "../../core/json.js";
-import type { Outcome } from "../../runtime/tether.js";
+import type { Outcome } from "../../runtime/watchdog.js";
 import { type Choice, type Dialect, exitReason, type Program, type Reply } from "./dialect.js";
 import { isStrict, jsonSchemaOf, jsonText, systemWithSchema } from "./json-reply.js";
 

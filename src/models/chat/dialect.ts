@@ -1,5 +1,5 @@
 import type { Environment } from "../../core/environment.js";
-import type { Outcome } from "../../runtime/tether.js";
+import type { Outcome } from "../../runtime/watchdog.js";
 import type { Question, Usage } from "./question.js";
 
 /** Runs one client's CLI in a temporary folder. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LerimError } from "../../core/errors.js";
 import { asObject, asText, objectsIn, tryJson } from "../../core/json.js";
-import { fetchOutside } from "../../runtime/fetch.js";
+import { fetchWithProxy } from "../../runtime/fetch.js";
 import { quoted, requestFault, SHORTEN } from "./failure.js";
 import type { Provider } from "./providers.js";
 
@@ -81,7 +81,7 @@ async function exchange(
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), endpoint.seconds * 1000);
   try {
-    const response = await fetchOutside(url, { ...init, signal: deadline.signal });
+    const response = await fetchWithProxy(url, { ...init, signal: deadline.signal });
     return { status: response.status, headers: response.headers, body: await response.text() };
   } catch (error) {
     if (error instanceof LerimError) throw new LerimError("model_unavailable", error.message);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { connectedSourceOf } from "../../ingest/capture/connected-sources.js";
-import { openScreen, surveyPause } from "../../ingest/capture/unheard.js";
+import { logPausedTurns, openPauseFilter } from "../../ingest/capture/pause-filter.js";
 import { endPause, pausedSince, startPause } from "../../runtime/pause.js";
 import { hasStore } from "../../store/open.js";
 import { listConnections } from "../../store/sessions/connections.js";
@@ -36,7 +36,7 @@ async function survey(since: string, { config, env, store: open }: Context): Pro
   try {
     const store = await open();
     const sources = (await listConnections(store)).map((connection) => connectedSourceOf(connection, env));
-    return await surveyPause(store, openScreen(config, env), sources, since);
+    return await logPausedTurns(store, openPauseFilter(config, env), sources, since);
   } catch (error) {
     // Unsurveyed, every turn that may date from the pause is left out.
     if (error instanceof LerimError) return [];

@@ -6,9 +6,9 @@ import { mergeOver, mergeProject, undoMerge } from "../../ingest/projects/merge.
 import { indexProjects, openToOthers, planJoins, regroup } from "../../ingest/projects/regroup.js";
 import { findProject, type Place } from "../../recall/selection.js";
 import { listMerges, type Merge, type Moved } from "../../store/projects/merges.js";
-import { nameApart } from "../../store/projects/names.js";
+import { assignUniqueLabels } from "../../store/projects/names.js";
 import { listProjects } from "../../store/projects/projects.js";
-import { rehearse, type Store } from "../../store/store.js";
+import { runAndRollBack, type Store } from "../../store/store.js";
 import type { Context } from "../framework/contract.js";
 import { flag } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
@@ -49,10 +49,10 @@ export const projectMerge = operation({
         throw new LerimError("wrong_state", `${from.label} is shared with a team or named by a token. ${remedy}`);
       }
       const done = await mergeProject(store, from, into, "Merged by hand.");
-      await nameApart(store);
+      await assignUniqueLabels(store);
       return rowOf(store, done, done.moved);
     };
-    return { dry_run, ...(await (dry_run ? rehearse(place.store, merge) : place.store.transaction(merge))) };
+    return { dry_run, ...(await (dry_run ? runAndRollBack(place.store, merge) : place.store.transaction(merge))) };
   },
 });
 
@@ -91,7 +91,7 @@ export const projectUnmerge = operation({
           `It has been merged on since. Undo that first: lerim project unmerge ${later.merge_id}`,
         );
       const moved = await undoMerge(store, merge);
-      await nameApart(store);
+      await assignUniqueLabels(store);
       return { ...(await rowOf(store, merge, moved)) };
     });
   },

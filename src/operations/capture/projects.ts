@@ -6,7 +6,7 @@ import { DEFAULT_PROFILE } from "../../core/config/profile.js";
 import { resolvePath } from "../../core/environment.js";
 import { LerimError } from "../../core/errors.js";
 import { locateProject } from "../../core/project.js";
-import { signsOf } from "../../core/projects/exclusion.js";
+import { repositoryIdentifiers } from "../../core/projects/exclusion.js";
 import { canonicalFolder, contains, folderKey } from "../../core/projects/folders.js";
 import { usualRemote } from "../../core/projects/remote.js";
 import { scopeOf } from "../../core/scope.js";
@@ -15,7 +15,7 @@ import { findProject, type Place } from "../../recall/selection.js";
 import { editConfig, type Setting } from "../../runtime/config-edit.js";
 import { append } from "../../sources/files.js";
 import { listProjects, resolveProject } from "../../store/projects/projects.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { type RecordTally, tallyRecords } from "../../store/records/records.js";
 import { clearPassedOver } from "../../store/sessions/connections.js";
 import { choice, flag } from "../framework/inputs.js";
@@ -69,7 +69,7 @@ export const projectAdd = operation({
     ];
     editConfig(config, profile ? [...settings, ["project_profiles", name, profile]] : settings);
     const located = locateProject({ cwd: path }, { ...config, projects: [{ name, path, type, profile }] }, env);
-    const project = located && (await settleProject(store, located));
+    const project = located && (await findOrCreateProject(store, located));
     await regroup(store, config, env);
     return { name, project_id: project?.scope_id, path, type, source_profile: profile ?? DEFAULT_PROFILE };
   },
@@ -126,7 +126,13 @@ export const projectExclude = operation({
     const others = context.config.excluded.filter((folder) => folderKey(folder) !== folderKey(path));
     // Its clones are still known by these once the folder has gone.
     const stored = (await listProjects(place.store)).find(({ name }) => name === path)?.remote;
-    const signs = undo ? [] : existsSync(path) ? signsOf(path, context.env.home) : stored ? [usualRemote(stored)] : [];
+    const signs = undo
+      ? []
+      : existsSync(path)
+        ? repositoryIdentifiers(path, context.env.home)
+        : stored
+          ? [usualRemote(stored)]
+          : [];
     editConfig(context.config, [
       ["capture", "exclude", undo ? others : [...others, path]],
       ["capture.excluded_repositories", path, signs.length > 0 ? signs : undefined],

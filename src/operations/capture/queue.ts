@@ -3,7 +3,7 @@ import { LerimError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
 import { now, secondsBetween } from "../../core/time.js";
 import { selectExactly } from "../../recall/selection.js";
-import { confinement } from "../../store/acting.js";
+import { allowedScopes } from "../../store/acting.js";
 import { type JobRow, type JobTally, listJobs, MAX_ATTEMPTS, setJobStatus, tallyJobs } from "../../store/queue/jobs.js";
 import { listReadings } from "../../store/readings.js";
 import type { Store } from "../../store/store.js";
@@ -90,7 +90,7 @@ export function countByStatus(tallies: JobTally[]): Record<JobStatus, number> {
 }
 
 export async function queueHealth(store: Store): Promise<QueueHealth> {
-  const scopes = confinement(store);
+  const scopes = allowedScopes(store);
   const [running, dead] = [
     await listJobs(store, { scopes, statuses: ["running"] }),
     await listJobs(store, { scopes, statuses: ["dead_letter"] }),
@@ -134,7 +134,7 @@ async function moveJobs(
 }
 
 async function findJob(store: Store, id: string, statuses: readonly JobStatus[]): Promise<JobRow> {
-  const scopes = confinement(store);
+  const scopes = allowedScopes(store);
   const exact = await listJobs(store, { scopes, runId: id });
   if (exact.length === 0 && id.length < SHORTEST_PREFIX) {
     throw new LerimError("usage", `Give at least ${SHORTEST_PREFIX} characters of the job's id. See: lerim queue --failed`);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { DURABLE_KINDS, KINDS, type Kind, type MemoryRecord, ROLES, STATUSES } from "../../core/record.js";
-import { holdingTyped } from "../../recall/search/typed.js";
+import { searchAsYouType } from "../../recall/search/typed.js";
 import { selectExactly } from "../../recall/selection.js";
 import { listInjections } from "../../store/records/injections.js";
 import { countRecords, findRecord, findRecords, listRecords, withoutKey } from "../../store/records/records.js";
@@ -49,7 +49,7 @@ export const recordsBrowse = operation({
       ?.trim()
       .match(/^rec_\w+$/)
       ?.slice();
-    const keys = ids ? undefined : await holdingTyped(store, "records", q, scopes, MOST_MATCHES);
+    const keys = ids ? undefined : await searchAsYouType(store, "records", q, scopes, MOST_MATCHES);
     const kinds: Kind[] = kind ? [kind] : KINDS.filter((one) => one !== "episode");
     const filter = ids ? { scopes, ids, status: "all" as const } : { scopes, keys, kinds, role, status, agent };
     // Without a scope, search would keep to the current project, where a list has everything.
@@ -128,7 +128,7 @@ export const sessionsBrowse = operation({
     const place = await placeOf(context);
     const { store } = place;
     const { scopes } = await selectExactly(place, asked);
-    const passages = await holdingTyped(store, "passages", q, scopes, MOST_MATCHES);
+    const passages = await searchAsYouType(store, "passages", q, scopes, MOST_MATCHES);
     const filter = { scopes, agent, keys: passages && [...new Set(passages.map(sessionOfPassage))] };
     const sessions = await listSessions(store, filter, asked);
     const outlines = await outlineSessions(

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { LerimError } from "../../core/errors.js";
-import { holdingTyped } from "../../recall/search/typed.js";
+import { searchAsYouType } from "../../recall/search/typed.js";
 import { selectExactly } from "../../recall/selection.js";
 import { countRecords, listRecords } from "../../store/records/records.js";
 import { countVersions, listVersions, type VersionFilter } from "../../store/records/versions.js";
@@ -49,7 +49,7 @@ export const query = operation({
       throw new LerimError("usage", `${context.spell?.(misplaced) ?? misplaced} does not apply to sessions. Leave it out.`);
     const place = await placeOf(context);
     const selection = await selectExactly(place, asked);
-    const keys = await holdingTyped(place.store, "records", asked.q && `${asked.q} `, selection.scopes, MOST_MATCHES);
+    const keys = await searchAsYouType(place.store, "records", asked.q && `${asked.q} `, selection.scopes, MOST_MATCHES);
     const { list, count } = readersOf(place.store, asked, selection.scopes, keys);
     const scope = await describeSelection(place.store, selection);
     if (mode === "count") return { entity, mode, count: await count(), ...scope };

@@ -5,11 +5,11 @@ import { embedLatestRecords } from "../../ingest/vectors.js";
 import { openEmbedder } from "../../models/embed.js";
 import type { Embedder } from "../../models/embedder.js";
 import { withFileRecordsFirst } from "../../recall/search/by-path.js";
-import { marked, searchExcerpts } from "../../recall/search/excerpts.js";
+import { searchExcerpts, withWhose } from "../../recall/search/excerpts.js";
 import { readQuestion } from "../../recall/search/question.js";
 import { searchRecords } from "../../recall/search/search.js";
 import { selectForRecall } from "../../recall/selection.js";
-import { wholeStore } from "../../store/acting.js";
+import { unrestrictedStore } from "../../store/acting.js";
 import { vectorModel } from "../../store/search/indexes.js";
 import type { Store } from "../../store/store.js";
 import { customerInput, limit, queryText, recordInputs, scopeInputs, time } from "../framework/inputs.js";
@@ -47,7 +47,7 @@ export const search = operation({
       asked.agent && ((await import("../../ingest/capture/connected-sources.js")).findSource(asked.agent)?.id ?? asked.agent);
     const embedder = await openEmbedder(config, env);
     // In a shared database the workers do this, and a search waits for no writer.
-    if (embedder && !store.traits.hasWorkers) await embedLatest(wholeStore(store), embedder);
+    if (embedder && !store.traits.hasWorkers) await embedLatest(unrestrictedStore(store), embedder);
     const question = await readQuestion(store, query, { embedder, floor: config.settings.embeddings.floor, askedAt: validAt });
 
     const records = { scopes, reader, kinds: kind && [kind], role, status, agent, saidSince: since, saidUntil: until, validAt };
@@ -57,7 +57,7 @@ export const search = operation({
       kind || role ? { excerpts: [] } : await searchExcerpts(store, question, passages, asked.limit);
     const excerpts = found
       .filter((excerpt) => !(isNoteHolder(excerpt.session_id) && excerpt.agent === reader))
-      .map((excerpt) => marked(excerpt, config));
+      .map((excerpt) => withWhose(excerpt, config));
     const matched = await searchRecords(store, question, records, asked.limit, leads);
     const rows = await withFileRecordsFirst(store, { query, cwd: env.cwd }, records, matched, asked.limit);
     const mode = question.meaning ? ("hybrid" as const) : ("keywords" as const);

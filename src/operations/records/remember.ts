@@ -20,7 +20,7 @@ import { confirmPendingQuotes } from "../../learn/pending-quotes.js";
 import { needsApproval, recordsToCompare } from "../../learn/similar.js";
 import { anchorsOf } from "../../learn/statements.js";
 import { type Place, type ScopeRequest, selectForRecall } from "../../recall/selection.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { moveGuard } from "../../store/records/guards.js";
 import { savePendingQuote } from "../../store/records/pending-quotes.js";
 import { applyChanges } from "../../store/records/record-changes.js";
@@ -159,7 +159,7 @@ export async function targetScope(place: Place, request: ScopeRequest | MemoryRe
       "A record belongs to one scope. Run this in a project, or give --project NAME or --in user:me.",
     );
   if ("record_id" in request) return focus;
-  if (focus.scope_type === "project") return settleProject(place.store, focus as Project);
+  if (focus.scope_type === "project") return findOrCreateProject(place.store, focus as Project);
   await saveScope(place.store, focus);
   return focus;
 }

@@ -6,7 +6,7 @@ import { findSource } from "../../ingest/capture/connected-sources.js";
 import { trustEntry } from "../../ingest/capture/vouching.js";
 import { selectForRecall } from "../../recall/selection.js";
 import { editConfig } from "../../runtime/config-edit.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { clearSightings } from "../../store/sessions/connections.js";
 import { flag, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
@@ -26,7 +26,7 @@ export const reviewTrust = operation({
       throw new LerimError("usage", "Trust holds in one scope. Run this in a project, or give --project NAME or --in TYPE:NAME.");
     const agent = findSource(typed)?.id ?? typed;
     // A repository that has had no session yet is stored now, so that it keeps this id.
-    const entry = trustEntry(agent, "basis" in focus ? await settleProject(place.store, focus as Project) : focus);
+    const entry = trustEntry(agent, "basis" in focus ? await findOrCreateProject(place.store, focus as Project) : focus);
     const others = context.config.settings.review.trusted.filter((known) => known !== entry);
     editConfig(context.config, [["review", "trusted", undo ? others : [...others, entry]]]);
     await clearSightings(place.store, agent, focus.scope_id);

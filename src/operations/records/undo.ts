@@ -6,7 +6,7 @@ import { CORRECTION_PREFIX } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
 import { undoReading } from "../../learn/reading/undo.js";
 import { reinstatements } from "../../learn/similar.js";
-import { wholeStore } from "../../store/acting.js";
+import { unrestrictedStore } from "../../store/acting.js";
 import { MERGE_PREFIX } from "../../store/projects/merges.js";
 import { listReadings } from "../../store/readings.js";
 import {
@@ -26,7 +26,7 @@ import { applyChanges, type Cause } from "../../store/records/record-changes.js"
 import { countVersions, listVersions, standingVersions, type Version } from "../../store/records/versions.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
-import { isFromTeam } from "../../team/arrival.js";
+import { isFromTeam } from "../../team/receive.js";
 import type { Context } from "../framework/contract.js";
 import { ownerInput } from "../framework/inputs.js";
 import { operation } from "../framework/operation.js";
@@ -125,7 +125,7 @@ async function undoSet(store: Store, changeSet: string, cause: Cause, context: C
 
 /** Whole or not at all. */
 async function undoCorrection(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
-  if ((await countVersions(store, { changeSet })) < (await countVersions(wholeStore(store), { changeSet })))
+  if ((await countVersions(store, { changeSet })) < (await countVersions(unrestrictedStore(store), { changeSet })))
     throw new LerimError("forbidden", "That change also reached a scope that this token does not cover, so it cannot go back.");
   for (const [id, history] of await historiesOf(store, changeSet)) {
     const standing = standingVersions(history);

@@ -6,12 +6,12 @@ import { describeScope, type Scope } from "../../core/scope.js";
 import { now } from "../../core/time.js";
 import { currentProject, type Place, type ScopeRequest, selectExactly } from "../../recall/selection.js";
 import { changeShares, endShares, type Membership, requireMembership, type Share } from "../../runtime/membership.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { applyChanges } from "../../store/records/record-changes.js";
 import { listRecords } from "../../store/records/records.js";
 import { findScope, saveScope } from "../../store/scopes.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
-import { rehearse, type Store } from "../../store/store.js";
+import { runAndRollBack, type Store } from "../../store/store.js";
 import { feedRecord } from "../../store/team/feeds.js";
 import { markShared, progressWith, readBases, saveProgress } from "../../store/team/team.js";
 import { staysLocal } from "../../team/about-self.js";
@@ -69,7 +69,7 @@ export const share = operation({
       record
         ? shareRecords(store, record.match(/[^\s,]+/g) ?? [record], membership)
         : shareScope({ ...place, store }, asked, membership);
-    const { chosen, preview } = await rehearse(place.store, async (trial) => {
+    const { chosen, preview } = await runAndRollBack(place.store, async (trial) => {
       const planned = await choose(trial);
       return { chosen: planned, preview: await previewOf(planned, 0, { env, store: async () => trial }) };
     });
@@ -136,7 +136,7 @@ async function shareScope(
 ): Promise<Share> {
   const { store } = place;
   const meant = await scopeMeant(place, asked);
-  const scope = "basis" in meant ? await settleProject(store, meant) : await saveScope(store, meant).then(() => meant);
+  const scope = "basis" in meant ? await findOrCreateProject(store, meant) : await saveScope(store, meant).then(() => meant);
   const { scope_id } = scope;
   const before = membership.shares.find((one) => one.scope_id === scope_id);
   const team_scope = before && !before.ended && !asked.as ? before.team_scope : teamScopeOf(scope, asked.as);

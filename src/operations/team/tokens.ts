@@ -7,7 +7,7 @@ import { type Project, projectAtRemote } from "../../core/project.js";
 import { SCOPE_TYPES, scopeOf } from "../../core/scope.js";
 import { type Place, selectExactly } from "../../recall/selection.js";
 import { noteRevocation } from "../../runtime/server/revocations.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { addToken, listTokens, removeToken } from "../../store/team/tokens.js";
 import { traitsOf } from "../../store/traits.js";
 import { choice } from "../framework/inputs.js";
@@ -108,7 +108,7 @@ async function lastingName(place: Place, text: string): Promise<string> {
   if (/[\\/]/.test(typed) && typed !== project.name && !projectAtRemote(typed) && !existsSync(resolvePath(place.env, typed)))
     throw new LerimError("not_found", `${typed} is no folder here. Give a git remote with its host, as in github.com/acme/shop`);
   if (project.remote) return `project:${project.remote}`;
-  const { name, scope_id } = await settleProject(place.store, project);
+  const { name, scope_id } = await findOrCreateProject(place.store, project);
   // A folder stands for the first repository that was in it.
   return `project:${scopeOf("project", name).scope_id === scope_id ? name : scope_id}`;
 }

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../core/json.js";
 import { LIMITS, megabytes } from "../../core/limits.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { addSeconds, now } from "../../core/time.js";
-import { predatesErasure } from "../../ingest/capture/withhold.js";
+import { predatesErasure } from "../../ingest/capture/apply-tombstones.js";
 import { gatherSpans, hasMessages } from "../../ingest/inbox/spans.js";
 import { readPauses } from "../../runtime/pause.js";
 import { type Call, ownPart, tracesOf } from "../../sources/traces/messages/calls.js";

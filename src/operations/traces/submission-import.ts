@@ -6,7 +6,7 @@ import { inboxOf } from "../../ingest/inbox/open.js";
 import { awaitsSpans, saveUnlessGrown } from "../../ingest/inbox/spans.js";
 import { failureOf } from "../../ingest/traces/import-trace.js";
 import type { Manifest } from "../../sources/traces/submissions/manifest.js";
-import { wholeStore } from "../../store/acting.js";
+import { unrestrictedStore } from "../../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../../store/queue/jobs.js";
 import { traitsOf } from "../../store/traits.js";
 import type { Context } from "../framework/contract.js";
@@ -119,7 +119,7 @@ export async function attemptImport(
   // A store that cannot be opened has failed the import, and the payload waits for its retry.
   const store = await context.store().catch(() => undefined);
   if (store && (await mayHaveErased(store, context.config)))
-    await (await import("../../forget/sweep.js")).sweepSubmission(wholeStore(store), inbox, ended);
+    await (await import("../../forget/sweep.js")).sweepSubmission(unrestrictedStore(store), inbox, ended);
   return { ...result, ...receipt(ended) };
 }
 

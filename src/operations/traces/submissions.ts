@@ -210,9 +210,9 @@ async function settleCustomers(
     const sessions = read?.trace.sessions;
     const user_ids = sessions?.map((session) => ownUserId(session) ?? null);
     if (!sessions || new Set(user_ids).size < 2) return { profile, user_ids };
-    const { keepingApart } = await import("../../sources/traces/submissions/customers.js");
+    const { payloadKeepingSessions } = await import("../../sources/traces/submissions/customers.js");
     const columns = columnMapOf(profile, request.columns);
-    return { profile, user_ids, text: underProfile(profile, () => keepingApart(text, sessions, columns)) };
+    return { profile, user_ids, text: underProfile(profile, () => payloadKeepingSessions(text, sessions, columns)) };
   } catch (error) {
     if (error instanceof LerimError && error.code === "forbidden") throw error;
     const named =

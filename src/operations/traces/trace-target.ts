@@ -13,7 +13,7 @@ import { ownerScope, SCOPE_TYPES, type Scope, type ScopeType, scopeOf, unscoped 
 import { findProject } from "../../recall/selection.js";
 import { projectsCalled } from "../../store/projects/names.js";
 import { listProjects } from "../../store/projects/projects.js";
-import { settleProject } from "../../store/projects/settle.js";
+import { findOrCreateProject } from "../../store/projects/settle.js";
 import { findScope, saveScope } from "../../store/scopes.js";
 import type { Context } from "../framework/contract.js";
 import { choice, flag, userId } from "../framework/inputs.js";
@@ -109,7 +109,7 @@ export async function registerScope({ scope_type, scope, scope_label }: Target, 
   const known = await knownProject({ scope_type, scope }, context);
   if (known) return known;
   const located = projectAtRemote(scope) ?? locateProject({ cwd: scope }, config, env) ?? projectAtFolder(scope);
-  return settleProject(
+  return findOrCreateProject(
     store,
     scope_label ? { ...located, label: scope_label, clues: [...located.clues, ...clues("chosen", [scope_label])] } : located,
   );

@@ -8,7 +8,7 @@ import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { ownWords } from "../../text/pasted.js";
 import type { Selection } from "../selection.js";
-import { inert } from "../serve.js";
+import { safeToInject } from "../serve.js";
 import { openItems } from "./open-items.js";
 
 const SESSIONS = { listed: 100, read: 6 };
@@ -76,11 +76,11 @@ function describe(session: SessionHeader, turns: StoredTurn[], prompts: StoredTu
   const when = (session.ended_at ?? session.started_at ?? session.captured_at).slice(0, 16).replace("T", " ");
   const branch = branchOf(session);
   return [
-    inert(
+    safeToInject(
       `Latest work${branch ? ` on branch ${shorten(branch, 80)}` : ""}: a conversation in ${session.agent}, until ${when} UTC. It is history, so check the working tree.`,
     ),
-    ...Object.entries(fields).flatMap(([name, value]) => (value ? `- ${name}: ${inert(value)}` : [])),
-    inert(`To read all of it: lerim session show ${session.session_id.replace(/[^\w.:-].*/s, "")}`),
+    ...Object.entries(fields).flatMap(([name, value]) => (value ? `- ${name}: ${safeToInject(value)}` : [])),
+    safeToInject(`To read all of it: lerim session show ${session.session_id.replace(/[^\w.:-].*/s, "")}`),
   ].join("\n");
 }
 

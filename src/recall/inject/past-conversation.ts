@@ -7,7 +7,7 @@ import { readPrompts } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
 import { ownSentences } from "../../text/own-sentences.js";
 import type { Selection } from "../selection.js";
-import { inert, isDoubted, type Served, wrap } from "../serve.js";
+import { isDoubted, type Served, safeToInject, wrap } from "../serve.js";
 import { FEWEST_WORDS, type Keyword, type Prompt, sum } from "./relevance.js";
 
 const MOST_KEYWORDS = 16;
@@ -74,7 +74,7 @@ export async function recallConversation(
   const day = ({ at }: StoredTurn): string => (at ?? session.started_at ?? session.captured_at).slice(0, 10);
   const lines = [
     "A past conversation was on this matter. These are the person's last words on it there: not a rule, nor a request for now.",
-    ...turns.map((turn) => `- "${inert(quoteOf(turn, prompt))}" (${day(turn)})`),
+    ...turns.map((turn) => `- "${safeToInject(quoteOf(turn, prompt))}" (${day(turn)})`),
     `To read it: \`lerim session show ${session.session_id}\``,
   ];
   return { text: wrap(lines.join("\n")), record_ids: [], quoted: key };

@@ -1,13 +1,13 @@
 import { LIMITS } from "../../core/limits.js";
+import { type RankableRecord, readRankable, recordKeys } from "../../store/records/rankable.js";
 import { type KeyedRecord, listRecords } from "../../store/records/records.js";
 import { listTriggers } from "../../store/records/triggers.js";
-import { readWordings, recordKeys, type Wording } from "../../store/records/wordings.js";
 import type { Store } from "../../store/store.js";
 import { yieldsToRule } from "../notes.js";
 import { readQuestion } from "../search/question.js";
-import { findRecords } from "../search/record-candidates.js";
+import { findRecordCandidates } from "../search/record-candidates.js";
 import type { Selection } from "../selection.js";
-import { type Budget, DOUBTED, fits, recordLine, type Served, wrap } from "../serve.js";
+import { type Budget, fits, MIN_CONFIDENCE, recordLine, type Served, wrap } from "../serve.js";
 import { activitiesAsked, activitiesGoverned, wordsNaming } from "./activities.js";
 import { readPrompt, relevanceOf } from "./relevance.js";
 
@@ -36,16 +36,16 @@ export async function recallForPrompt(
   const [text, { scopes, reader }] = [typed.slice(0, LIMITS.queryCharacters), selection];
   const question = await readQuestion(store, text);
   const prompt = await readPrompt(store, text, question.terms, scopes);
-  const { candidates } = await findRecords(store, question, { scopes, reader }, CANDIDATES);
+  const { candidates } = await findRecordCandidates(store, question, { scopes, reader }, CANDIDATES);
   const certain = [
     ...(await recordsForErrors(store, text, selection)),
     ...(await rulesFor(store, activitiesAsked(prompt.opening), scopes, candidates)),
   ];
-  const scores = new Map<Wording, number>();
+  const scores = new Map<RankableRecord, number>();
   for (const one of candidates) scores.set(one, await relevanceOf(prompt, one.statement, first ? LEAST.first : LEAST.later));
   const best = Math.max(...scores.values());
   const matched = [...scores].filter(([, score]) => score > 0 && score >= NEAR_BEST * best).sort((a, b) => b[1] - a[1]);
-  const relevant = [...certain, ...matched.map(([one]) => one)].filter(({ confidence }) => confidence >= DOUBTED);
+  const relevant = [...certain, ...matched.map(([one]) => one)].filter(({ confidence }) => confidence >= MIN_CONFIDENCE);
   if (relevant.length === 0) {
     const past =
       first && (await (await import("./past-conversation.js")).recallConversation(store, prompt, selection, served, session));
@@ -67,24 +67,29 @@ export async function recallForPrompt(
 }
 
 /** The records whose error conditions occur in the prompt. The tool hook never sees an error that a person pastes. */
-async function recordsForErrors(store: Store, text: string, { scopes, reader }: Selection): Promise<Wording[]> {
+async function recordsForErrors(store: Store, text: string, { scopes, reader }: Selection): Promise<RankableRecord[]> {
   const lowered = text.toLowerCase();
   const ids = (await listTriggers(store, { scopes, reader }))
     .filter(({ errors = [] }) => errors.some((error) => error.length >= SHORTEST_ERROR && lowered.includes(error.toLowerCase())))
     .map(({ id }) => id)
     .slice(0, CANDIDATES);
-  return ids.length > 0 ? readWordings(store, { keys: [...(await recordKeys(store, { ids }))] }) : [];
+  return ids.length > 0 ? readRankable(store, { keys: [...(await recordKeys(store, { ids }))] }) : [];
 }
 
 /** The standing rules that govern the `asked` activities, from the records already `found` and a look-up of synonyms. */
-async function rulesFor(store: Store, asked: Set<string>, scopes: string[] | undefined, found: Wording[]): Promise<Wording[]> {
+async function rulesFor(
+  store: Store,
+  asked: Set<string>,
+  scopes: string[] | undefined,
+  found: RankableRecord[],
+): Promise<RankableRecord[]> {
   if (asked.size === 0) return [];
   const keys = new Set<number>();
   for (const word of [...asked].flatMap(wordsNaming)) {
     for (const key of await store.keywords.holding("records", { terms: [word], scopes, limit: LATEST_NAMING })) keys.add(key);
   }
   for (const { key } of found) keys.delete(key);
-  const more = await readWordings(store, { scopes, keys: [...keys], kinds: ["constraint", "preference", "decision"] });
+  const more = await readRankable(store, { scopes, keys: [...keys], kinds: ["constraint", "preference", "decision"] });
   // Skip a rule that applies only to files: it describes their code, so its "before the push" is not about the agent's push.
   return [...found, ...more].filter(
     ({ kind, statement, applies }) =>

@@ -63,7 +63,7 @@ function leadsFrom(found: Scored<Passage>[]): Leads {
 export type MarkedExcerpt = Omit<Excerpt, "profile" | "metadata"> & { whose: Whose };
 
 /** Prepares an excerpt for callers: replaces its profile and metadata with `whose`, the kind of speaker. */
-export function marked({ profile: name, metadata, ...excerpt }: Excerpt, config: Config): MarkedExcerpt {
+export function withWhose({ profile: name, metadata, ...excerpt }: Excerpt, config: Config): MarkedExcerpt {
   const [profile, turn] = [profileOrDefault(name, config), { ...excerpt, metadata: asObject(tryJson(metadata ?? "")) }];
   if (isCustomerTurn(turn, profile)) return { ...excerpt, whose: "customer" };
   if (excerpt.speaker !== "user" && !turn.metadata.person) return { ...excerpt, whose: "agent" };

@@ -1,6 +1,6 @@
 import { DURABLE_KINDS } from "../../core/record.js";
+import { countIndexedRecords, type RankableRecord, readRankable, recordKeys } from "../../store/records/rankable.js";
 import type { RecordFilter } from "../../store/records/records.js";
-import { countIndexedRecords, readWordings, recordKeys, type Wording } from "../../store/records/wordings.js";
 import { partitionOf } from "../../store/search/partitions.js";
 import { batches, type Store } from "../../store/store.js";
 import { cosineFloor, type Matched, overWordFloor } from "./floor.js";
@@ -12,7 +12,7 @@ const NEAREST = 100;
 const MOST_PAGES = 8;
 const USUAL_CHARACTERS = 300;
 
-export interface RecordCandidate extends Wording, Matched {
+export interface RecordCandidate extends RankableRecord, Matched {
   words: WordMatch;
   cosine: number | undefined;
 }
@@ -21,7 +21,7 @@ export interface RecordCandidate extends Wording, Matched {
  * Candidate records: about `count` by keywords, as many by vector similarity, and those whose keys are in `leads`. Episodes are
  * left out unless asked for, since excerpts cover the same ground.
  */
-export async function findRecords(
+export async function findRecordCandidates(
   store: Store,
   question: Question,
   asked: RecordFilter,
@@ -34,17 +34,17 @@ export async function findRecords(
   const allowed = Object.values(narrowing).some(Boolean) ? await recordKeys(store, filter) : undefined;
   const size = await countIndexedRecords(store, chosen);
   const { terms, weights } = await lookUp(store, "records", question.terms, scopes, size);
-  const best = async (scores: Map<number, number>): Promise<Wording[]> => {
-    const wordings: Wording[] = [];
+  const best = async (scores: Map<number, number>): Promise<RankableRecord[]> => {
+    const wordings: RankableRecord[] = [];
     for (const keys of batches(highest(scores, count * MOST_PAGES), count)) {
-      if (wordings.length < count * 0.75) wordings.push(...(await readWordings(store, { ...filter, keys })));
+      if (wordings.length < count * 0.75) wordings.push(...(await readRankable(store, { ...filter, keys })));
     }
     return wordings;
   };
 
   const byWords = await best(allowed ? new Map([...weights].filter(([key]) => allowed.has(key))) : weights);
   const unread = leads.filter((lead) => !byWords.some(({ key }) => key === lead));
-  const led = await readWordings(store, { ...filter, keys: unread });
+  const led = await readRankable(store, { ...filter, keys: unread });
   const also = [...byWords, ...led].map(({ key }) => key);
   const [vector, floor] = [question.meaning?.vector, cosineFloor(question, size)];
   const accepts = allowed && ((key: number): boolean => allowed.has(key));

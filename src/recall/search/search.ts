@@ -6,7 +6,7 @@ import type { Leads } from "./excerpts.js";
 import { clearsFloor } from "./floor.js";
 import { closeness, freshness } from "./period.js";
 import type { Question } from "./question.js";
-import { findRecords, type RecordCandidate } from "./record-candidates.js";
+import { findRecordCandidates, type RecordCandidate } from "./record-candidates.js";
 
 const MEANING = 1.5;
 const LEAD = 0.4;
@@ -43,7 +43,7 @@ async function rankRecords(
   limit: number,
   leads: Leads,
 ): Promise<RecordHit[]> {
-  const { candidates } = await findRecords(store, question, filter, limit + 16, [...leads.keys()]);
+  const { candidates } = await findRecordCandidates(store, question, filter, limit + 16, [...leads.keys()]);
   const relevant = candidates
     .filter((one) => clearsFloor(one) || leads.has(one.key))
     .map((one) => ({ ...one, match: similarity(one, question) + LEAD * (leads.get(one.key) ?? 0) }));

@@ -5,7 +5,7 @@ import { words } from "../../text/words.js";
 const MOST_WORDS = 32;
 
 /** Search as you type: the newest entries with every word of `text`, the last as a prefix. Undefined for a blank text. */
-export async function holdingTyped(
+export async function searchAsYouType(
   store: Store,
   index: Indexed,
   text: string | undefined,

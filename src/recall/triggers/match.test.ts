@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { git, repository } from "../../../test/support/histories.js";
 import { scratchFolder, writeFile } from "../../../test/support/scratch.js";
-import { breaks, fitOf } from "./match.js";
+import { fitOf, violatesGuard } from "./match.js";
 import { toolUseOf } from "./tool-use.js";
 
 const use = (name, input, { cwd = "/work/shop", output = "", failed = false } = {}) =>
@@ -64,7 +64,7 @@ it("tells reading from editing, also in a shell and a patch, from a folder withi
   const root = repository(join(scratchFolder(), "shop"));
   writeFile(join(root, "vendor", "a.go"), "");
   const cwd = join(root, "vendor");
-  const verdict = (one) => [fitOf({ files: ["/vendor/**"] }, one) > 0, breaks({ files: ["/vendor/**"] }, one)];
+  const verdict = (one) => [fitOf({ files: ["/vendor/**"] }, one) > 0, violatesGuard({ files: ["/vendor/**"] }, one)];
   const patch = "*** Begin Patch\n*** Update File: a.go\n+x\n*** End Patch";
   const reads = [
     use("read", { filePath: "a.go" }, { cwd }),
@@ -89,7 +89,7 @@ it.each([
   ["poetry", "poetry run pytest", "uv run pytest"],
   ["pytest", "uv run python -m pytest", "uv add pytest"],
 ])("has a guard on %s refuse %s, and not %s", (prefix, ...lines) => {
-  expect(lines.map((line) => breaks({ commands: [prefix] }, shell(line)))).toEqual([true, false]);
+  expect(lines.map((line) => violatesGuard({ commands: [prefix] }, shell(line)))).toEqual([true, false]);
 });
 
 it("refuses a change to a guarded file through its folder, a wildcard, git or a patch from elsewhere", () => {
@@ -98,7 +98,9 @@ it("refuses a change to a guarded file through its folder, a wildcard, git or a 
   const patch = "cd db && apply_patch <<EOF\n*** Update File: schema.sql\nEOF";
   const refused = ["rm -r db", "sed -i s/a/b/ db/*.sql", "git rm db/schema.sql", "cp new/schema.sql db", "mv db old", patch];
   const passed = ["rm -r dist", "rm db/*.log", "git rm --cached db/schema.sql", "mv a.sql db/", "cp -r db old"];
-  expect([...refused, ...passed].filter((line) => breaks({ files: ["db/schema.sql"] }, shell(line, { cwd })))).toEqual(refused);
+  expect([...refused, ...passed].filter((line) => violatesGuard({ files: ["db/schema.sql"] }, shell(line, { cwd })))).toEqual(
+    refused,
+  );
 });
 
 it("knows a file in another worktree of the repository, and none in another repository", () => {

@@ -21,7 +21,7 @@ export function fitOf({ files = [], commands = [], errors = [] }: Applies, use: 
 }
 
 /** Whether a guard with these conditions refuses the call. Reading a file is never refused. */
-export function breaks({ files = [], commands = [] }: Applies, use: ToolUse): boolean {
+export function violatesGuard({ files = [], commands = [] }: Applies, use: ToolUse): boolean {
   // Keep any runner in a guard's command: a guard on `npx jest` may be aimed at `npx`, and must not block plain `jest`.
   return (
     commands.some((prefix) => runs(prefix, use.commands, (words) => words)) ||

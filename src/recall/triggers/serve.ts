@@ -6,8 +6,8 @@ import type { InjectionCause } from "../../store/records/injections.js";
 import { listRecords } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
 import type { Selection } from "../selection.js";
-import { inert, isDoubted, recordLine, type Served, wrap } from "../serve.js";
-import { breaks, fitOf } from "./match.js";
+import { isDoubted, recordLine, type Served, safeToInject, wrap } from "../serve.js";
+import { fitOf, violatesGuard } from "./match.js";
 import type { ToolUse } from "./tool-use.js";
 
 /** The most records served for one tool call. Further matches are served at the next call that they match. */
@@ -67,7 +67,7 @@ export async function refusalOf(
   use: ToolUse,
   maxCharacters: number,
 ): Promise<ToolReply | undefined> {
-  const broken = (await listGuards(store, { scopes: selection.scopes })).find((guard) => breaks(guard, use));
+  const broken = (await listGuards(store, { scopes: selection.scopes })).find((guard) => violatesGuard(guard, use));
   const [record] = broken ? await listRecords(store, { ids: [broken.id], status: "all" }, { limit: 1 }) : [];
   if (!broken || !record) return undefined;
   const { record_id: id, evidence } = record;
@@ -82,7 +82,7 @@ export async function refusalOf(
     text: around(shorten(`${recordLine(record, selection)}\n${whoSaid(record, said)}`, maxCharacters - around("").length)),
     record_ids: [],
     quoted: said?.session_key,
-    cause: { refused: id, conditions: [conditionMet(id, broken, (one) => Number(breaks(one, use)))] },
+    cause: { refused: id, conditions: [conditionMet(id, broken, (one) => Number(violatesGuard(one, use)))] },
   };
 }
 
@@ -101,5 +101,5 @@ function conditionMet(
 function whoSaid({ shared_by, origin, valid_from }: MemoryRecord, said: Evidence | undefined): string {
   if (!said) return `It was ${origin === "manual" ? "written by hand" : "added"} on ${valid_from.slice(0, 10)}.`;
   const who = shared_by ?? (said.actor === "user" ? "the user" : said.speaker === "user" ? said.actor : "an agent");
-  return inert(`Said by ${who} on ${(said.at ?? valid_from).slice(0, 10)}: "${shorten(said.quote, 200)}"`);
+  return safeToInject(`Said by ${who} on ${(said.at ?? valid_from).slice(0, 10)}: "${shorten(said.quote, 200)}"`);
 }

@@ -18,7 +18,7 @@ import {
   statOf,
   unknownLayout,
 } from "../files.js";
-import { fileRef, type Listing, type Reading, reading, type SessionRef } from "../source.js";
+import { fileRef, type Listing, type ParseResult, reading, type SessionRef } from "../source.js";
 import { databaseMessages, listDatabase } from "./database.js";
 import { exportedMessages, isExport } from "./export.js";
 import { turnsOf } from "./messages.js";
@@ -70,7 +70,7 @@ export function scanStores(client: string, folder: string, roots: string[]): Lis
   return { refs, warnings };
 }
 
-export function readStored({ stored, subagents, forkedFrom }: StoreRef): Reading {
+export function readStored({ stored, subagents, forkedFrom }: StoreRef): ParseResult {
   return reading(stored.path, (warnings) => {
     const { id, cwd, startedAt, title, root, parent } = stored;
     const own = readTurns(stored, warnings);

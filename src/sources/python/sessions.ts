@@ -8,7 +8,7 @@ import { asText, type JsonObject } from "../../core/json.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { sanitise } from "../../core/redaction/sanitise.js";
 import { scopeOf } from "../../core/scope.js";
-import { broughtOverFingerprint, type Turn } from "../../core/session.js";
+import { pythonFingerprint, type Turn } from "../../core/session.js";
 import { attempt } from "../files.js";
 import { readTraceFile } from "../traces/read.js";
 
@@ -50,7 +50,7 @@ export function readPythonSession(found: PythonSession, number: number, folder: 
   const path = rebased(asText(row.source_trace_ref) ?? asText(doc.session_path) ?? asText(job?.session_path) ?? "", folder);
   const read = (): Turn[] => readTraceFile(path).sessions.flatMap((session) => sanitise(session).turns);
   const turns = (existsSync(path) && attempt(path, warnings, () => inProfile(profile, read))) || [];
-  const fingerprints = turns.map((turn) => broughtOverFingerprint(session_id, turn));
+  const fingerprints = turns.map((turn) => pythonFingerprint(session_id, turn));
   const content_hash = digest(...fingerprints);
   const captured_at = doc.indexed_at ?? row.created_at ?? job?.created_at;
   const header = {

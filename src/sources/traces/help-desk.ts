@@ -4,7 +4,7 @@ import type { Turn } from "../../core/session.js";
 import { parseTime } from "../../core/time.js";
 import { append } from "../files.js";
 import { idIn } from "./fields.js";
-import type { Reader } from "./reader.js";
+import type { TraceContext } from "./reader.js";
 import { roleName } from "./roles.js";
 
 /**
@@ -27,7 +27,7 @@ export interface DeskMessage {
  * The turn for a help-desk message. Only confirmed staff can set a rule, and only the requester speaks for the ticket's customer:
  * other authors are unvouched.
  */
-export function deskTurns({ party, role, author = "", isPrivate, ...said }: DeskMessage, reader: Reader): Turn[] {
+export function deskTurns({ party, role, author = "", isPrivate, ...said }: DeskMessage, reader: TraceContext): Turn[] {
   const [name, metadata] = [roleName(author), { ...(isPrivate && { private: true }) }];
   if (reader.roleMap.has(name)) return reader.say({ ...said, role: name, metadata });
   if (party === "automation") return reader.say({ ...said, role: "system" });
@@ -56,7 +56,7 @@ export function soleCustomer(authors: { turn: Turn; id: string | undefined }[]):
 }
 
 /** Whether a customer wrote the turn. A plain `user` counts only under a customer-facing profile; otherwise it is a colleague. */
-export function isByCustomer({ actor }: Turn, reader: Reader): boolean {
+export function isByCustomer({ actor }: Turn, reader: TraceContext): boolean {
   return CUSTOMERS.includes(actor) || (reader.facesCustomers && BARE_USERS.includes(actor));
 }
 

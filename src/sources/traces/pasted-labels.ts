@@ -1,6 +1,6 @@
 import { BARE_USERS, CUSTOMERS } from "../../core/config/bundled-profiles.js";
 import { PASSES_ON, POINTS, SAYS } from "../../text/paste/cues.js";
-import type { Reader } from "./reader.js";
+import type { TraceContext } from "./reader.js";
 import { outsiderRole, speakerOf } from "./roles.js";
 
 /** A speaker's name at the start of a line of text. */
@@ -21,7 +21,7 @@ const ENDING_CHARACTERS = 300;
  * text in the customer's message, if that message introduces a quotation or if only this label has no time. A later label in the
  * same paste, or one after reported speech, is kept but marked `unknown`.
  */
-export function withPastes(labels: Label[], lines: string[], reader: Reader): Label[] {
+export function withPastes(labels: Label[], lines: string[], reader: TraceContext): Label[] {
   const roleOf = ({ role }: Label): string => reader.roleMap.get(role) ?? role;
   const isStaff = (label: Label): boolean => speakerOf(roleOf(label)) === "user" && !isOutside(label);
   const isOutside = (label: Label): boolean => {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import type { Profile } from "../../core/config/profile.js";
-import { facesCustomers, namesakeId, ownUserId } from "../../core/customer.js";
+import { facesCustomers, ownUserId, perCustomerSessionId } from "../../core/customer.js";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
 import { asObject, isObject } from "../../core/json.js";
@@ -12,7 +12,7 @@ import { SOURCES } from "../index.js";
 import { fileChunks } from "../json-lines.js";
 import { asUtf8, bytesOf, layoutOf, lineValues, type TraceBytes } from "./layout.js";
 import { History } from "./messages/replay.js";
-import { createReader, type Reader } from "./reader.js";
+import { createReader, type TraceContext } from "./reader.js";
 import { type RoleMap, roleMapOf } from "./roles.js";
 import type { Conversation, JsonShape } from "./shape.js";
 import { agentsSdk } from "./shapes/agents-sdk.js";
@@ -109,7 +109,7 @@ function readTrace(bytes: TraceBytes, { roleMap = new Map(), columns, facesCusto
   return { shape, sessions, warnings };
 }
 
-function fromText(text: string, name: string, columns: ColumnMap | undefined, reader: Reader): Found {
+function fromText(text: string, name: string, columns: ColumnMap | undefined, reader: TraceContext): Found {
   const table = tableIn(text, name, columns);
   if (table) return { shape: "table", conversations: tableConversations(table, reader) };
   const lines = text
@@ -123,7 +123,7 @@ function fromText(text: string, name: string, columns: ColumnMap | undefined, re
   return { shape: "plain-text", conversations: [{ turns: reader.say({ role: "user", text: lines.join("\n") }) }] };
 }
 
-function fromJson(sample: unknown[], values: () => Iterable<unknown>, reader: Reader): Found {
+function fromJson(sample: unknown[], values: () => Iterable<unknown>, reader: TraceContext): Found {
   const array = sample.length === 1 && Array.isArray(sample[0]) ? sample[0] : undefined;
   const items = array ? firstValues(array) : sample;
   const readAs = (shape: JsonShape): Found => ({ shape: shape.id, conversations: [...shape.read(array ?? values(), reader)] });
@@ -159,7 +159,7 @@ function sessionsOf(conversations: Conversation[], fallbackId: TraceOptions["fal
   for (const [index, conversation] of conversations.filter(({ turns }) => turns.length > 0).entries()) {
     const [id, customer] = [conversation.id || (fallbackId?.(index) ?? contentId(conversation)), ownUserId(conversation)];
     firstCustomers.set(id, firstCustomers.get(id) ?? customer);
-    append(snapshots, customer && customer !== firstCustomers.get(id) ? namesakeId(id, customer) : id, conversation);
+    append(snapshots, customer && customer !== firstCustomers.get(id) ? perCustomerSessionId(id, customer) : id, conversation);
   }
   return [...snapshots].map(([id, copies]) => {
     const history = new History();

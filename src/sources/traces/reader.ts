@@ -25,7 +25,7 @@ export interface Speech {
 }
 
 /** The role mapping, time parsing and warnings that every shape uses while one trace is read. */
-export interface Reader {
+export interface TraceContext {
   roleMap: RoleMap;
   /** A plain `user` is a customer, so users with different ids are split into separate conversations. */
   facesCustomers: boolean;
@@ -37,7 +37,7 @@ export interface Reader {
   warn(code: Warning["code"], message: string): void;
 }
 
-export function createReader(roleMap: RoleMap, warnings: Warning[], facesCustomers = false): Reader {
+export function createReader(roleMap: RoleMap, warnings: Warning[], facesCustomers = false): TraceContext {
   const warned = new Map<Warning["code"], Set<string>>();
   const warn = (code: Warning["code"], message: string): void => {
     const messages = warned.get(code) ?? new Set();

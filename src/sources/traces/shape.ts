@@ -1,5 +1,5 @@
 import type { Session, Turn } from "../../core/session.js";
-import type { Reader } from "./reader.js";
+import type { TraceContext } from "./reader.js";
 
 /** A conversation as a shape parses it. Missing session fields are filled in afterwards. */
 export interface Conversation extends Partial<Session> {
@@ -10,12 +10,12 @@ export interface Conversation extends Partial<Session> {
 export interface JsonShape {
   id: string;
   recognises(firstValues: unknown[]): boolean;
-  read(values: Iterable<unknown>, reader: Reader): Iterable<Conversation>;
+  read(values: Iterable<unknown>, reader: TraceContext): Iterable<Conversation>;
 }
 
 /** One way of writing conversations as text. */
 export interface TextShape {
   id: string;
   /** Returns no conversations if the text is not in this shape. */
-  read(lines: string[], reader: Reader): Conversation[];
+  read(lines: string[], reader: TraceContext): Conversation[];
 }

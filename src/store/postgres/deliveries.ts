@@ -1,6 +1,6 @@
 import { CompiledQuery, type Kysely, sql } from "kysely";
 import PgBoss from "pg-boss";
-import type { Deliveries, Task } from "../store.js";
+import type { Task, TaskQueue } from "../store.js";
 import type { Tables } from "../tables.js";
 
 const SCHEMA = "lerim_jobs";
@@ -18,7 +18,7 @@ export async function installDeliveries(db: Kysely<Tables>): Promise<void> {
   await sql`create index if not exists job_by_age on ${JOBS} (created_on, id) where state < 'active'`.execute(db);
 }
 
-export function deliveriesOn(db: Kysely<Tables>): Deliveries {
+export function deliveriesOn(db: Kysely<Tables>): TaskQueue {
   let made: PgBoss | undefined;
   const boss = (): PgBoss => (made ??= bossOn(db));
   const renew = async (id: string, seconds: number): Promise<void> => {
@@ -43,7 +43,7 @@ export function deliveriesOn(db: Kysely<Tables>): Deliveries {
     },
     requeueExpired: () => boss().expire(),
     async tally() {
-      const counts = sql<Awaited<ReturnType<Deliveries["tally"]>>>`select
+      const counts = sql<Awaited<ReturnType<TaskQueue["tally"]>>>`select
           count(*) filter (where state < 'active' and start_after <= now()) as due,
           count(*) filter (where state < 'active' and start_after > now()) as delayed,
           count(*) filter (where state = 'active') as taken,

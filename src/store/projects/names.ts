@@ -8,7 +8,7 @@ import { listProjects, saveProject } from "./projects.js";
  * Gives projects unique labels: all projects, or only `around` and those with the same name. Projects that share a name all get a
  * suffix (remote owner or parent folder), so the bare name selects none of them. A name that a person chose is kept as it is.
  */
-export async function nameApart(store: Store, around?: string): Promise<void> {
+export async function assignUniqueLabels(store: Store, around?: string): Promise<void> {
   const namesakes = around ? await findClues(store, await listClues(store, [around], ["name"])) : undefined;
   const ids = namesakes?.map(({ scope_id }) => scope_id);
   const held = byScope(await listClues(store, ids, ["name", "chosen"]));
@@ -33,7 +33,7 @@ export async function nameApart(store: Store, around?: string): Promise<void> {
   }
 }
 
-/** The projects with this name, ignoring any suffix that `nameApart` added. */
+/** The projects with this name, ignoring any suffix that `assignUniqueLabels` added. */
 export async function projectsCalled(store: Store, name: string): Promise<Project[]> {
   const ids = (await findClues(store, clues("name", [name]))).map(({ scope_id }) => scope_id);
   return listProjects(store, ids);

@@ -7,11 +7,11 @@ import { usualRemote } from "../../core/projects/remote.js";
 import { layoutOf } from "../../core/projects/worktree-layout.js";
 import type { Store } from "../store.js";
 import { addClues, findClues, listClues, removeClues, UNGROUPED, UNINDEXED } from "./clues.js";
-import { nameApart } from "./names.js";
+import { assignUniqueLabels } from "./names.js";
 import { findKnown, listProjects, ownClues, saveProject, withFreeId, withoutClues } from "./projects.js";
 
 /** Finds or creates the stored project for a located folder, and gives it a unique label. */
-export async function settleProject(store: Store, project: Project | Located): Promise<Project> {
+export async function findOrCreateProject(store: Store, project: Project | Located): Promise<Project> {
   const located = "clues" in project ? project : { ...project, clues: ownClues(project), remotes: [] };
   // Most calls change nothing, so check that first, without taking the write lock.
   const [stored] = "clues" in project ? [] : await listProjects(store, [project.scope_id]);
@@ -20,7 +20,7 @@ export async function settleProject(store: Store, project: Project | Located): P
   if (known && !(await wouldUpdate(store, located, known))) return withoutClues(known);
   return store.transaction(async (writing) => {
     const { scope_id } = await noteProject(writing, located, await findKnown(writing, located));
-    await nameApart(writing, scope_id);
+    await assignUniqueLabels(writing, scope_id);
     return (await listProjects(writing, [scope_id]))[0] ?? withoutClues({ ...located, scope_id });
   });
 }

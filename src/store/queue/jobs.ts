@@ -38,11 +38,11 @@ export async function enqueue(store: Store, job: JobKey & Pick<Job, "session_key
     .values(fresh)
     .onConflict((known) => known.columns(["agent", "run_id"]).doUpdateSet(fresh))
     .execute();
-  await announce(store, job);
+  await notifyWorkers(store, job);
 }
 
 /** Notifies the workers of a job, if the store has workers. The first process to lease the job runs it. */
-export async function announce({ deliveries }: Store, { agent, run_id }: JobKey): Promise<void> {
+export async function notifyWorkers({ deliveries }: Store, { agent, run_id }: JobKey): Promise<void> {
   await deliveries?.send({ agent, run_id });
 }
 
@@ -110,7 +110,7 @@ export async function setJobStatus(store: Store, job: JobKey, status: "pending" 
   await updating(store, job)
     .set({ ...fresh, status, due_at: now(), updated_at: now() })
     .execute();
-  if (status === "pending") await announce(store, job);
+  if (status === "pending") await notifyWorkers(store, job);
 }
 
 /** Oldest first. */

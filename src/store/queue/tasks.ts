@@ -1,4 +1,4 @@
-import type { Deliveries, Store, Task } from "../store.js";
+import type { Store, Task, TaskQueue } from "../store.js";
 
 /** Sends a task to the workers, if the store has any. Inside a transaction, it is sent only on commit. */
 export async function sendTask({ deliveries }: Store, task: Task, afterSeconds?: number): Promise<void> {
@@ -10,6 +10,6 @@ export async function finishTask({ deliveries }: Store, id: string): Promise<voi
 }
 
 /** Counts of tasks by state, or undefined if the store has no workers. */
-export async function tallyTasks({ deliveries }: Store): Promise<Awaited<ReturnType<Deliveries["tally"]>> | undefined> {
+export async function tallyTasks({ deliveries }: Store): Promise<Awaited<ReturnType<TaskQueue["tally"]>> | undefined> {
   return deliveries?.tally();
 }

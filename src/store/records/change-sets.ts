@@ -1,7 +1,7 @@
 import { isCurrent, type RecordState, type Revision } from "../../core/record.js";
 import { changesStanding, type Effect, type EffectKind } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
-import { wholeStore } from "../acting.js";
+import { unrestrictedStore } from "../acting.js";
 import { EVERY_ROW } from "../sessions/sessions.js";
 import { batches, type Store } from "../store.js";
 import { applyChanges, type Cause } from "./record-changes.js";
@@ -66,7 +66,7 @@ export async function undoing(store: Store, version: Version, history: History):
   const set = changedBy(version, history);
   const { superseded_by_record_id: successor, valid_until: _until, status: _status, ...wording } = set;
   // If the record's former successor has been forgotten since, restore the wording but do not supersede the record again.
-  const isForgotten = successor && (await countRecords(wholeStore(store), { ids: [successor], status: "all" })) === 0;
+  const isForgotten = successor && (await countRecords(unrestrictedStore(store), { ids: [successor], status: "all" })) === 0;
   return { type: "update", ...taken, set: isForgotten ? wording : set };
 }
 

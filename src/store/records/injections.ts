@@ -1,7 +1,7 @@
 import type { SelectQueryBuilder } from "kysely";
 import { OWNER_SCOPE } from "../../core/scope.js";
 import { now } from "../../core/time.js";
-import { confined, confinedSessions, confinement } from "../acting.js";
+import { allowedScopes, confined, confinedSessions } from "../acting.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { listRecordIds } from "./records.js";
@@ -87,7 +87,7 @@ export async function latestInjections(store: Store, scopes: string[] | undefine
   if (!isVisible) return found;
   // A line served from the owner's scope, `user:me`, stays hidden even if its record has since moved into the token's scope.
   const mayRead = (line: string): boolean =>
-    isVisible(recordOfLine(line)) && (!line.startsWith(OWNER_LINE) || confinement(store)?.includes(OWNER_SCOPE.id) === true);
+    isVisible(recordOfLine(line)) && (!line.startsWith(OWNER_LINE) || allowedScopes(store)?.includes(OWNER_SCOPE.id) === true);
   return found.map(({ record_ids, text, cause, ...one }) => ({
     ...one,
     record_ids: record_ids.filter(isVisible),
@@ -112,7 +112,7 @@ async function read(store: Store, query: SelectQueryBuilder<Tables, "injections"
  * also holds the records of `user:me`, which a token may not cover.
  */
 async function visibility(store: Store, all: string[]): Promise<((id: string | undefined) => boolean) | undefined> {
-  if (!confinement(store)) return undefined;
+  if (!allowedScopes(store)) return undefined;
   const hidden = new Set<string | undefined>(all);
   for (const ids of batches([...new Set(all)]))
     for (const id of await listRecordIds(store, { ids, status: "all" })) hidden.delete(id);

@@ -10,7 +10,7 @@ import {
   type StoredEvidence,
 } from "../../core/record.js";
 import { now } from "../../core/time.js";
-import { actorName, confined, confinement } from "../acting.js";
+import { actorName, allowedScopes, confined } from "../acting.js";
 import { addToIndexes } from "../search/indexes.js";
 import { partitionOf } from "../search/partitions.js";
 import type { Store } from "../store.js";
@@ -75,7 +75,7 @@ export function applyChanges(store: Store, changes: Change[], { session, changeS
         ? create(writing, change.record, changed_at)
         : update(writing, change, changed_at));
       const { record_id } = row;
-      if (confinement(writing)?.includes(row.scope_id) === false)
+      if (allowedScopes(writing)?.includes(row.scope_id) === false)
         throw new LerimError("forbidden", "The change reaches a scope that this token does not cover, so it was not made.");
       const [version_no, position] = change.type === "create" ? [1, 0] : await nextNumbers(writing, record_id);
       // Undoing a version removes the evidence that it added. Undoing version 1 archives the record, which keeps its evidence.

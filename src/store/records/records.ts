@@ -3,7 +3,7 @@ import type { Kind, MemoryRecord, Role, Status, StoredEvidence } from "../../cor
 import { staleReason } from "../../core/records/anchors.js";
 import { goneReason } from "../../core/records/code-names.js";
 import { now } from "../../core/time.js";
-import { confined, confinement, customersInView, isSharedOr } from "../acting.js";
+import { allowedScopes, confined, customersInView, isSharedOr } from "../acting.js";
 import type { Page } from "../sessions/sessions.js";
 import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
@@ -215,7 +215,7 @@ async function foreignSessions(
   store: Store,
   citing: { session_key: number | null }[],
 ): Promise<Map<number | null, "scope" | "customer">> {
-  const [scopes, customers] = [confinement(store), customersInView(store)];
+  const [scopes, customers] = [allowedScopes(store), customersInView(store)];
   const foreign = new Map<number | null, "scope" | "customer">();
   if (!scopes && !customers) return foreign;
   const sessions = store.db.selectFrom("sessions").select(["key", "scope_id", "user_id"]);

@@ -1,6 +1,6 @@
 import type { SelectQueryBuilder } from "kysely";
 import type { ChangeKind, RecordState } from "../../core/record.js";
-import { confinement } from "../acting.js";
+import { allowedScopes } from "../acting.js";
 import type { Page } from "../sessions/sessions.js";
 import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
@@ -44,7 +44,7 @@ function matching(store: Store, filter: VersionFilter): SelectQueryBuilder<Table
   const records = matchingRecords(store, { ...filter, status: filter.status ?? "all", everyone }).select("records.record_id");
   let query = store.db.selectFrom("versions").where("record_id", "in", records);
   // Hide from a restricted caller the versions from before the record moved in from a scope that the caller may not see.
-  const scopes = confinement(store);
+  const scopes = allowedScopes(store);
   if (scopes) query = query.where((eb) => eb.or(scopes.map((id) => eb("state", "like", `%"scope_id":"${id}"%`))));
   if (filter.changedSince) query = query.where("changed_at", ">=", filter.changedSince);
   if (filter.versionId) query = query.where("version_id", "=", filter.versionId);

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Kysely } from "kysely";
 import { copyDatabase, openSqlite } from "../../runtime/sqlite.js";
-import { type Migration, migrate, type Spelling } from "../migrations.js";
+import { type Migration, migrate, type SchemaDialect } from "../migrations.js";
 import type { Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { SQLITE } from "../traits.js";
@@ -25,7 +25,7 @@ import { vectorIndex, vectorSchema } from "./vectors.js";
 const BUSY_MILLISECONDS = 30_000;
 const ROWS_AT_ONCE = 16;
 
-const SPELLING: Spelling = {
+const SPELLING: SchemaDialect = {
   key: "integer primary key autoincrement",
   keywordIndex: keywordSchema,
   vectorIndex: vectorSchema,

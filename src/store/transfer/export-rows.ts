@@ -5,7 +5,7 @@ import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 
 /** What an export does with each table. A test fails on a table that is in none of the lists. */
-export const TABLE_FATES = {
+export const TABLE_EXPORT_POLICY = {
   exported: [
     ...["scopes", "tombstones", "sessions", "turns", "jobs", "records"],
     ...["evidence", "versions", "feedback", "conflicts", "proposals", "erasures"],

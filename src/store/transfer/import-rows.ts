@@ -1,6 +1,6 @@
-import { isBroughtOver } from "../../core/session.js";
+import { isFromPython } from "../../core/session.js";
 import { addClues, UNINDEXED } from "../projects/clues.js";
-import { announce } from "../queue/jobs.js";
+import { notifyWorkers } from "../queue/jobs.js";
 import { reindexRecords } from "../records/record-changes.js";
 import { indexPassages } from "../sessions/passages.js";
 import { findSessionHeader, saveSessionHeader } from "../sessions/sessions.js";
@@ -11,7 +11,7 @@ import type { ExportLine } from "./export-format.js";
 const HIGHEST_KEPT_KEY = 2 ** 24;
 
 /** An imported session's key in this store, and a map from its turn numbers in the export to those in this store. */
-export interface Landing {
+export interface ImportedTurns {
   key: number;
   turns: Map<number, number>;
   /** The session was shared from another machine, so evidence may cite turns that are not stored. */
@@ -33,7 +33,7 @@ export async function importJob(store: Store, line: ExportLine<"job">, session_k
   const { type: _type, session: _session, ...job } = line;
   const status = job.status === "running" ? "pending" : job.status;
   const isNew = await insertIfNew(store.db.insertInto("jobs").values({ ...job, session_key, status }));
-  if (isNew && status !== "done" && status !== "dead_letter") await announce(store, job);
+  if (isNew && status !== "done" && status !== "dead_letter") await notifyWorkers(store, job);
   return isNew;
 }
 
@@ -49,7 +49,7 @@ export async function importSession(
   store: Store,
   { type: _type, session: number, ...header }: ExportLine<"session">,
   turns: ExportLine<"turn">[],
-): Promise<Landing & { isNew: boolean; added: number }> {
+): Promise<ImportedTurns & { isNew: boolean; added: number }> {
   const same = { agent: header.agent, sessionId: header.session_id };
   const known = await findSessionHeader(store, { ...same, scopes: [header.scope_id] });
   // Session keys appear in results, so keep the export's key if it is above every stored key, as it is in an empty store.
@@ -65,7 +65,7 @@ export async function importSession(
   const added = turns.flatMap(({ type: _turn, session: _session, ...turn }) => {
     const twin = unmatched.get(turn.fingerprint)?.pop();
     // A turn from Python Lerim's copy is not added to a session that has turns already, only mapped to a turn that contains it.
-    if (twin === undefined && stored.length > 0 && isBroughtOver(turn)) {
+    if (twin === undefined && stored.length > 0 && isFromPython(turn)) {
       const alike = stored.find(({ text }) => text.includes(turn.text));
       if (alike) numbers.set(turn.turn, alike.turn);
       return [];
@@ -88,7 +88,7 @@ export async function importSession(
 export async function importRecord(
   store: Store,
   { type: _type, session, evidence, versions, feedback, ...record }: ExportLine<"record">,
-  landings: Map<number, Landing>,
+  landings: Map<number, ImportedTurns>,
 ): Promise<{ outcome: "new" | "updated" | "same" | "diverged"; versions: number; feedback: number }> {
   const { db } = store;
   const { record_id } = record;

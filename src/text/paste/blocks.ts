@@ -2,10 +2,10 @@ import type { Span } from "../passages.js";
 import { GREETS, SIGNS_OFF } from "./cues.js";
 import {
   announces,
-  breaksOff,
   FRAME_CHARACTERS,
   type Frame,
   frameOf,
+  isLeadInWithoutColon,
   mayAnnounce,
   pointsAhead,
   pointsBack,
@@ -59,7 +59,7 @@ function leadsIn(line: NonBlankLine, next: NonBlankLine, followsPaste: boolean):
     // A remark straight after a paste is about that paste.
     if (followsPaste || isListItem(line) || returnIn(next.text)) return false;
     const isWrapped = !next.opens && /^\s*\p{Ll}/u.test(next.text);
-    return announces(line.text) || pointsAhead(line.text) || (!isWrapped && breaksOff(line.text));
+    return announces(line.text) || pointsAhead(line.text) || (!isWrapped && isLeadInWithoutColon(line.text));
   }
   const frame = frameOfLine(line);
   if (frame !== "unsaid") return frame === "another's";

@@ -91,7 +91,7 @@ export function announces(line: string): boolean {
 }
 
 /** Whether a line is a lead-in with its colon left out: "the linter printed", or a label such as "Forum post". */
-export function breaksOff(line: string): boolean {
+export function isLeadInWithoutColon(line: string): boolean {
   if (line.length > FRAME_CHARACTERS || /[.!?。！？]\W{0,3}$/.test(line) || frameOf(line) !== "another's") return false;
   if (ASKS_ABOUT.exec(line)?.index === 0) return line.split(" ").length <= 4;
   // A line such as "found the bug" reports what the writer did, and introduces nothing.

@@ -51,7 +51,7 @@ const RECENT_DAYS = { start: 62, end: 14 };
 const DAY_MILLISECONDS = 86_400_000;
 
 /** Whether a statement has a time limit that cannot be parsed into a period. */
-export function hasUnreadPeriod(statement: string): boolean {
+export function hasUnparsedPeriod(statement: string): boolean {
   return UNPARSED_PREFILTER.test(statement) && UNPARSED.test(statement) && withoutPeriod(statement) === statement;
 }
 
@@ -73,7 +73,7 @@ export function periodIn(statement: string, saidAt: string): Period | undefined 
     prefilter.test(statement.toLowerCase()) ? pattern.exec(statement)?.groups : undefined,
   );
   const [from, until] = [parts.find((one) => one?.from)?.from, parts.map((one) => one?.to ?? one?.until).find(Boolean)];
-  if (hasUnreadPeriod(statement)) return undefined;
+  if (hasUnparsedPeriod(statement)) return undefined;
   const today = new Date(localDay(saidAt));
   const last = until && dayOf(until, "end", today);
   // In "from 1 to 15 March 2027", the start takes its month and year from the end.

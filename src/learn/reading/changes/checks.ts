@@ -6,12 +6,12 @@ import { bearOut, sourceOf } from "../../customers/policy-source.js";
 import { shareOf, termsIn } from "../../overlap.js";
 import { isRelayed } from "../../relayed.js";
 import { needsApproval } from "../../similar.js";
-import type { History } from "../history.js";
-import { whyNotBorneOut } from "./borne-out.js";
+import type { SessionCache } from "../history.js";
 import { type Citation, citationsOf, isUnvouched, momentOf, replyBefore, saidAt } from "./citations.js";
 import { contradicts, saysTheSame } from "./polarity.js";
-import { bearsOn, heldOnlyOnce, sayingOf } from "./say.js";
+import { whyUnsupported } from "./quote-support.js";
 import { quotedSentences, sourcesOf } from "./sources.js";
+import { heldOnlyOnce, sharesTopic, statingCitations } from "./stated-or-accepted.js";
 
 const ORDER = /^(?:always|never|do not|don['’]t)\b|\b(?:you|agents?) (?:must|should)\b/i;
 const MOST = 0.8;
@@ -34,7 +34,7 @@ export interface Claim {
 export async function checkClaim(
   { kind, body, applies }: Claim,
   cited: Citation[],
-  history: History,
+  history: SessionCache,
   earlier: Citation[] = [],
 ): Promise<"active" | "suggested"> {
   const citations = [...earlier, ...cited];
@@ -48,13 +48,13 @@ export async function checkClaim(
     );
   const loose = applies.errors?.find((error) => Buffer.byteLength(error) < SHORTEST_ERROR);
   if (loose) throw new Refusal(`The error "${loose}" would be found in almost any output. Give more of its text.`);
-  const flaw = whyNotBorneOut(body, applies, sourcesOf(citations, history));
+  const flaw = whyUnsupported(body, applies, sourcesOf(citations, history));
   if (flaw) throw new Refusal(flaw);
 
-  const saying = sayingOf(body, citations);
+  const saying = statingCitations(body, citations);
   const notes = citations.filter(({ voice }) => voice === "note");
   const isOrder = applies.always && ORDER.test(body) && notes.length === 0;
-  if ((isRule(kind) || isOrder) && sayingOf(body, citations, ["person", "unvouched"]).length === 0) {
+  if ((isRule(kind) || isOrder) && statingCitations(body, citations, ["person", "unvouched"]).length === 0) {
     const otherwise = isRule(kind)
       ? 'If only the agent or a note says it, make it a "fact".'
       : 'Without one, it cannot apply "always".';
@@ -72,7 +72,7 @@ export async function checkClaim(
     return "suggested";
   const isWitness = (one: Citation): boolean =>
     one.voice === "person"
-      ? bearsOn(body, quotedSentences(one))
+      ? sharesTopic(body, quotedSentences(one))
       : one.voice !== "none" && isAgentsOwn(body, one, trusted, history);
   const vouched = saying.length > 0 || (!isRule(kind) && !isOrder && trusted.some(isWitness));
   return vouched && !(await needsApproval(history.store, history.scope.scope_id, history.config)) ? "active" : "suggested";
@@ -82,7 +82,7 @@ export async function checkClaim(
  * Whether the agent's quote counts as evidence. It does not if the agent only relays a page that it read. In a conversation with
  * a customer, it counts only if a source document backs the claim.
  */
-function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[], history: History): boolean {
+function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[], history: SessionCache): boolean {
   const [profile, sources] = [history.profileOf(session), all.filter(({ voice }) => voice === "source").map(quotedSentences)];
   if (sources.length > 0 && bearOut(sources, claim)) return true;
   return servesCustomers(session, profile)
@@ -105,8 +105,11 @@ export function checkNotAwaitingReview({ record_id, status, origin }: MemoryReco
 /** Throws `otherwise` unless one of `words` is about the statement's subject, and they do not contradict it. */
 export function checkRepeat(statement: string, words: (Citation | string)[], otherwise: string): void {
   const texts = words.map((one) => (typeof one === "string" ? one : quotedSentences(one)));
-  const accepted = words.some((one) => typeof one !== "string" && sayingOf(statement, [one]).length > 0);
-  if (!(accepted || texts.some((text) => bearsOn(statement, text) || bearsOn(text, statement))) || contradicts(statement, texts))
+  const accepted = words.some((one) => typeof one !== "string" && statingCitations(statement, [one]).length > 0);
+  if (
+    !(accepted || texts.some((text) => sharesTopic(statement, text) || sharesTopic(text, statement))) ||
+    contradicts(statement, texts)
+  )
     throw new Refusal(otherwise);
 }
 
@@ -117,7 +120,7 @@ export function checkRepeat(statement: string, words: (Citation | string)[], oth
 export async function checkEnding(
   record: MemoryRecord,
   citations: Citation[],
-  history: History,
+  history: SessionCache,
   successor = "",
 ): Promise<string> {
   if (citations.some(isUnvouched))
@@ -161,7 +164,13 @@ function isAbout(record: MemoryRecord, successor: string, citation: Citation): b
   const [{ body }, said] = [record, quotedSentences(citation)];
   if ([body, ...record.evidence.map(({ quote }) => quote)].some((text) => saysTheSame(text, said))) return false;
   if (successor)
-    return sayingOf(successor, [citation], [citation.voice]).length > 0 && [said, successor].some((text) => bearsOn(body, text));
+    return (
+      statingCitations(successor, [citation], [citation.voice]).length > 0 &&
+      [said, successor].some((text) => sharesTopic(body, text))
+    );
   const proposal = replyBefore(citation.session, citation.turn);
-  return bearsOn(body, said) || (proposal !== undefined && sayingOf(body, [citation]).length > 0 && /[?？]/.test(proposal.text));
+  return (
+    sharesTopic(body, said) ||
+    (proposal !== undefined && statingCitations(body, [citation]).length > 0 && /[?？]/.test(proposal.text))
+  );
 }

@@ -5,7 +5,7 @@ import { ownWords } from "../../../text/pasted.js";
 import { locateQuote } from "../../../text/quotes.js";
 import { authorityOf } from "../../authority.js";
 import type { SourceSentence } from "../../customers/policy-source.js";
-import type { History, Span } from "../history.js";
+import type { SessionCache, Span } from "../history.js";
 import { isNote } from "../pages/digest.js";
 
 /**
@@ -30,7 +30,7 @@ const TERSE = 12;
 /**
  * Finds the turn of each quote, or undefined if no turn in the scope has it. Identical quotes go to different turns if possible.
  */
-export async function cite(history: History, quotes: string[], spans: Span[]): Promise<(Citation | undefined)[]> {
+export async function cite(history: SessionCache, quotes: string[], spans: Span[]): Promise<(Citation | undefined)[]> {
   const found = new Map<number, Citation>();
   const isOnPage = ({ session, turn }: Citation): boolean =>
     spans.some(({ session_key, from, to }) => session_key === session.key && from <= turn.turn && turn.turn <= to);
@@ -58,7 +58,7 @@ export async function cite(history: History, quotes: string[], spans: Span[]): P
 }
 
 /** A record's evidence as citations, leaving out any whose turn is no longer stored in the scope. */
-export async function citationsOf(history: History, evidence: StoredEvidence[]): Promise<Citation[]> {
+export async function citationsOf(history: SessionCache, evidence: StoredEvidence[]): Promise<Citation[]> {
   const citations: Citation[] = [];
   for (const { session_key, turn: number, quote } of evidence) {
     const session = await history.session(session_key);
@@ -107,7 +107,7 @@ export function replyBefore({ turns }: StoredSession, { turn }: StoredTurn): Sto
   );
 }
 
-async function placesOf(history: History, wanted: string, keys: number[]): Promise<Citation[]> {
+async function placesOf(history: SessionCache, wanted: string, keys: number[]): Promise<Citation[]> {
   const places: Citation[] = [];
   const spellings = [...new Set([wanted, wanted.normalize("NFC"), wanted.normalize("NFD")])];
   for (const key of new Set(keys)) {
@@ -120,7 +120,7 @@ async function placesOf(history: History, wanted: string, keys: number[]): Promi
   return places;
 }
 
-function quoteIn(turn: StoredTurn, wanted: string, history: History): string | undefined {
+function quoteIn(turn: StoredTurn, wanted: string, history: SessionCache): string | undefined {
   // The digest shows a slash command before its arguments, but the stored text has only the arguments.
   const command = turn.metadata?.command?.replace(/^\/?/, "/");
   const quote = (command && wanted.startsWith(`${command} `) ? wanted.slice(command.length) : wanted).trim();
@@ -130,7 +130,7 @@ function quoteIn(turn: StoredTurn, wanted: string, history: History): string | u
   return quote !== "" && at >= 0 && isWords && turn.speaker === "user" ? turn.text.slice(at, at + quote.length) : undefined;
 }
 
-function voiceOf(turn: StoredTurn, quote: string, session: StoredSession, history: History): Voice {
+function voiceOf(turn: StoredTurn, quote: string, session: StoredSession, history: SessionCache): Voice {
   const authority = authorityOf(turn, history.profileOf(session));
   const isInSource = (one: SourceSentence): boolean =>
     one.turn === turn && (one.quote.includes(quote) || quote.includes(one.quote));

@@ -14,18 +14,18 @@ import { whyNotAboutSelf } from "../../customers/self-statements.js";
 import { evidenceOf } from "../../evidence.js";
 import { needsApproval, similarRecords } from "../../similar.js";
 import { statementOf } from "../../statements.js";
-import type { History } from "../history.js";
-import { whyNotBorneOut } from "./borne-out.js";
+import type { SessionCache } from "../history.js";
 import { Refusal } from "./checks.js";
 import { type Citation, citationsOf, isUnvouched, saidAt } from "./citations.js";
-import { overtakenBy, twinOf } from "./overlaps.js";
+import { findDuplicate, overtakenBy } from "./overlaps.js";
+import { whyUnsupported } from "./quote-support.js";
 import type { ReaderChange } from "./schema.js";
 import { quotedSentences } from "./sources.js";
 
 type Op<Name extends ReaderChange["op"]> = Extract<ReaderChange, { op: Name }>;
 
 /** Whether a new record would rest on a customer's words, with no word of staff behind it. */
-export function isCustomersOwn(citations: Citation[], history: History): boolean {
+export function isCustomersOwn(citations: Citation[], history: SessionCache): boolean {
   const byCustomer = citations.filter(({ turn, session }) => isCustomerTurn(turn, history.profileOf(session)));
   if (byCustomer.length === 0 || citations.some(({ voice }) => voice === "person" || voice === "unvouched")) return false;
   return byCustomer.length === citations.length || !whyNotAboutSelf("", byCustomer.map(quotedSentences));
@@ -35,7 +35,7 @@ export function isCustomersOwn(citations: Citation[], history: History): boolean
  * The citations that a shared record may keep: none from a customer or with details of one case. Throws a `Refusal` if none is
  * left, or if `body` has such a detail.
  */
-export function sharedCitations(body: string | undefined, citations: Citation[], history: History): Citation[] {
+export function sharedCitations(body: string | undefined, citations: Citation[], history: SessionCache): Citation[] {
   const kept = citations.filter((one) => {
     const profile = history.profileOf(one.session);
     if (!servesCustomers(one.session, profile)) return true;
@@ -51,7 +51,7 @@ export function sharedCitations(body: string | undefined, citations: Citation[],
 }
 
 /** A citation of the document sentence that backs a claim, added when the reader quoted only the agent. */
-export function sourceCitation(body: string, citations: Citation[], history: History): Citation | undefined {
+export function sourceCitation(body: string, citations: Citation[], history: SessionCache): Citation | undefined {
   for (const session of new Set(citations.map((one) => one.session))) {
     const profile = history.profileOf(session);
     const source = servesCustomers(session, profile) && sourceOf(body, session, profile);
@@ -65,7 +65,7 @@ export async function customerChanges(
   change: ReaderChange,
   record: MemoryRecord | undefined,
   citations: Citation[],
-  history: History,
+  history: SessionCache,
 ): Promise<Change[]> {
   const earlier = record && change.op === "reword" ? await citationsOf(history, record.evidence) : [];
   const spoken = [...citations, ...earlier].filter(({ turn, session }) => isCustomerTurn(turn, history.profileOf(session)));
@@ -112,7 +112,7 @@ export async function customerChanges(
   const { byPerson: _byPerson, ...fields } = statement;
   const added: NewRecord = { ...fields, ...holder, whose: "customer", record_id: randomId("rec") };
   const known = await similarRecords(history.store, body, [history.scope.scope_id], holder.user_id);
-  const twin = !record && twinOf(added, own, known);
+  const twin = !record && findDuplicate(added, own, known);
   if (twin) return [];
   const ended = record ? [supersede(record, asCompared(added), `Replaced by ${added.record_id}.`)] : [];
   const overtaken = await overtakenBy(added, own, known, history);
@@ -132,6 +132,6 @@ export function whyNotTheirs(body: string, own: Citation[], profile: Profile): s
   // Remove "the customer" before checking: a record says it, but the customer's own words never do.
   const claim = body.replace(/\b(?:the|this) (?:customer|user)(?:['’]s)?\b/gi, "");
   return (
-    whyNotAboutSelf(body, quoted) ?? whyNotBorneOut(claim, {}, { quoted, decisive: quoted, turns, exchanges: turns, sessions })
+    whyNotAboutSelf(body, quoted) ?? whyUnsupported(claim, {}, { quoted, decisive: quoted, turns, exchanges: turns, sessions })
   );
 }

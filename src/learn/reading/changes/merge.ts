@@ -1,7 +1,7 @@
 import { type Change, isRule, type MemoryRecord } from "../../../core/record.js";
 import { type Applies, appliesJson } from "../../../core/records/applies.js";
 import { needsApproval } from "../../similar.js";
-import type { History } from "../history.js";
+import type { SessionCache } from "../history.js";
 import { isUnjudged } from "../pages/known.js";
 import { checkNotAwaitingReview, Refusal } from "./checks.js";
 import { citationsOf } from "./citations.js";
@@ -15,7 +15,7 @@ import { contradicts } from "./polarity.js";
 const COVERED = { judged: 0.7, unjudged: 0.4 };
 
 /** Archives a duplicate, and moves its evidence and conditions to `into`. No new quote is needed, since nothing stops holding. */
-export async function merged(record: MemoryRecord, into: MemoryRecord, history: History): Promise<Change[]> {
+export async function merged(record: MemoryRecord, into: MemoryRecord, history: SessionCache): Promise<Change[]> {
   const [id, other] = [record.record_id, into.record_id];
   if (id === other || into.status !== "active") throw new Refusal('"into" must be another record, and one that is served.');
   checkNotAwaitingReview(record);

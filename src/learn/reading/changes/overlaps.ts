@@ -3,7 +3,7 @@ import { listRecords } from "../../../store/records/records.js";
 import { flatten } from "../../../text/quotes.js";
 import { literalsIn, stanceOf } from "../../../text/stance.js";
 import { shareOf, termsIn } from "../../overlap.js";
-import type { History } from "../history.js";
+import type { SessionCache } from "../history.js";
 import { isUnjudged } from "../pages/known.js";
 import { Refusal } from "./checks.js";
 import { type Citation, saidAt } from "./citations.js";
@@ -19,7 +19,7 @@ const COVERS = { quoted: 0.3, unquoted: 0.9 };
  * The existing record that says exactly what a new one does, if any. Throws a `Refusal` if such a record was rejected by a
  * person, or replaced, after the quotes were said.
  */
-export function twinOf({ body }: NewRecord, citations: Citation[], similar: MemoryRecord[]): MemoryRecord | undefined {
+export function findDuplicate({ body }: NewRecord, citations: Citation[], similar: MemoryRecord[]): MemoryRecord | undefined {
   const isSame = (other: MemoryRecord): boolean => saysTheSame(body, other.body);
   const lastSaid =
     citations
@@ -44,7 +44,7 @@ export async function overtakenBy(
   record: NewRecord,
   citations: Citation[],
   similar: MemoryRecord[],
-  { store, scope }: History,
+  { store, scope }: SessionCache,
 ): Promise<Change[]> {
   if (record.status !== "active") return [];
   const candidates = [...similar];

@@ -2,7 +2,7 @@ import { isToolCall, type StoredTurn } from "../../../core/session.js";
 import { ownWords } from "../../../text/pasted.js";
 import { sentencesOf } from "../../../text/sentences.js";
 import { authorityOf } from "../../authority.js";
-import type { History } from "../history.js";
+import type { SessionCache } from "../history.js";
 import { type Citation, replyBefore } from "./citations.js";
 
 /** The text around a claim's quotes, in widening circles: `quoted`, `turns`, `exchanges`, `sessions`. */
@@ -22,7 +22,7 @@ export interface Sources {
 }
 
 /** Collects the sources of these citations. Pasted text, tool output and outsiders' words are left out: they support no claim. */
-export function sourcesOf(citations: Citation[], history: History): Sources {
+export function sourcesOf(citations: Citation[], history: SessionCache): Sources {
   const heard = citations.filter(({ voice }) => voice !== "none");
   const [turns, exchanges, sessions] = [
     new Map<StoredTurn, string>(),

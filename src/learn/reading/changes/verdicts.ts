@@ -20,20 +20,20 @@ import { periodIn, withoutPeriod } from "../../../text/time/periods.js";
 import { evidenceOf } from "../../evidence.js";
 import { needsApproval, similarRecords } from "../../similar.js";
 import { anchorsOf, statementOf } from "../../statements.js";
-import type { History, Span } from "../history.js";
+import type { SessionCache, Span } from "../history.js";
 import { isUnjudged } from "../pages/known.js";
 import { checkClaim, checkEnding, checkNotAwaitingReview, checkRepeat, Refusal, restsOnPerson } from "./checks.js";
 import { bestFirst, type Citation, citationsOf, cite, isUnvouched, saidAt } from "./citations.js";
 import { customerChanges, isCustomersOwn, sharedCitations, sourceCitation } from "./customers.js";
 import { merged } from "./merge.js";
-import { overtakenBy, twinOf } from "./overlaps.js";
+import { findDuplicate, overtakenBy } from "./overlaps.js";
 import type { ReaderChange } from "./schema.js";
 import { quotedSentences } from "./sources.js";
 
 type Op<Name extends ReaderChange["op"]> = Extract<ReaderChange, { op: Name }>;
 
 /** Turns a reader's change into store changes. Throws a `Refusal` if the stored conversations do not support it. */
-export async function changesFor(change: ReaderChange, history: History, spans: Span[]): Promise<Change[]> {
+export async function changesFor(change: ReaderChange, history: SessionCache, spans: Span[]): Promise<Change[]> {
   const found = await cite(history, change.evidence, spans);
   const missing = change.evidence.find((_, at) => !found[at]);
   if (missing !== undefined)
@@ -52,7 +52,7 @@ export async function changesFor(change: ReaderChange, history: History, spans: 
   return change.op === "replace" ? replace(change, record, citations, history) : amend(change, record, citations, history);
 }
 
-async function changeable(id: string, { store, scope }: History): Promise<MemoryRecord> {
+async function changeable(id: string, { store, scope }: SessionCache): Promise<MemoryRecord> {
   const record = await findRecord(store, id);
   if (record?.scope_id !== scope.scope_id || record.kind === "episode")
     throw new Refusal("There is no record with that id here. Use an id from the page, or add a record.");
@@ -67,10 +67,10 @@ async function changeable(id: string, { store, scope }: History): Promise<Memory
   return record;
 }
 
-async function add({ kind, body, applies }: Op<"add">, citations: Citation[], history: History): Promise<Change[]> {
+async function add({ kind, body, applies }: Op<"add">, citations: Citation[], history: SessionCache): Promise<Change[]> {
   const record = await newRecord({ kind, body, applies: applies ?? {} }, citations, history);
   const similar = await similarRecords(history.store, body, [history.scope.scope_id]);
-  const twin = twinOf(record, citations, similar);
+  const twin = findDuplicate(record, citations, similar);
   const period = twin && renewedPeriod(twin, asCompared(record));
   if (twin && !twin.reviewed_at && record.status === "active" && !isSamePeriod(twin, { ...twin, ...period })) {
     const set = { ...period, title: record.title, body };
@@ -80,7 +80,12 @@ async function add({ kind, body, applies }: Op<"add">, citations: Citation[], hi
   return [{ type: "create", record, reason: "A reader added it." }, ...(await overtakenBy(record, citations, similar, history))];
 }
 
-async function replace(change: Op<"replace">, old: MemoryRecord, citations: Citation[], history: History): Promise<Change[]> {
+async function replace(
+  change: Op<"replace">,
+  old: MemoryRecord,
+  citations: Citation[],
+  history: SessionCache,
+): Promise<Change[]> {
   const claim = {
     kind: change.kind ?? kindOf(old),
     body: change.body,
@@ -109,7 +114,7 @@ async function replace(change: Op<"replace">, old: MemoryRecord, citations: Cita
   return [created, { type: "supersede", id: old.record_id, set, reason: `Replaced by ${record.record_id}.` }, ...others];
 }
 
-async function retire(record: MemoryRecord, citations: Citation[], history: History): Promise<Change[]> {
+async function retire(record: MemoryRecord, citations: Citation[], history: SessionCache): Promise<Change[]> {
   const { record_id: id } = record;
   checkNotAwaitingReview(record);
   if (record.status === "suggested") {
@@ -144,7 +149,7 @@ async function amend(
   change: Op<"confirm" | "reword">,
   record: MemoryRecord,
   citations: Citation[],
-  history: History,
+  history: SessionCache,
 ): Promise<Change[]> {
   const wording: Partial<Op<"reword">> = change.op === "reword" ? change : {};
   const claim = {
@@ -195,7 +200,7 @@ async function amend(
 async function newRecord(
   claim: { kind: DurableKind; body: string; applies: Applies },
   citations: Citation[],
-  history: History,
+  history: SessionCache,
 ): Promise<NewRecord> {
   const status = await checkClaim(claim, citations, history);
   const [{ session, voice }] = citations as [Citation];

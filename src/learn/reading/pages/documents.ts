@@ -1,6 +1,6 @@
 import { oneLine, printable } from "../../../core/text.js";
 import { sharedCount, stems } from "../../../text/words.js";
-import type { History, Span } from "../history.js";
+import type { SessionCache, Span } from "../history.js";
 import { bytesOf } from "./pages.js";
 
 /** A document sentence is relevant to a page if one agent line there contains this share of its terms. */
@@ -11,7 +11,7 @@ const LEAST_TERMS = 3;
  * The distinct sentences of a business's documents that best match what the agent says on a page: as many as fit in `bytes`, in
  * document order.
  */
-export async function documentLines(history: History, spans: Span[], digest: string, bytes: number): Promise<string[]> {
+export async function documentLines(history: SessionCache, spans: Span[], digest: string, bytes: number): Promise<string[]> {
   const sentences = new Set<string>();
   for (const { session_key } of spans) {
     const session = await history.session(session_key);

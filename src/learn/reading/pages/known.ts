@@ -3,7 +3,7 @@ import { describeApplies } from "../../../core/records/applies.js";
 import { oneLine, printable, shorten } from "../../../core/text.js";
 import { type KeyedRecord, listRecords } from "../../../store/records/records.js";
 import { keywords, stems } from "../../../text/words.js";
-import type { History, Span } from "../history.js";
+import type { SessionCache, Span } from "../history.js";
 import { customerTag } from "./pages.js";
 
 /** In a scope with more records than this, the keyword index picks the candidates. */
@@ -13,7 +13,11 @@ const MOST_TERMS = 200;
 const GIST = 170;
 
 /** The current records and suggestions to show with a page, in order of priority. */
-export async function recordsFor({ store, scope, session }: History, spans: Span[], digest: string): Promise<MemoryRecord[]> {
+export async function recordsFor(
+  { store, scope, session }: SessionCache,
+  spans: Span[],
+  digest: string,
+): Promise<MemoryRecord[]> {
   const filter = { scopes: [scope.scope_id], kinds: [...DURABLE_KINDS, "reference" as const], dormant: true };
   const page = { limit: MOST_CANDIDATES };
   const found: KeyedRecord[] = [];

@@ -1,5 +1,5 @@
 import { DEFAULT_PROFILE } from "../../../core/config/profile.js";
-import type { History } from "../history.js";
+import type { SessionCache } from "../history.js";
 import { documentLines } from "./documents.js";
 import { instructionsFor } from "./instructions.js";
 import { knownLine, recordsFor } from "./known.js";
@@ -15,7 +15,7 @@ export interface PageText {
 }
 
 /** A page as a reader gets it: the relevant records and documents, the digest, and what recurs in other sessions. */
-export async function pageText(history: History, page: Page, recurring: Recurring): Promise<PageText> {
+export async function pageText(history: SessionCache, page: Page, recurring: Recurring): Promise<PageText> {
   const digest = `# History\n${await digestText(history, page)}`;
   const records = await recordsFor(history, page.spans, digest);
   const again = section(

@@ -7,7 +7,7 @@ import { markRead, type UnreadSession } from "../../../store/readings.js";
 import { readTurns } from "../../../store/sessions/turns.js";
 import type { Store } from "../../../store/store.js";
 import { saidAt } from "../changes/citations.js";
-import type { History, Span } from "../history.js";
+import type { SessionCache, Span } from "../history.js";
 import { digestOf, type Line } from "./digest.js";
 
 /** The turns that a page covers. Its text is built on request, so it never holds anything forgotten since it was planned. */
@@ -95,7 +95,7 @@ export function customerTag(userId: string): string {
 }
 
 /** A page's digest: a heading for each stretch of a session, then a line for each turn. */
-export async function digestText(history: History, { spans, size }: Page): Promise<string> {
+export async function digestText(history: SessionCache, { spans, size }: Page): Promise<string> {
   const parts: string[] = [];
   for (const { session_key, from, to, last } of spans) {
     const session = await history.session(session_key);

@@ -6,7 +6,7 @@ import { findSessionHeaders, listSessions } from "../../../store/sessions/sessio
 import { causeIn } from "../../../text/error-output.js";
 import { authorityOf } from "../../authority.js";
 import { findRepeats, type Repeat } from "../../repeats.js";
-import type { History, Span } from "../history.js";
+import type { SessionCache, Span } from "../history.js";
 
 /** Repeats are counted over this many of a scope's latest sessions, plus the sessions being read. */
 const LATEST_SESSIONS = 300;
@@ -23,7 +23,7 @@ export interface Recurring {
   failures: ScopeTurn[][];
 }
 
-export async function findRecurring(history: History, spans: Span[]): Promise<Recurring> {
+export async function findRecurring(history: SessionCache, spans: Span[]): Promise<Recurring> {
   const { store, scope } = history;
   const latest = await listSessions(store, { scopes: [scope.scope_id] }, { limit: LATEST_SESSIONS });
   const read = await findSessionHeaders(
@@ -50,7 +50,7 @@ export async function findRecurring(history: History, spans: Span[]): Promise<Re
 
 /** A line for each request and failure of this page that other sessions have too, and that no record covers yet. */
 export async function recurringLines(
-  history: History,
+  history: SessionCache,
   spans: Span[],
   recurring: Recurring,
   records: MemoryRecord[],

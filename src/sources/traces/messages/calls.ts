@@ -1,4 +1,4 @@
-import { namesakeId, ownUserId } from "../../../core/customer.js";
+import { ownUserId, perCustomerSessionId } from "../../../core/customer.js";
 import { digest } from "../../../core/hash.js";
 import type { JsonObject } from "../../../core/json.js";
 import type { Turn } from "../../../core/session.js";
@@ -34,7 +34,7 @@ export function conversationsOf(calls: Call[]): Conversation[] {
     const id = trace.find((call) => call.conversation)?.conversation;
     const user = trace.find((call) => call.user)?.user;
     const holder = id && ownUserId(open.get(id)?.conversation ?? {});
-    const names = id ? [user && holder && holder !== user ? namesakeId(id, user) : id] : beginningsOf(turns, user);
+    const names = id ? [user && holder && holder !== user ? perCustomerSessionId(id, user) : id] : prefixHashes(turns, user);
     const continued = names.findLast((name) => open.has(name)) ?? "";
     const history = open.get(continued)?.history ?? new History();
     const metadata = trace.find((call) => call.metadata)?.metadata;
@@ -58,7 +58,7 @@ export function conversationsOf(calls: Call[]): Conversation[] {
 }
 
 /** The turns without the replayed history: the user's last message and all that follows, plus any system prompt. */
-export function ownPart(turns: Turn[]): Turn[] {
+export function withoutReplayedHistory(turns: Turn[]): Turn[] {
   const asked = turns.findLastIndex(isUser);
   const start = turns.findLastIndex((turn, at) => at < asked && !isUser(turn) && turn.speaker !== "system") + 1;
   return turns.filter(({ speaker }, at) => at >= start || speaker === "system");
@@ -102,7 +102,7 @@ function withUnwrappedQuestion(input: Turn[], question: Turn): Turn[] {
 }
 
 /** A hash for each prefix of a conversation's messages, by which a later request that replays them is recognised. */
-export function beginningsOf(turns: Turn[], user = ""): string[] {
+export function prefixHashes(turns: Turn[], user = ""): string[] {
   let history = user;
   return turns.filter(isProse).map(({ speaker, text }) => {
     history = digest(history, speaker, text);

@@ -1,6 +1,6 @@
 import { asArray, asObject, asText, isObject, type JsonObject } from "../../../core/json.js";
 import { firstOf } from "../fields.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import { roleName, speakerOf } from "../roles.js";
 import { isToolItem } from "./parts.js";
 
@@ -75,7 +75,7 @@ export function unwrapped(value: unknown): JsonObject {
 }
 
 /** `role` decides where there is one. Otherwise a field that names a known role wins over one like `type: "message"`. */
-export function roleOf(message: JsonObject, reader?: Reader): { key: string; name: string } | undefined {
+export function roleOf(message: JsonObject, reader?: TraceContext): { key: string; name: string } | undefined {
   const candidates = ROLE_KEYS.flatMap((key) => {
     const field = message[key];
     const name = asText(isObject(field) ? firstOf(field, ["role", "type", "name"]) : field);

@@ -4,7 +4,7 @@ import type { Speaker, Turn, TurnMetadata } from "../../../core/session.js";
 import { blockRemover } from "../../injected-text.js";
 import { toolCall } from "../../tool-turns.js";
 import { firstOf, otherFields } from "../fields.js";
-import type { Reader, Speech } from "../reader.js";
+import type { Speech, TraceContext } from "../reader.js";
 import { roleName, speakerOf } from "../roles.js";
 import { CALL_KEYS, CONTENT_KEYS, EVENT_KEYS, roleOf, TIME_KEYS, unwrapped } from "./message-fields.js";
 import { callPart, hasFailed, isToolItem, outputText, type Part, partsOf, TOOL_KEYS } from "./parts.js";
@@ -26,7 +26,7 @@ const withoutInjections = blockRemover("environment_context", "environment_detai
 const REASONING = /^(?:reasoning|thinking|thought)$/;
 
 /** One message of any chat API or event log: its prose as one turn, then a turn for each tool call and result. */
-export function turnsOf(value: unknown, reader: Reader): Turn[] {
+export function turnsOf(value: unknown, reader: TraceContext): Turn[] {
   const message = unwrapped(value);
   const { key: roleKey = "", name: role = "assistant" } = roleOf(message, reader) ?? {};
   if (REASONING.test(roleName(role)) || REASONING.test(asText(message.type) ?? "")) return [];
@@ -58,7 +58,7 @@ export function turnsOf(value: unknown, reader: Reader): Turn[] {
 }
 
 /** If `role` only gives the side of the chat, a field such as `actor_role` may give the person's real role. */
-function actingRole(message: JsonObject, side: Speaker | undefined, speech: Speech, reader: Reader): Partial<Speech> {
+function actingRole(message: JsonObject, side: Speaker | undefined, speech: Speech, reader: TraceContext): Partial<Speech> {
   const role = asText(firstOf({ ...asObject(message.metadata), ...message }, ["actor_role", "author_role", "actor"])) ?? "";
   const name = roleName(role);
   if (name === roleName(speech.role) || speakerOf(reader.roleMap.get(name) ?? name) !== "user") return {};
@@ -79,7 +79,7 @@ function eventSpeaker(type: string, text: string): Speaker {
     : "assistant";
 }
 
-function toolTurns(part: Part, at: string | null, reader: Reader): Turn[] {
+function toolTurns(part: Part, at: string | null, reader: TraceContext): Turn[] {
   if (part.type === "call") return [toolCall(part.name, part.input, at)];
   if (part.type === "text") return [];
   const metadata = { ...(part.name && { tool: part.name }), ...(part.failed && { failed: true }) };

@@ -1,7 +1,7 @@
 import { asObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { CUSTOMER_KEYS, idIn, otherFields } from "../fields.js";
 import { type Call, conversationsOf } from "../messages/calls.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 import { payloadTurns } from "../submissions/payload.js";
 
@@ -28,7 +28,7 @@ function itemsIn(value: unknown): JsonObject[] {
 }
 
 /** A `response` span has messages only if the exporter adds them. The SDK's built-in exporter gives just the response's id. */
-function callsOf(span: JsonObject, reader: Reader): Call[] {
+function callsOf(span: JsonObject, reader: TraceContext): Call[] {
   const { type, input, _input, output, response, _response } = asObject(span.span_data);
   if (type !== "generation" && type !== "response") return [];
   return [

@@ -1,6 +1,6 @@
 import { digest } from "../../../core/hash.js";
 import { fencedLines } from "../fences.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { Conversation, TextShape } from "../shape.js";
 
 const START = /^# aider chat started at (.{1,40})$/;
@@ -16,7 +16,7 @@ export const aider: TextShape = {
   },
 };
 
-function chat([heading = "", ...lines]: string[], reader: Reader): Conversation {
+function chat([heading = "", ...lines]: string[], reader: TraceContext): Conversation {
   const startedAt = reader.time(START.exec(heading)?.[1]);
   const fenced = fencedLines(lines);
   // Aider ends its marked lines with two spaces, which tells `####` prompts from the model's headings, unless an editor trimmed

@@ -4,7 +4,7 @@ import { parseTime } from "../../../core/time.js";
 import { toolCall } from "../../tool-turns.js";
 import { idIn } from "../fields.js";
 import { branchTo } from "../messages/branch.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 
 /** ChatGPT's `conversations.json`. Each conversation is a tree of edits, of which the current branch is read. */
@@ -37,7 +37,7 @@ function newest(nodes: JsonObject[]): JsonObject | undefined {
     .at(-1);
 }
 
-function messageTurns(message: JsonObject, reader: Reader): Turn[] {
+function messageTurns(message: JsonObject, reader: TraceContext): Turn[] {
   const content = asObject(message.content);
   if (asObject(message.metadata).is_visually_hidden_from_conversation || message.channel === "analysis") return [];
   const role = asText(asObject(message.author).role) ?? "assistant";

@@ -2,7 +2,7 @@ import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json
 import { firstOf, idIn, otherFields } from "../fields.js";
 import { byTicket, deskTurns, forCustomer, inTimeOrder, type Party } from "../help-desk.js";
 import { htmlText } from "../html.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { Conversation, JsonShape } from "../shape.js";
 
 /** Freshdesk and Freshservice tickets, from the API or an account's export, and their conversations listed alone. */
@@ -38,7 +38,7 @@ function notesOf(ticket: JsonObject): JsonObject[] {
   return objectsIn(ticket.conversations ?? ticket.notes).map((note) => asObject(note.note ?? note));
 }
 
-function conversationOf(ticket: JsonObject, reader: Reader): Conversation {
+function conversationOf(ticket: JsonObject, reader: TraceContext): Conversation {
   const requester = idIn(ticket, ["requester_id"]) ?? idIn(asObject(ticket.requester), ["id"]);
   const notes = inTimeOrder(notesOf(ticket), ({ created_at }) => created_at).filter(({ deleted }) => !deleted);
   const startedAt = reader.time(ticket.created_at);

@@ -3,7 +3,7 @@ import type { Turn } from "../../../core/session.js";
 import { idIn, otherFields } from "../fields.js";
 import { deskTurns, forCustomer } from "../help-desk.js";
 import { htmlText } from "../html.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 
 const OWN_SIDE = ["admin", "team", "bot"];
@@ -51,7 +51,7 @@ function customerOf(conversation: JsonObject): string | undefined {
   return idIn(objectsIn(candidates.flat()).find(({ id }) => id) ?? {}, ["id"]);
 }
 
-function partTurns(part: JsonObject, customer: string | undefined, reader: Reader): Turn[] {
+function partTurns(part: JsonObject, customer: string | undefined, reader: TraceContext): Turn[] {
   const author = asObject(part.author);
   const [type, id] = [asText(author.type) ?? "user", idIn(author, ["id"])];
   const said = { text: htmlText(asText(part.body) ?? ""), at: reader.time(part.created_at), author: id };

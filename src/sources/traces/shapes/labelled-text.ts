@@ -1,7 +1,7 @@
 import { OWNS_IT } from "../../../text/paste/cues.js";
 import { fencedLines } from "../fences.js";
 import { type Label, withPastes } from "../pasted-labels.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import { exactSpeaker, roleName, speakerOf } from "../roles.js";
 import type { TextShape } from "../shape.js";
 
@@ -77,7 +77,7 @@ export const labelledText: TextShape = {
   },
 };
 
-function labelIn(line: string, index: number, style: RegExp, reader: Reader): Label[] {
+function labelIn(line: string, index: number, style: RegExp, reader: TraceContext): Label[] {
   const match = style.exec(line.slice(0, LABEL_CHARACTERS).replace(/\p{Zs}/gu, " "));
   if (!match?.groups) return [];
   const { stamp, bare, name = "", aside = "", after } = match.groups;
@@ -89,7 +89,7 @@ function labelIn(line: string, index: number, style: RegExp, reader: Reader): La
 }
 
 /** The labels that name a speaker: known roles, labels with a time, and a name that alternates with the only known role. */
-function speakersAmong(labels: Label[], reader: Reader): Label[] {
+function speakersAmong(labels: Label[], reader: TraceContext): Label[] {
   const namesRole = ({ role, line }: Label) =>
     isRole(role, reader) && (line === 0 || !ALSO_HEADINGS.test(role) || reader.roleMap.has(role));
   // If the known roles have no times, a label with a time is from a pasted log.
@@ -128,7 +128,7 @@ function isHeading(role: string): boolean {
  * Adds unknown labels inside a person's message, such as `Scraper:`, to the speakers' labels. Otherwise the text after them would
  * count as that person's words.
  */
-function withUnknownLabels(speakers: Label[], all: Label[], lines: string[], reader: Reader): Label[] {
+function withUnknownLabels(speakers: Label[], all: Label[], lines: string[], reader: TraceContext): Label[] {
   const known = new Set(speakers);
   let isPersons = false;
   return all.flatMap((label): Label[] => {
@@ -143,7 +143,7 @@ function withUnknownLabels(speakers: Label[], all: Label[], lines: string[], rea
 }
 
 /** Whether a name is a role, alone, numbered or with a qualifier: `Agent 2` and `Team lead`, but not `Note to customer`. */
-function isRole(name: string, reader: Reader): boolean {
+function isRole(name: string, reader: TraceContext): boolean {
   if (reader.roleMap.has(name) || exactSpeaker(name)) return true;
   const words = name.split("_").filter((word) => !/^\d+$/.test(word));
   const last = words.at(-1) ?? "";

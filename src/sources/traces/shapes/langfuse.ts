@@ -1,7 +1,7 @@
 import { asObject, type JsonObject, objectsIn } from "../../../core/json.js";
 import { decoded, firstOf, idIn, otherFields } from "../fields.js";
 import { type Call, conversationsOf } from "../messages/calls.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 import { payloadTurns } from "../submissions/payload.js";
 
@@ -31,7 +31,7 @@ function isTrace(row: JsonObject): boolean {
   return "input" in row && "timestamp" in row && ["htmlPath", "observations", "bookmarked", "release"].some((key) => key in row);
 }
 
-function callsOf(row: JsonObject, reader: Reader): Call[] {
+function callsOf(row: JsonObject, reader: TraceContext): Call[] {
   const whole = isTrace(row);
   if (!whole && !CALL_TYPES.has(row.type)) return [];
   const trace = idIn(row, whole ? ["id"] : ["traceId", "trace_id"]);

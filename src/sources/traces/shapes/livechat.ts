@@ -2,7 +2,7 @@ import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json
 import type { Turn } from "../../../core/session.js";
 import { idIn } from "../fields.js";
 import { deskTurns, forCustomer, inTimeOrder, type Party } from "../help-desk.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import { roleName } from "../roles.js";
 import type { JsonShape } from "../shape.js";
 
@@ -54,7 +54,7 @@ function timeOf(event: JsonObject): unknown {
   return event.created_at ?? event.timestamp;
 }
 
-function eventTurns(event: JsonObject, users: JsonObject[], reader: Reader): Turn[] {
+function eventTurns(event: JsonObject, users: JsonObject[], reader: TraceContext): Turn[] {
   const author = idIn(event, ["author_id", "agent_id"]);
   const type = event.user_type ?? users.find(({ id }) => id === author)?.type;
   const isOurs = type === "agent" || type === "supervisor";

@@ -5,7 +5,7 @@ import { byCustomer, forCustomer, isByCustomer, soleCustomer } from "../help-des
 import { isProse } from "../messages/calls.js";
 import { turnsOf } from "../messages/message.js";
 import { hasContent, hasKnownRole, isMessage, TIME_KEYS } from "../messages/message-fields.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { Conversation, JsonShape } from "../shape.js";
 
 const LIST_KEYS = ["events", "messages", "trace", "steps", "items"];
@@ -43,7 +43,7 @@ export function holdsPlainMessages(value: unknown): boolean {
 }
 
 /** The conversation fields (id, title, customer and so on) of a wrapper object. `listKey` is the field that held the messages. */
-function wrapperFields(wrapper: JsonObject, listKey: string, reader: Reader): Omit<Conversation, "turns"> {
+function wrapperFields(wrapper: JsonObject, listKey: string, reader: TraceContext): Omit<Conversation, "turns"> {
   const fields = { ...asObject(wrapper.metadata), ...wrapper };
   const lists = Object.keys(wrapper).filter((key) => asArray(wrapper[key]).some(isSpeech));
   const used = new Set([listKey, ...lists, "role", "system", "cwd", "title", "session_id", "sessionId"]);
@@ -56,7 +56,7 @@ function wrapperFields(wrapper: JsonObject, listKey: string, reader: Reader): Om
   };
 }
 
-function* conversationsIn(values: Iterable<unknown>, reader: Reader, depth: number): Generator<Conversation> {
+function* conversationsIn(values: Iterable<unknown>, reader: TraceContext, depth: number): Generator<Conversation> {
   const threads = new Map<string | undefined, Conversation>();
   const spoken = new Set<Conversation>();
   let current: Conversation | undefined;
@@ -87,7 +87,7 @@ function* conversationsIn(values: Iterable<unknown>, reader: Reader, depth: numb
   for (const conversation of spoken) yield* withCustomers(conversation, reader);
 }
 
-function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Conversation> {
+function* wrappedIn(value: unknown, reader: TraceContext, depth: number): Generator<Conversation> {
   if (depth >= SEARCH_DEPTH || isSpeech(value)) return;
   if (Array.isArray(value)) yield* conversationsIn(value, reader, depth + 1);
   if (!isObject(value)) return;
@@ -118,7 +118,7 @@ function* wrappedIn(value: unknown, reader: Reader, depth: number): Generator<Co
 }
 
 /** Sets the customer from the wrapper's `user_id`, or else from the ids on customer messages, splitting if there are several. */
-function withCustomers(conversation: Conversation, reader: Reader): Conversation[] {
+function withCustomers(conversation: Conversation, reader: TraceContext): Conversation[] {
   const { metadata = {}, turns } = conversation;
   const named = idIn(metadata, ["user_id"]);
   if (named) return [{ ...conversation, metadata: forCustomer(named, metadata) }];

@@ -2,7 +2,7 @@ import { asObject, asText, isObject, type JsonObject } from "../../../core/json.
 import type { Session, Speaker, Turn } from "../../../core/session.js";
 import { readJsonLines } from "../../json-lines.js";
 import { turnsOf } from "../messages/message.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { Conversation, JsonShape } from "../shape.js";
 
 const SCHEMA = "lerim-trace-v1";
@@ -47,7 +47,7 @@ export function toLine({ speaker, actor, text, at, key, rewound, metadata }: Tur
   return { role: speaker, actor, content: text, timestamp: at, key, rewound, metadata };
 }
 
-function fromHeader(line: JsonObject, reader: Reader): Conversation {
+function fromHeader(line: JsonObject, reader: TraceContext): Conversation {
   const git = asObject(line.git);
   return {
     id: asText(line.session_id),
@@ -61,7 +61,7 @@ function fromHeader(line: JsonObject, reader: Reader): Conversation {
   };
 }
 
-export function fromLine(line: JsonObject, reader: Reader): Turn[] {
+export function fromLine(line: JsonObject, reader: TraceContext): Turn[] {
   const speaker = SPEAKERS.find((name) => name === line.role);
   const actor = asText(line.actor);
   const text = asText(line.content);

@@ -4,7 +4,7 @@ import { toolCall, toolFailure } from "../../tool-turns.js";
 import { idIn } from "../fields.js";
 import { turnsOf } from "../messages/message.js";
 import { outputText } from "../messages/parts.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 
 const BOOKKEEPING = new Set(["change_agent_state", "null", "system", "recall", "think", "condensation"]);
@@ -36,7 +36,7 @@ function isEvent({ kind, llm_message, source, action, args }: JsonObject): boole
   );
 }
 
-function sdkTurns(event: JsonObject, reader: Reader): Turn[] {
+function sdkTurns(event: JsonObject, reader: TraceContext): Turn[] {
   const { kind, timestamp } = event;
   const at = reader.time(timestamp);
   const tool = asText(event.tool_name) ?? "tool";
@@ -55,7 +55,7 @@ function sdkTurns(event: JsonObject, reader: Reader): Turn[] {
   return failure ? [toolFailure(tool, outputText(failure), at)] : [];
 }
 
-function actionTurns(event: JsonObject, reader: Reader): Turn[] {
+function actionTurns(event: JsonObject, reader: TraceContext): Turn[] {
   const at = reader.time(event.timestamp);
   const action = asText(event.action);
   const args = asObject(event.args);

@@ -2,7 +2,7 @@ import { asObject, asText, isObject, type JsonObject, objectsIn } from "../../..
 import { decoded, idIn } from "../fields.js";
 import { type Call, conversationsOf } from "../messages/calls.js";
 import { attribute, type Span, spansIn } from "../opentelemetry/spans.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 import { payloadTurns } from "../submissions/payload.js";
 
@@ -59,7 +59,7 @@ export const openTelemetry: JsonShape = {
   },
 };
 
-export function callsOf({ trace, id, parent, start, attributes, events }: Span, reader: Reader): Call[] {
+export function callsOf({ trace, id, parent, start, attributes, events }: Span, reader: TraceContext): Call[] {
   const fields: JsonObject = Object.assign({}, ...events.map((event) => event.fields), attributes);
   const first = (names: string[]) =>
     names.map((name) => attribute(fields, name)).find((value) => value !== undefined && value !== "{}");

@@ -2,7 +2,7 @@ import { asObject, asText, type JsonObject, objectsIn } from "../../../core/json
 import type { Turn } from "../../../core/session.js";
 import { firstOf } from "../fields.js";
 import { withoutEntities } from "../html.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import { roleName } from "../roles.js";
 import type { JsonShape } from "../shape.js";
 
@@ -30,7 +30,7 @@ function messagesIn(value: unknown): JsonObject[] {
   return objectsIn(asObject(value).messages ?? [value]);
 }
 
-function messageTurns(message: JsonObject, reader: Reader): Turn[] {
+function messageTurns(message: JsonObject, reader: TraceContext): Turn[] {
   const name = asText(firstOf({ ...message, ...asObject(message.user_profile) }, ["real_name", "username", "user", "bot_id"]));
   const mapped = [name, asText(message.user)].find((known) => known && reader.roleMap.has(roleName(known)));
   const isBot = message.subtype === "bot_message" || Boolean(message.bot_id);

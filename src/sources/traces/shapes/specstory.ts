@@ -1,6 +1,6 @@
 import type { Turn } from "../../../core/session.js";
 import { toolCall, toolFailure } from "../../tool-turns.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { TextShape } from "../shape.js";
 
 const HEADING = /^_\*\*(User|Agent|Assistant)( - sidechain)?(?: \((.{0,200})\))?\*\*_\s*$/;
@@ -56,7 +56,7 @@ export const specStory: TextShape = {
   },
 };
 
-function sectionsOf(lines: string[], reader: Reader): Section[] {
+function sectionsOf(lines: string[], reader: TraceContext): Section[] {
   const sections: Section[] = [];
   const ends = toolEnds(lines);
   let toolEnd = -1;
@@ -85,7 +85,7 @@ function toolEnds(lines: string[]): Map<number, number> {
   return ends;
 }
 
-function agentTurns({ lines, at, sidechain }: Section, reader: Reader): Turn[] {
+function agentTurns({ lines, at, sidechain }: Section, reader: TraceContext): Turn[] {
   const turns: Turn[] = [];
   let block: (typeof BLOCKS)[number] | undefined;
   let held: string[] = [];
@@ -117,7 +117,7 @@ function agentTurns({ lines, at, sidechain }: Section, reader: Reader): Turn[] {
   return turns;
 }
 
-function toolUseTurns(block: string, at: string | null, reader: Reader): Turn[] {
+function toolUseTurns(block: string, at: string | null, reader: TraceContext): Turn[] {
   const head = block.slice(0, 2000);
   const name = /data-tool-name="([^"]{1,80})"/.exec(head)?.[1] ?? /Tool use: \*\*([^*]{1,80})/.exec(head)?.[1] ?? "tool";
   const subject = /`([^`\n]{1,400})`/.exec(head)?.[1] ?? "";

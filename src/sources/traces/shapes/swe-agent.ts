@@ -3,7 +3,7 @@ import type { Turn } from "../../../core/session.js";
 import { idIn } from "../fields.js";
 import { turnsOf } from "../messages/message.js";
 import { outputText } from "../messages/parts.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { JsonShape } from "../shape.js";
 
 /** Trajectories of SWE-agent and mini-SWE-agent, which return a command's output in the user's role. */
@@ -31,7 +31,7 @@ function isCommandOutput({ role, content }: JsonObject): boolean {
   return role === "user" && outputText(content).startsWith("<returncode>");
 }
 
-function runTurns(history: JsonObject[], reader: Reader): Turn[] {
+function runTurns(history: JsonObject[], reader: TraceContext): Turn[] {
   const messages = history.filter((message) => !message.is_demo && message.role !== "exit");
   const firstReply = messages.findIndex(({ role }) => role === "assistant");
   return messages.flatMap(({ role, content, tool_calls, timestamp }, index) => {

@@ -2,7 +2,7 @@ import { asObject, asText, isObject, type JsonObject, objectsIn } from "../../..
 import { firstOf, idIn, otherFields } from "../fields.js";
 import { byTicket, deskTurns, forCustomer, inTimeOrder, type Party } from "../help-desk.js";
 import { htmlText, withoutEntities } from "../html.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import type { Conversation, JsonShape } from "../shape.js";
 
 const AUTOMATION = "-1";
@@ -47,7 +47,7 @@ function authorOf(comment: JsonObject): string | undefined {
   return idIn(comment, ["author_id"]);
 }
 
-function conversationOf(ticket: JsonObject, reader: Reader): Conversation {
+function conversationOf(ticket: JsonObject, reader: TraceContext): Conversation {
   const comments = commentsOf(ticket);
   const people = objectsIn([ticket.requester, ticket.submitter, ticket.assignee, ticket.users, ticket.collaborator].flat());
   const roles = new Map(people.map((person) => [idIn(person, ["id"]), asText(person.role)]));

@@ -14,7 +14,7 @@ const CUSTOMER_FIELD = new RegExp(`"(?:${CUSTOMER_KEYS.join("|")})"\\s{0,9}:\\s{
  * The text to save for a trace of several customers. Masking can make their ids equal and so merge their sessions; in that case
  * the parsed sessions are saved in Lerim's own format instead.
  */
-export function keepingApart(text: string, sessions: Session[], columns: ColumnMap): string {
+export function payloadKeepingSessions(text: string, sessions: Session[], columns: ColumnMap): string {
   const saved = attempt("", [], () => readTraceText(redactPayload(text, columns).text));
   return saved?.sessions.length === sessions.length ? text : sessions.map(normalisedText).join("");
 }

@@ -4,7 +4,7 @@ import { decoded, firstOf } from "../fields.js";
 import { turnsOf } from "../messages/message.js";
 import { hasKnownRole, isMessage } from "../messages/message-fields.js";
 import { isToolItem } from "../messages/parts.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 
 type Side = "user" | "assistant";
 
@@ -49,7 +49,7 @@ const DEPTH = 8;
 const PRINTED_OBJECT = /^(?:None$|role='|messages=\[|\{'\w{1,40}': |<[\w.]{1,200} object at )/;
 
 /** The messages in a call's input or output. Bare text is attributed to `side`. */
-export function payloadTurns(payload: unknown, side: Side, reader: Reader, depth = 0): Turn[] {
+export function payloadTurns(payload: unknown, side: Side, reader: TraceContext, depth = 0): Turn[] {
   const value = decoded(payload);
   if (typeof value === "string") return PRINTED_OBJECT.test(value) ? [] : reader.say({ role: side, text: value });
   if (depth > DEPTH) return [];

@@ -95,7 +95,7 @@ export function columnsOf(header: string[]): Columns {
 }
 
 /** Whether the columns are enough to identify the text and its speaker. */
-export function areClear(columns: Columns): boolean {
+export function hasTextAndSpeaker(columns: Columns): boolean {
   const { text, description, transcript, sides, session, id, title } = columns;
   const isOfTickets =
     (description ?? transcript) !== undefined && (session ?? (title !== undefined ? id : undefined)) !== undefined;

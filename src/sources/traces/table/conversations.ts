@@ -4,7 +4,7 @@ import { append } from "../../files.js";
 import { otherFields } from "../fields.js";
 import { byCustomer, deskTurns, forCustomer, inTimeOrder, isByCustomer, soleCustomer } from "../help-desk.js";
 import { htmlText } from "../html.js";
-import type { Reader } from "../reader.js";
+import type { TraceContext } from "../reader.js";
 import { roleName, speakerOf } from "../roles.js";
 import type { Conversation } from "../shape.js";
 import { labelledText } from "../shapes/labelled-text.js";
@@ -26,7 +26,7 @@ interface Entry extends Partial<Record<Field, string>> {
 type Ticket = Pick<Entry, "session" | "customer" | "requester" | "description">;
 
 /** The conversations in a table that has a row for each message, or a row for each ticket. */
-export function tableConversations(table: Table, reader: Reader): Conversation[] {
+export function tableConversations(table: Table, reader: TraceContext): Conversation[] {
   const columns = columnsOf(table.header);
   const entries = entriesOf(table, columns, reader);
   const others = table.header.flatMap((heading, index) => {
@@ -79,7 +79,7 @@ export function tableConversations(table: Table, reader: Reader): Conversation[]
   });
 }
 
-function entriesOf({ header, rows }: Table, columns: Columns, reader: Reader): Entry[] {
+function entriesOf({ header, rows }: Table, columns: Columns, reader: TraceContext): Entry[] {
   const { sides, clock, ...fields } = columns;
   const places = Object.entries(fields).filter((place): place is [Field, number] => place[1] !== undefined);
   const needed = Math.max(columns.text ?? columns.description ?? 0, columns.role ?? 0);
@@ -149,7 +149,7 @@ function headerOf(rows: Entry[]): Pick<Conversation, "title" | "startedAt"> {
   return { title: rows.find(({ title }) => title)?.title, startedAt: rows[0]?.at };
 }
 
-function messageTurns(row: Entry, ticket: Ticket, reader: Reader): Turn[] {
+function messageTurns(row: Entry, ticket: Ticket, reader: TraceContext): Turn[] {
   const isPrivate = YES.test(row.private ?? "") || NO.test(row.public ?? "");
   const said = { text: plain(row.text), at: row.at, author: row.author ?? row.author_id, isPrivate };
   const name = roleName(row.role ?? said.author ?? "");
@@ -169,7 +169,7 @@ function messageTurns(row: Entry, ticket: Ticket, reader: Reader): Turn[] {
     : deskTurns({ ...said, author: row.role ?? said.author, party: "unknown" }, reader);
 }
 
-function ticketTurns({ description, transcript = "", cells, at }: Entry, { sides }: Columns, reader: Reader): Turn[] {
+function ticketTurns({ description, transcript = "", cells, at }: Entry, { sides }: Columns, reader: TraceContext): Turn[] {
   const [chat] = labelledText.read(transcript.split("\n"), reader);
   return [
     ...reader.say({ role: "requester", text: plain(description), at }),

@@ -2,7 +2,7 @@ import { LerimError } from "../../../core/errors.js";
 import { redact } from "../../../core/redaction/redact.js";
 import { shorten } from "../../../core/text.js";
 import { opensWithSpeaker } from "../roles.js";
-import { areClear, COLUMNS_REMEDY, type ColumnMap, columnsOf, renamed } from "./columns.js";
+import { COLUMNS_REMEDY, type ColumnMap, columnsOf, hasTextAndSpeaker, renamed } from "./columns.js";
 import { type Row, rowsOf } from "./rows.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -57,7 +57,7 @@ export function tableIn(raw: string, name: string, named: ColumnMap = new Map())
 }
 
 function isHeader(headings: string[] | undefined): boolean {
-  return headings !== undefined && areClear(columnsOf(headings));
+  return headings !== undefined && hasTextAndSpeaker(columnsOf(headings));
 }
 
 /** Whether the text is a table as a whole, and not a chat with a pasted table: only title lines may come before the header. */

@@ -27,7 +27,7 @@ const CLAUSE_END = /[;:]\s|[.!?](?:\s|$)|[。；]|,? (?:and|but|then|also) /;
 const CHOOSING = new Set(["use", "using", "prefer", "with", "to", "on", "in", "into", "via", "from", "for", "against", "under"]);
 
 /** The reason that a claim goes beyond its sources, or undefined if they support it. */
-export function whyNotBorneOut(body: string, applies: Applies, sources: Sources): string | undefined {
+export function whyUnsupported(body: string, applies: Applies, sources: Sources): string | undefined {
   const heard = termsIn(sources.exchanges);
   const quoted = termsIn(sources.quoted);
   if (shareOf(body, heard) < SHARE.claim || !keywords(body).some((word) => isHeard(word, quoted)))

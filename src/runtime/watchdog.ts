@@ -38,7 +38,7 @@ export interface Outcome {
 }
 
 /** Runs a program, and kills it and its children when the time limit passes or this process ends. */
-export async function runTethered(
+export async function runWithWatchdog(
   [program, ...args]: [string, ...string[]],
   { cwd, vars, input, seconds }: Run,
 ): Promise<Outcome> {

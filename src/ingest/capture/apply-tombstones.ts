@@ -23,7 +23,7 @@ export interface Arrival {
  * Applies the tombstones of forgotten sessions, turns and phrases to an incoming session. Turns keep their position and
  * fingerprint. `withheld` means that some text was removed, `forgotten` that none of the session may be stored.
  */
-export async function withhold(
+export async function applyTombstones(
   store: Store,
   { scope_id, agent, session, turns, stored, submittedAt }: Arrival,
 ): Promise<{ turns: Read[]; withheld: boolean; forgotten: boolean }> {

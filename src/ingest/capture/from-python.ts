@@ -9,7 +9,12 @@ import type { Store } from "../../store/store.js";
  * For a session imported from Python Lerim and now captured from its client, marks as read the turns that Python Lerim had
  * extracted. `before` is the number of turns stored earlier. True if no turn is left unread.
  */
-export async function adopt(store: Store, known: SessionHeader, before: number, added: StoredTurn[]): Promise<boolean> {
+export async function markImportedTurnsRead(
+  store: Store,
+  known: SessionHeader,
+  before: number,
+  added: StoredTurn[],
+): Promise<boolean> {
   const until = known.learnt_until;
   if (until === null) return false;
   const unread = added.find(({ at, speaker }) => (at ? at > until : before > 0 && speaker === "user"));

@@ -13,7 +13,7 @@ import type { Scrub } from "./paths.js";
 const FIRST_QUOTES = 10;
 
 /** A stored record in the wire format, with all of its quotes. */
-export async function portable(store: Store, record: MemoryRecord, scrub: Scrub = (text) => text): Promise<TeamRecord> {
+export async function toWireRecord(store: Store, record: MemoryRecord, scrub: Scrub = (text) => text): Promise<TeamRecord> {
   const { record_id, kind, record_role, status, valid_until, superseded_by_record_id } = record;
   const { valid_from, reviewed_at, origin, shared_by, shared_at, starts_at, ends_at, overrides } = record;
   const confidence = Math.min(1, record.confidence + record.disputed);

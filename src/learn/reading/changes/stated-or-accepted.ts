@@ -23,9 +23,9 @@ const FOR_ONCE =
  * The citations in which one of `voices` states or accepts a claim. With `unvouched`, accepting a proposal that the agent passed
  * on from a page counts too.
  */
-export function sayingOf(claim: string, citations: Citation[], voices: Citation["voice"][] = ["person"]): Citation[] {
+export function statingCitations(claim: string, citations: Citation[], voices: Citation["voice"][] = ["person"]): Citation[] {
   const people = citations.filter(({ voice }) => voices.includes(voice));
-  const stating = people.filter((one) => bearsOn(claim, quotedSentences(one)) && !MUSING.test(quotedSentences(one)));
+  const stating = people.filter((one) => sharesTopic(claim, quotedSentences(one)) && !MUSING.test(quotedSentences(one)));
   const own = termsIn(stating.map(({ turn }) => ownWords(turn.text)));
   // Also test the first clause alone: the reason that follows a person's rule is often in the agent's words.
   const [rule = claim] = claim.split(/[.;:] |,? (?:because|since) /);
@@ -45,7 +45,7 @@ export function heldOnlyOnce(claim: string, saying: Citation[]): boolean {
 }
 
 /** Whether two texts share a distinctive word, or any two keywords. */
-export function bearsOn(claim: string, text: string): boolean {
+export function sharesTopic(claim: string, text: string): boolean {
   const heard = termsIn([text]);
   const shared = keywords(claim).filter((word) => isHeard(word, heard));
   return shared.length >= 2 || shared.some((word) => !isEveryday(stem(word)));

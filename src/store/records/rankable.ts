@@ -7,7 +7,7 @@ import { matchingRecords, type RecordFilter } from "./records.js";
 const QUOTES = 3;
 
 /** The fields of a record that ranking needs, which are far cheaper to read than the whole record. */
-export interface Wording {
+export interface RankableRecord {
   key: number;
   record_id: string;
   scope_id: string;
@@ -33,7 +33,7 @@ interface Quote {
   session_key: number;
 }
 
-export async function readWordings(store: Store, filter: RecordFilter & { keys: number[] }): Promise<Wording[]> {
+export async function readRankable(store: Store, filter: RecordFilter & { keys: number[] }): Promise<RankableRecord[]> {
   if (filter.keys.length === 0) return [];
   // Filter by scope in code, below: with a scope condition, SQLite scans the scope's whole index and does not look up the keys.
   const found = await matchingRecords(store, { ...filter, scopes: undefined })

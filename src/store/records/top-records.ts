@@ -4,7 +4,7 @@ import type { Store } from "../store.js";
 import { matchingRecords, type RecordFilter } from "./records.js";
 
 /** The keys of the top records, ranked by confidence and by how many sessions said them. Ties go to the latest said. */
-export async function worthiestKeys(
+export async function topRecordKeys(
   store: Store,
   filter: RecordFilter,
   leastConfidence: number,

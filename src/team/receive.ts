@@ -15,13 +15,13 @@ import type { Store } from "../store/store.js";
 import { feedRecord, scopeOfRecord } from "../store/team/feeds.js";
 import type { Base, Quote, TeamRecord } from "./format.js";
 import { merge, newQuotes } from "./merge.js";
-import { portableHash } from "./portable.js";
+import { portableHash } from "./wire-record.js";
 
 const CHANGED_BY_TEAM = "Changed in the team.";
 const SHARED_BY = "Shared by ";
 
 /** The context for storing records from another machine. `store` is inside a transaction. */
-export interface Arrival {
+export interface ReceiveContext {
   store: Store;
   scope: Scope;
   /** On a server, the name of the token that sends them. */
@@ -29,7 +29,7 @@ export interface Arrival {
   erase(text: string): string;
 }
 
-export async function arrivalIn(store: Store, scope: Scope, sender?: string): Promise<Arrival> {
+export async function arrivalIn(store: Store, scope: Scope, sender?: string): Promise<ReceiveContext> {
   const erase = eraserFor((await listTombstones(store, "phrase")).filter(({ scope_id }) => scope_id === scope.scope_id));
   return { store, scope, sender, erase: (text) => erase(text, scope.scope_id) };
 }
@@ -40,7 +40,7 @@ export function isFromTeam({ change_reason }: { change_reason: string }): boolea
 }
 
 /** Stores a record that is new here. Returns false if the record, its body or its main quote was forgotten. */
-export async function addRecord(arrival: Arrival, theirs: TeamRecord): Promise<boolean> {
+export async function addRecord(arrival: ReceiveContext, theirs: TeamRecord): Promise<boolean> {
   const { store, scope, sender, erase } = arrival;
   const { record_id, wording, standing, valid_from, reviewed_at, confidence, origin, source_name, source_profile } = theirs;
   const [main] = theirs.evidence;
@@ -67,7 +67,7 @@ export async function addRecord(arrival: Arrival, theirs: TeamRecord): Promise<b
 
 /** Merges their version into a stored record, and returns whether it changed. `ours` is the stored record in the wire format. */
 export async function updateRecord(
-  arrival: Arrival,
+  arrival: ReceiveContext,
   stored: MemoryRecord,
   { ours, theirs, base }: { ours: TeamRecord; theirs: TeamRecord; base: Base | null },
 ): Promise<boolean> {
@@ -84,7 +84,7 @@ export async function updateRecord(
 }
 
 /** Archives the records of a scope that were moved out of it on another machine. */
-export async function archiveDeparted({ store, scope }: Arrival, ids: string[]): Promise<void> {
+export async function archiveDeparted({ store, scope }: ReceiveContext, ids: string[]): Promise<void> {
   for (const id of ids) {
     const record = await findRecord(store, id);
     const set = { status: "archived", valid_until: now() } as const;
@@ -97,7 +97,7 @@ export async function archiveDeparted({ store, scope }: Arrival, ids: string[]):
  * The key of another machine's session. An unknown one is stored as a placeholder without turns. Undefined if it was forgotten.
  */
 export async function sessionKeyOf(
-  arrival: Arrival,
+  arrival: ReceiveContext,
   { agent, session_id, at, shared_by }: Pick<Quote, "agent" | "session_id" | "at" | "shared_by">,
   profile: string,
 ): Promise<number | undefined> {
@@ -112,7 +112,7 @@ export async function sessionKeyOf(
 }
 
 /** Adapts incoming fields to this store: erases forgotten phrases, drops a successor in another scope, and recomputes anchors. */
-async function localise({ store, scope, erase }: Arrival, fields: Partial<RecordState>): Promise<Partial<RecordState>> {
+async function localise({ store, scope, erase }: ReceiveContext, fields: Partial<RecordState>): Promise<Partial<RecordState>> {
   const set = { ...fields };
   for (const key of ["title", "decision", "why", "alternatives", "consequences"] as const)
     if (set[key]) set[key] = erase(set[key]);
@@ -123,7 +123,7 @@ async function localise({ store, scope, erase }: Arrival, fields: Partial<Record
   return set;
 }
 
-async function storeQuotes(arrival: Arrival, { source_profile }: TeamRecord, quotes: Quote[]): Promise<StoredEvidence[]> {
+async function storeQuotes(arrival: ReceiveContext, { source_profile }: TeamRecord, quotes: Quote[]): Promise<StoredEvidence[]> {
   const evidence: StoredEvidence[] = [];
   for (const item of quotes) {
     const { session_id, turn, speaker, actor, quote, at } = item;
@@ -134,7 +134,7 @@ async function storeQuotes(arrival: Arrival, { source_profile }: TeamRecord, quo
 }
 
 /** Stores a record's conflicts. One whose other record is not here yet is skipped, and stored when that record arrives. */
-async function takePairs({ store, scope }: Arrival, { record_id: id, pairs }: TeamRecord): Promise<void> {
+async function takePairs({ store, scope }: ReceiveContext, { record_id: id, pairs }: TeamRecord): Promise<void> {
   for (const { other_id: other, settled } of pairs) {
     if (other === id || (await findRecord(store, other))?.scope_id !== scope.scope_id) continue;
     const known = (await pairedWith(store, id)).find((pair) => pair.record_id === other || pair.other_id === other);
@@ -145,11 +145,11 @@ async function takePairs({ store, scope }: Arrival, { record_id: id, pairs }: Te
   }
 }
 
-async function isForgottenQuote(arrival: Arrival, quote: Quote): Promise<boolean> {
+async function isForgottenQuote(arrival: ReceiveContext, quote: Quote): Promise<boolean> {
   return arrival.erase(quote.quote) !== quote.quote || isForgottenSession(arrival, quote);
 }
 
-function isForgottenSession(arrival: Arrival, session: Pick<Quote, "agent" | "session_id">): Promise<boolean> {
+function isForgottenSession(arrival: ReceiveContext, session: Pick<Quote, "agent" | "session_id">): Promise<boolean> {
   return wasForgotten(arrival, "session", sessionHash({ ...session, scope_id: arrival.scope.scope_id }), portableHash(session));
 }
 
@@ -158,7 +158,7 @@ function isForgottenSession(arrival: Arrival, session: Pick<Quote, "agent" | "se
  * data, which comes back if the scope is shared again.
  */
 async function wasForgotten(
-  { store, scope, sender }: Arrival,
+  { store, scope, sender }: ReceiveContext,
   kind: "record" | "session",
   own: string,
   told: string,

@@ -7,12 +7,12 @@ import { appendEvent, readEvents } from "./event-log.js";
 export const UNHEARD_LOG = "unheard.jsonl";
 
 /** The hashes of turns left out by a pause or `LERIM_DISABLE`, and by session id, when turns were last left out. */
-export interface Unheard {
+export interface SkippedTurns {
   turns: Set<unknown>;
   sessions: Map<string, string>;
 }
 
-export function readUnheard(env: Environment): Unheard {
+export function readSkippedTurns(env: Environment): SkippedTurns {
   const events = readEvents(join(lerimHome(env), UNHEARD_LOG));
   return {
     turns: new Set(events.flatMap(({ turns }) => asArray(turns))),
@@ -21,7 +21,7 @@ export function readUnheard(env: Environment): Unheard {
 }
 
 /** Logs left-out turns and adds them to `unheard`. Without `env`, as in a dry run, nothing is written to disk. */
-export function saveUnheard(env: Environment | undefined, unheard: Unheard, session: string, hashes: string[]): void {
+export function saveSkippedTurns(env: Environment | undefined, unheard: SkippedTurns, session: string, hashes: string[]): void {
   const [turns, at] = [[...new Set(hashes)], now()];
   if (env) appendEvent(join(lerimHome(env), UNHEARD_LOG), { session, at, turns });
   for (const hash of turns) unheard.turns.add(hash);

@@ -5,7 +5,7 @@ import { digest } from "../../core/hash.js";
 import type { Session, Turn } from "../../core/session.js";
 import { addSeconds } from "../../core/time.js";
 import { isLeftOut, type Pauses, type Period, readPauses } from "../../runtime/pause.js";
-import { readUnheard, saveUnheard, type Unheard } from "../../runtime/unheard-log.js";
+import { readSkippedTurns, type SkippedTurns, saveSkippedTurns } from "../../runtime/skipped-turns.js";
 import { statOf } from "../../sources/files.js";
 import type { SessionRef } from "../../sources/source.js";
 import { outlineTurns } from "../../store/sessions/turns.js";
@@ -13,14 +13,14 @@ import type { Store } from "../../store/store.js";
 import { fingerprintOf } from "./capture.js";
 import type { ConnectedSource } from "./connected-sources.js";
 import { discover, type Found } from "./discover.js";
-import { tryReading } from "./session-cache.js";
+import { tryParsing } from "./session-cache.js";
 
 /** One ingest's state for filtering out "unheard" turns: those said during a pause or in a disabled conversation. */
-export interface Screen {
+export interface PauseFilter {
   config: Config;
   env: Environment;
   dryRun: boolean;
-  unheard: Unheard;
+  unheard: SkippedTurns;
   /** Each agent's sessions by id, listed when a fork's parent is first looked for. */
   listed: Map<ConnectedSource, Map<string, SessionRef>>;
 }
@@ -28,23 +28,23 @@ export interface Screen {
 /** A shorter text is too common to identify a turn by its words alone. */
 const DISTINCTIVE_WORDS = 5;
 
-export function openScreen(config: Config, env: Environment, dryRun = false): Screen {
-  return { config, env, dryRun, unheard: readUnheard(env), listed: new Map() };
+export function openPauseFilter(config: Config, env: Environment, dryRun = false): PauseFilter {
+  return { config, env, dryRun, unheard: readSkippedTurns(env), listed: new Map() };
 }
 
 /**
  * Removes the turns said during a pause or in a disabled conversation; returns the same object if there are none. Their hashes
  * are logged, since times alone cannot identify them later: a fork may copy them with new times, or they may have none.
  */
-export async function withoutUnheard(store: Store, screen: Screen, found: Found, session: Session): Promise<Session> {
-  const pauses = readPauses(screen.env);
+export async function withoutPausedTurns(store: Store, filter: PauseFilter, found: Found, session: Session): Promise<Session> {
+  const pauses = readPauses(filter.env);
   if (pauses.periods.length === 0 && pauses.sessions.size === 0) return session;
-  const { unheard } = screen;
+  const { unheard } = filter;
   const { id, forkedFrom } = session;
   const isDisabled =
-    isLeftOut(pauses, id) || (forkedFrom !== undefined && !(await screenParent(store, screen, found, forkedFrom, pauses)));
+    isLeftOut(pauses, id) || (forkedFrom !== undefined && !(await screenParent(store, filter, found, forkedFrom, pauses)));
   const stored = new Set(found.key === null ? [] : (await outlineTurns(store, found.key)).map(({ fingerprint }) => fingerprint));
-  const unsurveyed = unsurveyedFor(id, found.connected, screen, pauses);
+  const unsurveyed = unsurveyedFor(id, found.connected, filter, pauses);
   const spans = spansOf(session, found.ref);
   let followsUnheard = false;
   const gone = session.turns.map((turn, at) => {
@@ -61,36 +61,41 @@ export async function withoutUnheard(store: Store, screen: Screen, found: Found,
     .flatMap((turn, at) => (gone[at] ? hashesOf(turn, id, id) : []))
     .filter((hash) => !unheard.turns.has(hash));
   if (hashes.length > 0 || unsurveyed.length > 0 || !unheard.sessions.has(id))
-    saveUnheard(screen.dryRun ? undefined : screen.env, unheard, id, hashes);
+    saveSkippedTurns(filter.dryRun ? undefined : filter.env, unheard, id, hashes);
   // The title may have been made from a removed turn.
   return { ...session, title: undefined, turns: session.turns.filter((_, at) => !gone[at]) };
 }
 
 /** Logs the turn hashes of disabled conversations before any capture, since a fork does not always name its parent. */
-export async function screenDisabled(store: Store, screen: Screen, found: Found[]): Promise<void> {
-  const pauses = readPauses(screen.env);
+export async function logDisabledTurns(store: Store, filter: PauseFilter, found: Found[]): Promise<void> {
+  const pauses = readPauses(filter.env);
   for (const one of pauses.sessions.size > 0 ? found : [])
-    if (isLeftOut(pauses, one.ref.id)) await screenFound(store, screen, one);
+    if (isLeftOut(pauses, one.ref.id)) await screenFound(store, filter, one);
 }
 
 /**
  * Just before a pause ends, logs the hashes of the turns said during it. Returns the agents whose changed sessions were all
  * readable.
  */
-export async function surveyPause(store: Store, screen: Screen, sources: ConnectedSource[], since: string): Promise<string[]> {
+export async function logPausedTurns(
+  store: Store,
+  filter: PauseFilter,
+  sources: ConnectedSource[],
+  since: string,
+): Promise<string[]> {
   const surveyed: string[] = [];
   for (const connected of sources) {
     const { found, problems } = await discover(store, connected, { since });
     let isWhole = problems.length === 0;
-    for (const one of found) if (!(await screenFound(store, screen, one))) isWhole = false;
+    for (const one of found) if (!(await screenFound(store, filter, one))) isWhole = false;
     if (isWhole) surveyed.push(connected.source.id);
   }
   return surveyed;
 }
 
-async function screenFound(store: Store, screen: Screen, found: Found): Promise<boolean> {
-  const { reading } = tryReading(found.connected.source, found.ref, screen.config.dataDir);
-  if (reading?.session) await withoutUnheard(store, screen, found, reading.session);
+async function screenFound(store: Store, filter: PauseFilter, found: Found): Promise<boolean> {
+  const { reading } = tryParsing(found.connected.source, found.ref, filter.config.dataDir);
+  if (reading?.session) await withoutPausedTurns(store, filter, found, reading.session);
   return reading !== undefined;
 }
 
@@ -100,26 +105,26 @@ async function screenFound(store: Store, screen: Screen, found: Found): Promise<
  */
 async function screenParent(
   store: Store,
-  screen: Screen,
+  filter: PauseFilter,
   { connected }: Found,
   parent: string,
   pauses: Pauses,
 ): Promise<boolean> {
   const isDisabled = isLeftOut(pauses, parent);
-  if (!isDisabled && unsurveyedFor(parent, connected, screen, pauses).length === 0) return true;
-  const refs = screen.listed.get(connected) ?? new Map(connected.source.list(connected.roots).refs.map((ref) => [ref.id, ref]));
-  screen.listed.set(connected, refs);
+  if (!isDisabled && unsurveyedFor(parent, connected, filter, pauses).length === 0) return true;
+  const refs = filter.listed.get(connected) ?? new Map(connected.source.list(connected.roots).refs.map((ref) => [ref.id, ref]));
+  filter.listed.set(connected, refs);
   const ref = refs.get(parent);
   refs.delete(parent);
-  if (ref) await screenFound(store, screen, { connected, ref, key: null });
-  return !isDisabled || screen.unheard.sessions.has(parent);
+  if (ref) await screenFound(store, filter, { connected, ref, key: null });
+  return !isDisabled || filter.unheard.sessions.has(parent);
 }
 
 /**
  * The pauses that are still open, or whose turns in this session have not been logged. For the other pauses, the logged hashes
  * identify the turns.
  */
-function unsurveyedFor(session: string, { source }: ConnectedSource, { unheard }: Screen, { periods }: Pauses): Period[] {
+function unsurveyedFor(session: string, { source }: ConnectedSource, { unheard }: PauseFilter, { periods }: Pauses): Period[] {
   const marked = unheard.sessions.get(session) ?? "";
   return periods.filter(({ to, surveyed }) => !to || (!surveyed?.includes(source.id) && to > marked));
 }
