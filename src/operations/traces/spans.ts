@@ -10,7 +10,7 @@ import { addSeconds, now } from "../../core/time.js";
 import { predatesErasure } from "../../ingest/capture/apply-tombstones.js";
 import { gatherSpans, hasMessages } from "../../ingest/inbox/spans.js";
 import { readPauses } from "../../runtime/pause.js";
-import { type Call, ownPart, tracesOf } from "../../sources/traces/messages/calls.js";
+import { type Call, tracesOf, withoutReplayedHistory } from "../../sources/traces/messages/calls.js";
 import { batchesIn } from "../../sources/traces/opentelemetry/otlp.js";
 import type { Span } from "../../sources/traces/opentelemetry/spans.js";
 import { createReader } from "../../sources/traces/reader.js";
@@ -96,7 +96,13 @@ export const spansSubmit = operation({
       const mayReplay =
         periods.some(({ to = "" }) => to > lately) || (await predatesErasure(store, user, [registered.scope_id], [lately]));
       const text = savedCallsText(
-        mayReplay ? trace.map((call) => ({ ...call, input: ownPart(call.input), output: ownPart(call.output) })) : trace,
+        mayReplay
+          ? trace.map((call) => ({
+              ...call,
+              input: withoutReplayedHistory(call.input),
+              output: withoutReplayedHistory(call.output),
+            }))
+          : trace,
       );
       if (Buffer.byteLength(text) > LIMITS.submissionBytes) {
         receipts.push({ rejected: trace.length, message: TOO_LARGE });
