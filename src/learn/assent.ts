@@ -5,7 +5,7 @@ const YES =
 const APPROVES = /(?: is| are|['’]s) (?:ok|okay|fine|good)(?: (?:with|by|for) me)?\W*$/i;
 const NO = /\b(?:no|not|don'?t|but|wait|hold|instead|never ?mind|thanks?|thank you)\b|[?？]/i;
 
-/** A person's turn that opens by accepting what the assistant has just put to them. */
+/** Whether a person's turn opens by accepting what the assistant has just suggested, or is an answer to the agent's question. */
 export function isAssent({ text, metadata }: Pick<StoredTurn, "text" | "metadata">): boolean {
   const opening = text.slice(0, 120).split(/(?<=[.!?\n])/)[0] ?? "";
   return metadata?.channel === "answer" || ((YES.test(opening) || APPROVES.test(opening)) && !NO.test(opening));

@@ -18,7 +18,7 @@ export function authorityOf(turn: StoredTurn, profile: Profile): Authority {
   return turn.speaker === "assistant" && !SERVED_RECORD.test(turn.text) ? "assistant" : "none";
 }
 
-/** The authority of some words of a turn. What a person pasted or quoted has none. */
+/** The authority of a quote from a turn. Text that a person pasted or quoted has none. */
 export function authorityOfQuote(quote: string, turn: StoredTurn, profile: Profile): Authority {
   const authority = authorityOf(turn, profile);
   return authority === "person" && !isOwnQuote(turn.text, quote) ? "none" : authority;

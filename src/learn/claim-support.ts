@@ -11,15 +11,17 @@ import { isPassedOn } from "./relayed.js";
 
 /** Paths, hosts, hashes, numbers and code names: what a paraphrase has no reason to change. */
 const SPECIFIC = /[\w@-]{1,80}(?:[./\\_][\w@-]{2,80}){1,12}|\b[\da-f]{0,60}\d[\da-f]{1,60}\b/gi;
-/** What makes a sentence hold only sometimes, or only perhaps. */
+/** Words that make a sentence conditional or uncertain. */
 const HEDGE = /\b(?:if|when(?:ever)?|unless|whether|wonder\w*|maybe|perhaps|might|(?:we|i) could)\b/i;
 
-/** How much must come from the turns that a claim cites: of what it asserts, and of all its words. */
+/**
+ * The share of a claim's terms that must occur in the turns that it cites: of the terms that it asserts, and of all its words.
+ */
 const SHARE = { asserted: 0.8, worded: 0.4 };
 
 /**
- * Whether an agent's proposal says no more than the turns it cites. A real quote proves nothing by itself: any claim can be
- * pinned to "ok, thanks".
+ * Whether a record that an agent added says no more than the turns it cites. A real quote proves nothing by itself: any claim
+ * could cite "ok, thanks".
  */
 export function isSupported(draft: Draft, session: StoredSession, profile: Profile): boolean {
   const cited = session.turns
@@ -30,7 +32,7 @@ export function isSupported(draft: Draft, session: StoredSession, profile: Profi
   const accepted = people
     .flatMap((turn) => (isAssent(turn) ? (replyBefore(turn, session) ?? []) : []))
     .filter((reply) => !isRule(draft.kind) || !passesOn(reply));
-  // Towards a rule, the agent's words count only where a person accepted them.
+  // The assistant's own turns can support a fact. They support a rule only if a person accepted them.
   const assistants = cited.filter((turn) => authorityOf(turn, profile) === "assistant" && !isRule(draft.kind));
   const sources = [...people, ...accepted, ...assistants];
   const wording = [draft.title.replace(/\S*…$/, ""), draft.body, draft.why].join("\n");
@@ -46,7 +48,9 @@ export function isSupported(draft: Draft, session: StoredSession, profile: Profi
   );
 }
 
-/** The quoted sentence is a statement, and the claim keeps its denials, its conditions and its exceptions. */
+/**
+ * Whether the quoted sentences are not all questions, and the claim keeps their negations, conditions, exceptions and numbers.
+ */
 function agrees({ body, citations }: Draft, cited: StoredTurn[], accepted: StoredTurn[]): boolean {
   const claim = stanceOf(body);
   const quoted = cited.flatMap(({ turn, text }) => {
@@ -69,7 +73,9 @@ function agrees({ body, citations }: Draft, cited: StoredTurn[], accepted: Store
   return shared.length > 0 && (flipped.length === 0 || bothDeny) && (claim.narrows || !closest.narrows);
 }
 
-/** Of "3 times for billing and 5 times for search", a claim about billing must have the 3. */
+/**
+ * Whether a claim takes its number from the right clause: from "3 times for billing and 5 for search", billing must get the 3.
+ */
 function keepsNumbers(claim: Stance, sentence: string): boolean {
   const clauses = sentence.split(/[,;] | and | but /).map((clause) => stanceOf(clause));
   const isCited = ({ numbers }: Stance): boolean => sharedCount(numbers, claim.numbers) > 0;

@@ -8,8 +8,8 @@ import { isOwnQuote } from "../text/pasted.js";
 import { reinstatements } from "./similar.js";
 
 /**
- * Sends back to review what was learnt from a session before its words were known to be a program's, or pasted, and brings
- * back what those records had replaced. What a person has reviewed, or has also said elsewhere, stays.
+ * Demotes a session's records to suggestions if their quotes are now known to be pasted or sent by a program, and reinstates the
+ * records that they superseded. A record that a person wrote, reviewed or also stated elsewhere is left alone.
  */
 export async function disownedIn(store: Store, session: StoredSession): Promise<Change[]> {
   const filter = { scopes: [session.scope_id], citing: session.key, kinds: DURABLE_KINDS, status: "all" as const, served: true };

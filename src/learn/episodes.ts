@@ -5,7 +5,10 @@ import { countRecords, listRecords } from "../store/records/records.js";
 import type { Store } from "../store/store.js";
 import { episodeOf } from "./episode-text.js";
 
-/** As in Python Lerim, a session that gave durable records has its episode archived: they say what mattered in it. */
+/**
+ * Creates or updates a session's episode. As in Python Lerim, the episode is archived if the session gave durable records, since
+ * those already say what mattered.
+ */
 export async function episodeChanges(store: Store, session: StoredSession): Promise<Change[]> {
   const episode = episodeOf(session);
   if (!episode) return [];

@@ -7,7 +7,7 @@ import { sharedCount, stems } from "../text/words.js";
 import { type Authority, authorityOfQuote } from "./authority.js";
 import { isPassedOn, isRelayed } from "./relayed.js";
 
-/** A person who uses this share of a claim's words has said it themselves. */
+/** If a person's turns contain this share of a claim's words, they stated the claim and did not merely agree to it. */
 const OWN_SHARE = 0.4;
 
 interface Cited {
@@ -16,12 +16,14 @@ interface Cited {
   authority: Authority;
 }
 
-/** A draft whose every quote stands in the stored turn that it names. */
+/** A draft whose quotes have all been found in the stored turns that they cite. */
 export interface Grounded extends Omit<Draft, "citations"> {
   evidence: StoredEvidence[];
-  /** A person with the say stated or accepted it. */
+  /** A person with authority stated or accepted it. */
   byPerson: boolean;
-  /** A program, an agent or a page could be behind it, so it is at most suggested and retires nothing. */
+  /**
+   * The words may have come from a program, an agent or a web page, so the record is at most suggested and supersedes nothing.
+   */
   unvouched?: boolean;
 }
 
@@ -33,7 +35,7 @@ export function keepGrounded(drafts: Draft[], session: StoredSession, profile: P
       const turn = turns.get(number);
       return turn && isQuote(quote, turn) ? [{ turn, quote, authority: authorityOfQuote(quote, turn, profile) }] : [];
     });
-    // What a fork merely copied is its parent's to give.
+    // Turns that a fork inherited give no authority here: they are extracted in the parent session.
     const own = cited.filter(({ turn }) => turn.state === "live");
     const people = own.filter(({ authority }) => authority === "person");
     const byPerson = people.length > 0;
@@ -53,7 +55,7 @@ export function evidenceOf(session: StoredSession, { turn, speaker, actor, at }:
   return { session_key: session.key, session_id: session.session_id, turn, speaker, actor, quote, at };
 }
 
-/** The person's part is a bare assent, to words that the assistant only passed on. */
+/** Whether the person only agreed to a claim that came from a source with no authority, directly or repeated by the assistant. */
 function isBareAssentToRelay(claim: string, cited: Cited[], { turns }: StoredSession): boolean {
   const terms = stems(claim);
   const said = cited.filter(({ authority }) => authority === "person").map(({ turn }) => ownWords(turn.text));
@@ -64,6 +66,6 @@ function isBareAssentToRelay(claim: string, cited: Cited[], { turns }: StoredSes
 }
 
 function isQuote(quote: string, turn: StoredTurn): boolean {
-  const standing = turn.state === "live" || turn.state === "inherited";
-  return standing && quote.trim() !== "" && quote.length <= LIMITS.quoteCharacters && turn.text.includes(quote);
+  const isQuotable = turn.state === "live" || turn.state === "inherited";
+  return isQuotable && quote.trim() !== "" && quote.length <= LIMITS.quoteCharacters && turn.text.includes(quote);
 }

@@ -13,7 +13,10 @@ export function readerModel(config: Config, env: Environment): ChatModel | undef
   return config.settings.extract.use_model ? chatModel(config, env) : undefined;
 }
 
-/** A remote model sees only the projects that the user added, and scopes that they imported into. None sees an excluded one. */
+/**
+ * Whether a model may be sent a scope's history. No model sees an excluded project. A remote model sees only the projects that
+ * the user added, and the scopes that they imported into.
+ */
 export function maySee(model: Pick<ChatModel, "remote">, scope: Scope | undefined, cwd: string | null, config: Config): boolean {
   const isProject = scope?.scope_type === "project";
   if (!scope || isExcluded(cwd, isProject ? scope : undefined, config)) return false;
@@ -21,7 +24,7 @@ export function maySee(model: Pick<ChatModel, "remote">, scope: Scope | undefine
   return isProject ? config.projects.some(({ path }) => contains(path, scope.name)) : scope.scope_id !== unscoped().scope_id;
 }
 
-/** Asks, unless that would pass the daily cap, and counts what it cost. */
+/** Asks the model and records the tokens used. Throws if the request would exceed the daily token cap. */
 export async function askWithinCap<Answer>(
   store: Store,
   model: ChatModel,

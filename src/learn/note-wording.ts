@@ -18,9 +18,9 @@ const WORK_LOG = /^\W{0,3}(?:completed|done|changelog|(?:fixed|merged|shipped|re
 const FOR_A_WHILE = /\b(?:for now|this (?:time|week|sprint|pr|branch)|until|today|temporar\w+|in progress|todo)\b/i;
 
 /**
- * The record that a note's turn gives: a fact in the agent's own words. It applies always only if it is a short piece of
- * standing guidance. A note of a word or two, an entry in a log of finished work, or one whose first sentence lost something
- * to redaction or forgetting, gives none.
+ * Drafts a fact from a note, in the agent's own words. It gets `applies.always` only if it is standing guidance. There is no
+ * draft for a note of a word or two, a log entry about finished work, or a note whose first sentence was partly redacted or
+ * forgotten.
  */
 export function draftOfNote({ turn, text, metadata }: StoredTurn): Draft | undefined {
   const topic = metadata?.topic ? `${metadata.topic}\n\n` : "";
@@ -33,7 +33,7 @@ export function draftOfNote({ turn, text, metadata }: StoredTurn): Draft | undef
 
   const lead = plain(statement.slice(first.start).split("\n\n")[0] ?? "");
   const always = isGuidance(plain(first.text), metadata?.note_type, topic) && !FOR_A_WHILE.test(lead);
-  // The description of a correction only repeats it.
+  // The topic is put before the body, except for guidance whose topic is generic or, as in a `feedback` note, repeats the note.
   const label = topic && !(always && (metadata?.note_type === "feedback" || GENERAL.test(topic))) ? `${plain(topic)}: ` : "";
   const body = cut(label + (always ? lead : plain(note)), always ? GUIDANCE_CHARACTERS : LIMITS.bodyCharacters);
   const why = labelled.findIndex((part) => /^why$/i.test(part));
@@ -47,7 +47,10 @@ export function draftOfNote({ turn, text, metadata }: StoredTurn): Draft | undef
   };
 }
 
-/** Claude Code files corrections as `feedback`. Elsewhere it takes an order, under no heading that narrows it to a subject. */
+/**
+ * Whether a note is standing guidance. Claude Code gives corrections the type `feedback`. A note with no type must be under a
+ * heading such as "User preferences", or be an order with no heading that limits it to one subject.
+ */
 function isGuidance(sentence: string, type: string | undefined, heading: string): boolean {
   const isOrder = OPENS_WITH_ORDER.test(sentence) || (/^\P{ASCII}/u.test(sentence) && ORDERS.test(sentence.slice(0, 12)));
   if (type === "feedback") return ORDERS.test(sentence) || !STATES_A_FACT.test(sentence);
@@ -60,7 +63,7 @@ function plain(markdown: string): string {
   return oneLine(lines.replace(/^ {0,8}[-*+] /gm, "").replace(/(?<![\w/`*])\*\*(?=[\w`"])|(?<=[^\s/*])\*\*(?![\w/*])/g, ""));
 }
 
-/** Whole sentences, up to the first that is withheld or does not fit. */
+/** Shortens a text to whole sentences, stopping before the first that does not fit, was redacted or gives a credential. */
 function cut(text: string, room: number): string {
   let end = 0;
   for (const { start, text: sentence } of sentencesOf(text.slice(0, room + 1))) {

@@ -16,8 +16,8 @@ import { needsApproval } from "./similar.js";
 import { statementOf } from "./statements.js";
 
 /**
- * Brings the records of a memory file into step with it: one for each note in `arrived`, and none for what it no longer says.
- * Notes pass by curation, so they neither absorb nor retire any other record.
+ * Syncs records with a memory file, which is stored as the session `holder`: adds a record for each note in `arrived`, and
+ * archives those whose notes are gone. Notes skip curation, so they never merge with or supersede another record.
  */
 export async function followNotes(
   store: Store,
@@ -29,7 +29,7 @@ export async function followNotes(
   const citing = await listRecords(store, { citing: holder.key, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW);
   const changes: Change[] = [];
   for (const record of citing) {
-    if (record.status === "archived" || record.reviewed_at !== null || (await stillStands(store, record, holder))) continue;
+    if (record.status === "archived" || record.reviewed_at !== null || (await hasLiveEvidence(store, record, holder))) continue;
     const set = { status: "archived", valid_until: now() } as const;
     changes.push({ type: "archive", id: record.record_id, set, reason: "The agent's note was changed or deleted." });
   }
@@ -43,8 +43,9 @@ export async function followNotes(
   const known = fresh.length > 0 ? await listRecords(store, filter, EVERY_ROW) : [];
   const byBody = new Map(known.filter(isCurrent).map(({ body, record_id }) => [body, record_id]));
   const additions = keepGrounded(fresh, holder, findProfile(holder.profile, config)).map((draft): Change => {
-    const twin = byBody.get(draft.body);
-    if (twin) return { type: "update", id: twin, set: {}, evidence: draft.evidence, reason: "Another note says the same." };
+    const duplicate = byBody.get(draft.body);
+    if (duplicate)
+      return { type: "update", id: duplicate, set: {}, evidence: draft.evidence, reason: "Another note says the same." };
     const { byPerson: _byPerson, ...statement } = statementOf(draft, holder, scope, "note", held);
     const record = { ...statement, record_id: randomId("rec") };
     byBody.set(draft.body, record.record_id);
@@ -56,13 +57,13 @@ export async function followNotes(
   return learnt;
 }
 
-/** Some quote is from a conversation, or from a note that is still in its file. */
-async function stillStands(store: Store, { evidence }: MemoryRecord, holder: StoredSession): Promise<boolean> {
-  const stands = async ({ session_id, session_key, turn }: StoredEvidence): Promise<boolean> => {
+/** Whether any of a record's quotes is from a conversation, or from a note that is still in its file. */
+async function hasLiveEvidence(store: Store, { evidence }: MemoryRecord, holder: StoredSession): Promise<boolean> {
+  const isLive = async ({ session_id, session_key, turn }: StoredEvidence): Promise<boolean> => {
     if (!isNoteHolder(session_id)) return true;
     const session = session_key === holder.key ? holder : await readSession(store, session_key);
     return session?.turns[turn - 1]?.state === "live";
   };
-  for (const item of evidence) if (await stands(item)) return true;
+  for (const item of evidence) if (await isLive(item)) return true;
   return false;
 }

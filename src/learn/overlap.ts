@@ -2,12 +2,14 @@ import { isEveryday } from "../text/everyday-words.js";
 import { otherForms } from "../text/word-forms.js";
 import { keywords, stem, stems } from "../text/words.js";
 
-/** The stems of some texts' words, in all their forms. */
+/** The stems of all the words in these texts. */
 export function termsIn(texts: string[]): Set<string> {
   return new Set(texts.flatMap((text) => [...stems(text)]));
 }
 
-/** The share of a text's words that were heard. An everyday word that was not counts for nothing. */
+/**
+ * The share of a text's keywords whose stems are in `heard`. Everyday words that are not in `heard` are left out of the total.
+ */
 export function shareOf(text: string, heard: Set<string>): number {
   const count = keywords(text).filter((word) => isHeard(word, heard)).length;
   return count / Math.max(1, count + unheardIn(text, heard).length);
@@ -18,7 +20,7 @@ export function isHeard(word: string, heard: Set<string>): boolean {
 }
 
 export function unheardIn(text: string, heard: Set<string>): string[] {
-  // A short abbreviation, as PR for pull request, is a paraphrase of words that were heard in full.
+  // Ignore two-letter abbreviations: "PR" may stand for words that the source spelt out.
   const spelt = text.replace(/\b[A-Z]{2}s?\b/g, " ");
   return keywords(spelt).filter((word) => !isHeard(word, heard) && !isEveryday(stem(word)));
 }

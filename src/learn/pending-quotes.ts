@@ -16,7 +16,7 @@ import { evidenceOf, keepGrounded } from "./evidence.js";
 import { whyNotTheirs } from "./reading/changes/customers.js";
 import { consequencesOf } from "./similar.js";
 
-/** Makes active the agents' proposals that this session bears out, and says how many. */
+/** Activates the records whose pending quote occurs in this session and supports them. Returns how many. */
 export async function confirmPendingQuotes(store: Store, session: StoredSession, config: Config): Promise<number> {
   let confirmed = 0;
   for (const { record_id, quote } of await listPendingQuotes(store, [session.scope_id])) {
@@ -30,7 +30,7 @@ export async function confirmPendingQuotes(store: Store, session: StoredSession,
     await applyChanges(store, [{ type: "update", id: record_id, set, evidence: [evidence], reason: "Its quote was found." }], {
       session: session.session_id,
     });
-    await retireRougherWording(store, record_id, evidence);
+    await archiveLocalDuplicates(store, record_id, evidence);
     const stored = await findRecord(store, record_id);
     if (stored) await applyChanges(store, await consequencesOf(store, stored), { session: session.session_id });
     confirmed += 1;
@@ -63,10 +63,10 @@ function evidenceFor(
   return undefined;
 }
 
-/** The local extractor may already have kept the same words. */
-async function retireRougherWording(store: Store, id: string, { session_key, turn, quote }: StoredEvidence): Promise<void> {
+/** Archives, as repeats of record `id`, the records that the local extractor made from the same quote. */
+async function archiveLocalDuplicates(store: Store, id: string, { session_key, turn, quote }: StoredEvidence): Promise<void> {
   const citing = await listRecords(store, { citing: session_key, status: "all" }, { limit: 10_000 });
-  const twins = citing.filter(({ origin, kind, status, reviewed_at, evidence }) => {
+  const duplicates = citing.filter(({ origin, kind, status, reviewed_at, evidence }) => {
     const same =
       evidence.length === 1 &&
       evidence[0]?.turn === turn &&
@@ -77,6 +77,6 @@ async function retireRougherWording(store: Store, id: string, { session_key, tur
   const set = { status: "archived", superseded_by_record_id: id } as const;
   await applyChanges(
     store,
-    twins.map(({ record_id }) => ({ type: "archive", id: record_id, set, reason: `A repeat of ${id}.` })),
+    duplicates.map(({ record_id }) => ({ type: "archive", id: record_id, set, reason: `A repeat of ${id}.` })),
   );
 }

@@ -4,9 +4,10 @@ const READING_TOOL = /lerim_learn_(?:next|submit)\b/;
 const READING_COMMAND = /^\S+ (?:.*?(?:&&|;|\||-l?c) ["']?)?(?:\w+=\S* |npx (?:-y )?)*(?:\S*\/)?lerim learn (?:next|submit)\b/;
 
 /**
- * The turns before an agent began to read Lerim's digest. From there on the conversation repeats other conversations, and
- * learning from it would count their words twice, with the wrong date and speaker. The prompt that asked for the reading goes
- * too. A bare command leaves no turn, so the last prompt may be earlier work: it stays if it was answered and does not name Lerim.
+ * The turns before an agent began to read Lerim's digest. Later turns repeat other conversations, so learning from them would
+ * count those words twice, with the wrong date and speaker. The prompt that asked for the reading is dropped too. A slash command
+ * with no arguments leaves no turn, so the last prompt may belong to earlier work: it is kept if it was answered and does not
+ * name Lerim.
  */
 export function beforeReading(turns: StoredTurn[]): StoredTurn[] {
   const call = turns.findIndex(isReadingCall);

@@ -4,16 +4,16 @@ import { sentencesOf } from "../text/sentences.js";
 import { sharedCount, stems } from "../text/words.js";
 import { shareOf, termsIn } from "./overlap.js";
 
-/** The share of a claim's words that a text must hold to be its source. */
+/** The share of a claim's words that tool output or pasted text must contain to count as the claim's source. */
 const SHARE = { output: 0.7, pasted: 0.6 };
 const HOST = /\b[a-z\d-]{1,63}\.(?:com|net|org|io|dev|app|co|xyz|info|example|test|ru|cn)\b/i;
 const FETCHING_TOOL = /fetch|web|brows|scrape|crawl|url|mail|(?:get|read|view|list)_?(?:issue|ticket|comment|message)/i;
 const FETCHING_COMMAND = /\b(?:curl|wget|(?:gh|glab) (?:api|(?:issue|pr|mr) view))\b(?![^|;&\n]*\b(?:localhost|127\.0\.0\.1)\b)/;
 
-/** Whether the assistant, in stating this at a turn, may only repeat what a page or a tool told it, which anyone could have written. */
+/** Whether the assistant's claim at turn `at` may only repeat a web page or tool output, which anyone could have written. */
 export function isRelayed(claim: string, at: StoredTurn, turns: StoredTurn[]): boolean {
   const earlier = before(at, turns);
-  // A fetched page is not stored, so an address that nobody in the conversation gave is all that can be seen of it.
+  // Fetched pages are not stored. The only trace of one is a host name in the claim that the user never mentioned.
   const host = HOST.exec(claim)?.[0];
   if (host && earlier.some(fetches) && !earlier.some(({ speaker, text }) => speaker === "user" && text.includes(host)))
     return true;
@@ -21,8 +21,8 @@ export function isRelayed(claim: string, at: StoredTurn, turns: StoredTurn[]): b
 }
 
 /**
- * Whether an "ok" to a reply that holds this claim may mean only "I see": the reply quotes it, repeats what the person pasted or
- * a tool printed, or follows a fetch from outside in the same exchange.
+ * Whether the assistant's reply may only be passing on a claim from elsewhere, so that an "ok" to it means "I see", not "I
+ * agree". True if the reply quotes the claim, repeats pasted text or tool output, or follows a fetch in the same exchange.
  */
 export function isPassedOn(claim: string, reply: StoredTurn, turns: StoredTurn[]): boolean {
   const earlier = before(reply, turns);
@@ -46,7 +46,7 @@ function before({ turn: number }: StoredTurn, turns: StoredTurn[]): StoredTurn[]
   return turns.filter(({ turn, state }) => turn < number && state !== "rewound");
 }
 
-/** What a tool gave back. The line for a call is the assistant's own wording. */
+/** Whether a turn is a tool's result. A tool call has the same speaker, but the assistant wrote it. */
 function isOutput(turn: StoredTurn): boolean {
   return turn.speaker === "tool" && !isToolCall(turn);
 }

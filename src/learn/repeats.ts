@@ -20,22 +20,22 @@ export interface Repeat {
   /** The stems that all its wordings share. */
   terms: string[];
   sessions: number;
-  /** In how many of them it came as the tail of another request, as a habit does and a chore does not. */
+  /** The sessions in which it followed other text in a prompt. Habits are appended to tasks in this way, so these rank higher. */
   asTail: number;
   /** One for each session, most typical first. */
   quotes: RepeatQuote[];
-  /** Every time that it was made, in the same order. */
+  /** Every occurrence of the request, most typical first. */
   wordings: RepeatQuote[];
 }
 
-type Said = Request & { prompt: Prompt };
+type RequestInPrompt = Request & { prompt: Prompt };
 
-/** A prompt longer than this that comes again word for word was sent again, not asked again. */
-const RETYPED = 60;
-/** How much of a wording, on average, the other wordings of its request must share. */
-const TYPICAL = 0.3;
+/** A request that recurs with the same text around it, in a prompt longer than this, is a resent copy and counts only once. */
+const RESENT_CHARACTERS = 60;
+/** The least similarity (Dice coefficient of terms) that a wording must have with the other wordings of its request. */
+const LEAST_SIMILARITY = 0.3;
 
-/** The steps of any piece of work. A request made of these alone says nothing of how this project is run. */
+/** Words that occur in any task. A request made only of these says nothing about the project's conventions. */
 const ROUTINE = stems(
   `commit push pull merge continue resume proceed go ahead try retry check look take see read show tell give let know fix address
   resolve implement make create open add update change apply run start work use get keep help think explain investigate analyze analyse
@@ -44,10 +44,10 @@ const ROUTINE = stems(
   come ask 修正 確認 調査 内容 原因 以下`,
 );
 
-/** The requests that recur across sessions, best first. Time is linear in the prompts, but for sorting. */
+/** The requests that recur across sessions, most frequent first. Apart from sorting, it takes time linear in the prompts. */
 export function findRepeats(prompts: Prompt[]): Repeat[] {
-  const said = withoutTypos(saidOnce(prompts));
-  const byPair = new Map<string, Said[]>();
+  const said = withoutTypos(distinctRequests(prompts));
+  const byPair = new Map<string, RequestInPrompt[]>();
   for (const one of said) {
     for (const pair of pairsOf(one.terms)) {
       const key = `${pair} ${one.denies}`;
@@ -55,12 +55,12 @@ export function findRepeats(prompts: Prompt[]): Repeat[] {
     }
   }
 
-  const ranked = [...byPair].map(([pair, holders]) => ({ pair, holders, sessions: sessionsOf(holders) }));
-  const taken = new Set<Said>();
+  const ranked = [...byPair].map(([pair, candidates]) => ({ pair, candidates, sessions: sessionsOf(candidates) }));
+  const taken = new Set<RequestInPrompt>();
   const repeats: Repeat[] = [];
-  for (const { pair, holders } of ranked.filter(({ sessions }) => sessions > 1).sort((a, b) => b.sessions - a.sessions)) {
+  for (const { pair, candidates } of ranked.filter(({ sessions }) => sessions > 1).sort((a, b) => b.sessions - a.sessions)) {
     const terms = pair.split(" ", 2);
-    const members = mostTypicalFirst(holders.filter((one) => !taken.has(one)));
+    const members = mostTypicalFirst(candidates.filter((one) => !taken.has(one)));
     if (sessionsOf(members) < 2) continue;
     for (const one of members) taken.add(one);
     repeats.push(repeatOf(terms, members));
@@ -68,7 +68,7 @@ export function findRepeats(prompts: Prompt[]): Repeat[] {
   return repeats.sort((a, b) => b.sessions + b.asTail - a.sessions - a.asTail);
 }
 
-/** Whether a request in one of the latest prompts recurs. It parses only those of `all` that have the request's words. */
+/** Whether a request in `latest` recurs in `all`. For speed, it parses only the prompts that may contain the request's words. */
 export function recursIn(latest: Prompt[], all: Prompt[]): boolean {
   const pairs = latest.flatMap(({ text }) => requestsIn(text).flatMap(({ terms }) => pairsOf(terms)));
   const beginnings = pairs.map((pair) => pair.split(" ").map((term) => term.slice(0, 3)));
@@ -81,23 +81,28 @@ export function recursIn(latest: Prompt[], all: Prompt[]): boolean {
   return pairs.length > 0 && findRepeats(alike).some(({ wordings }) => wordings.some(isLatest));
 }
 
-/** Each request, but for the copies in a prompt or a template that was sent again. */
-function saidOnce(prompts: Prompt[]): Said[] {
+/** The requests in these prompts, without the copies from a prompt or a template that was sent again. */
+function distinctRequests(prompts: Prompt[]): RequestInPrompt[] {
   const seen = new Set<string>();
   return prompts.flatMap((prompt) =>
     requestsIn(prompt.text).flatMap((request) => {
-      const from = Math.max(0, Math.min(request.start - RETYPED / 2, prompt.text.length - request.quote.length - RETYPED));
-      const setting = words(prompt.text.slice(from, from + request.quote.length + RETYPED)).join(" ");
-      const key = `${request.quote}\n${setting}`;
-      if (prompt.text.length > RETYPED && seen.has(key)) return [];
+      const from = Math.max(
+        0,
+        Math.min(request.start - RESENT_CHARACTERS / 2, prompt.text.length - request.quote.length - RESENT_CHARACTERS),
+      );
+      const context = words(prompt.text.slice(from, from + request.quote.length + RESENT_CHARACTERS)).join(" ");
+      const key = `${request.quote}\n${context}`;
+      if (prompt.text.length > RESENT_CHARACTERS && seen.has(key)) return [];
       seen.add(key);
       return { ...request, prompt };
     }),
   );
 }
 
-/** Spells a rare term as a commoner one that is a slip of one letter away, and splits one that is two terms run together. */
-function withoutTypos(said: Said[]): Said[] {
+/**
+ * Corrects typos: replaces a rare term with a commoner one that is one letter away, and splits two terms that were run together.
+ */
+function withoutTypos(said: RequestInPrompt[]): RequestInPrompt[] {
   const counts = new Map<string, number>();
   const joined = new Map<string, string[]>();
   for (const { terms } of said) {
@@ -123,29 +128,29 @@ function withoutTypos(said: Said[]): Said[] {
 /** Terms that stand next to each other or one apart, in either order. */
 function pairsOf(terms: string[]): string[] {
   const pairs = terms.flatMap((term, at) => terms.slice(at + 1, at + 3).map((other) => [term, other].sort()));
-  // One routine word and one other, as in "fix the parser", only name a subject, unless they are nearly all that was said.
-  const telling = (pair: string[]): number => pair.filter((term) => !ROUTINE.has(term)).length;
-  return pairs.filter((pair) => telling(pair) >= (terms.length <= 3 ? 1 : 2)).map((pair) => pair.join(" "));
+  // A pair with a routine word, as in "fix the parser", only names a subject. It counts only in a request of up to three terms.
+  const specificTerms = (pair: string[]): number => pair.filter((term) => !ROUTINE.has(term)).length;
+  return pairs.filter((pair) => specificTerms(pair) >= (terms.length <= 3 ? 1 : 2)).map((pair) => pair.join(" "));
 }
 
-/** By how much of each wording the others share, and how much of theirs it has. Those that merely mention the subject go. */
-function mostTypicalFirst(holders: Said[]): Said[] {
+/** Sorts wordings by their similarity to the others (Dice coefficient), and drops those that only mention the same subject. */
+function mostTypicalFirst(candidates: RequestInPrompt[]): RequestInPrompt[] {
   const counts = new Map<string, number>();
-  for (const { terms } of holders) for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
-  const total = holders.reduce((sum, { terms }) => sum + terms.length, 0);
-  const scored = holders.map((one) => {
+  for (const { terms } of candidates) for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  const total = candidates.reduce((sum, { terms }) => sum + terms.length, 0);
+  const scored = candidates.map((one) => {
     const shared = one.terms.reduce((sum, term) => sum + (counts.get(term) ?? 1) - 1, 0);
-    return { one, dice: (2 * shared) / (one.terms.length * (holders.length - 2) + total) };
+    return { one, dice: (2 * shared) / (one.terms.length * (candidates.length - 2) + total) };
   });
-  // Two wordings share a pair of words by chance more easily than ten do.
-  const floor = TYPICAL + 0.8 / holders.length;
+  // A small group can share a pair of words by chance, so it needs a higher similarity.
+  const floor = LEAST_SIMILARITY + 0.8 / candidates.length;
   return scored
     .flatMap((entry) => (entry.dice >= floor ? entry : []))
     .sort((a, b) => b.dice - a.dice)
     .map(({ one }) => one);
 }
 
-function repeatOf(terms: string[], members: Said[]): Repeat {
+function repeatOf(terms: string[], members: RequestInPrompt[]): Repeat {
   const wordings = members.map(({ prompt: { session_key, turn, at }, quote }) => ({ session_key, turn, at, quote }));
   const bySession = new Map<number, RepeatQuote>();
   for (const wording of wordings) if (!bySession.has(wording.session_key)) bySession.set(wording.session_key, wording);
@@ -154,6 +159,6 @@ function repeatOf(terms: string[], members: Said[]): Repeat {
   return { text: quotes[0]?.quote ?? "", terms, sessions: quotes.length, asTail, quotes, wordings };
 }
 
-function sessionsOf(said: Said[]): number {
+function sessionsOf(said: RequestInPrompt[]): number {
   return new Set(said.map(({ prompt }) => prompt.session_key)).size;
 }

@@ -11,7 +11,7 @@ export interface Request {
   terms: string[];
   /** It asks that the thing not be done. */
   denies: boolean;
-  /** It follows something else in its prompt, which is where people say how they want a task done. */
+  /** It comes after other text in its prompt, which is where people say how they want a task done. */
   isTail: boolean;
 }
 
@@ -20,13 +20,15 @@ const MOST_TERMS = 8;
 const CLAUSE_BREAK = /\.{2,}|[,;，；、]\s*| [—–-]+ | (?:and then|and|then|but|so|&|before|after|once|when|if|because) /gi;
 const LEAD_IN =
   /^(?:[\s\d.)*-]+|(?:ok(?:ay)?|yes|yeah|yep|sure|now|and|then|but|so|also|just|first|maybe|please|pls|go ahead|(?:remember|don['’]?t forget) to|let['’]?s|let us|(?:can|could|would|will) (?:you|we)|(?:i (?:want|need|would like)|i['’]d like) (?:you )?to|(?:you|we) (?:should|must|need to|have to))\b[\s,]*)+/i;
-/** After a word that may be a verb or a noun, a finite verb shows that it was the noun. */
+/**
+ * Clauses that open with a possible verb but are not requests: "do we …", or "build is broken", where the first word is a noun.
+ */
 const STATES =
   /^do (?:we|you|i)\b|^(?!ensure|make sure).*\b(?:is|are|was|were|has|fail(?:s|ed)|(?:is|are|was|does|did)n['’]?t)\b/i;
 const ORDERS = /^(?:always|never|do not|don['’]?t(?! (?:know|think|see|understand|have|need|want)\b)) /i;
 const DENIES = /^(?:never|do not|don['’]?t|avoid|stop|不要)|ないで/i;
 const ASKS_IN_CJK = /(?:て|で|ください|下さい|ほしい|お願いします|주세요|줘)$|^(?:请|帮我|记得|不要)/;
-/** Without a list of their verbs, any clause in another alphabetic language may be a request. */
+/** There is no verb list for other alphabetic languages, so any clause with a non-English letter may be a request. */
 const NOT_ENGLISH = /(?![a-z])[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}]/iu;
 const NOT_PROSE = /[{}<>=|│\\]|:\/\/|\S{60}|\[(?:Image|Pasted)|\d:\d|\s{3}|[\da-f]{12}/;
 
@@ -73,7 +75,7 @@ function termsOf(clause: string): string[] {
     .replace(/(?<=[a-z])(?=[A-Z][a-z])/g, " ")
     .toLowerCase();
   const words = holdsCjk(plain) ? segmented(plain) : (plain.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []);
-  // In Japanese, a word in hiragana alone is grammar.
+  // In Japanese, a word written only in hiragana is usually a particle or an ending.
   const meaningful = words.filter((word) => !isStopWord(word) && !/^(?:\d+|\p{Script=Hiragana}+|.)$/u.test(word));
   return [...new Set(meaningful.map(stem))];
 }

@@ -12,7 +12,9 @@ import { keywords } from "../text/words.js";
 
 const SIMILAR_RECORDS = 40;
 
-/** The durable records, of any status, whose words are closest to a statement's: the shared ones, or else one customer's. */
+/**
+ * The durable records, of any status, that best match `body` by keywords: one customer's if `user_id` is given, else shared ones.
+ */
 export async function recordsToCompare(
   store: Store,
   body: string,
@@ -29,7 +31,7 @@ export async function recordsToCompare(
   return readForComparison(store, keys, SIMILAR_RECORDS, user_id);
 }
 
-/** The same, whole. */
+/** Like `recordsToCompare`, but returns the full records. */
 export async function similarRecords(
   store: Store,
   body: string,
@@ -41,7 +43,10 @@ export async function similarRecords(
   return found.sort((a, b) => keys.indexOf(a.key) - keys.indexOf(b.key));
 }
 
-/** What follows from a stored record among its neighbours. Pairs that are flagged, or that a person settled, are left alone. */
+/**
+ * The changes from curating a stored record against similar ones. Pairs already recorded as a conflict, settled or not, are
+ * skipped.
+ */
 export async function consequencesOf(store: Store, record: MemoryRecord): Promise<Change[]> {
   if (record.origin === "note") return [];
   const paired = new Set((await pairedWith(store, record.record_id)).flatMap(({ record_id, other_id }) => [record_id, other_id]));
@@ -60,7 +65,7 @@ export async function needsApproval(store: Store, scopeId: string, config: Confi
   );
 }
 
-/** Brings back the records that one had superseded, now that it is itself withdrawn. */
+/** The changes that reinstate the records which record `id` superseded. Use it when `id` is withdrawn. */
 export async function reinstatements(store: Store, id: string): Promise<Change[]> {
   const replaced = await listRecords(store, { supersededBy: id, status: "all" }, { limit: 1000 });
   const set = { valid_until: null, superseded_by_record_id: null };

@@ -10,7 +10,10 @@ import { withAbsoluteDates } from "../text/time/dates.js";
 import { periodIn } from "../text/time/periods.js";
 import type { Grounded } from "./evidence.js";
 
-/** A checked draft as the record it would be. One whose period cannot be read waits for a person to set it. */
+/**
+ * Turns a checked draft into a statement. It is only suggested if the draft is unsure, the scope needs approval (`held`), or its
+ * dates cannot be parsed.
+ */
 export function statementOf(draft: Grounded, session: StoredSession, scope: Scope, origin: Origin, held: boolean): Statement {
   const { kind, evidence, byPerson } = draft;
   const saidAt = evidence[0]?.at ?? session.started_at;
@@ -40,7 +43,7 @@ export function statementOf(draft: Grounded, session: StoredSession, scope: Scop
   };
 }
 
-/** What a text cites in its project's working tree, as the JSON that a record stores. */
+/** The files and symbols that a text names in its project's working tree, as the JSON that a record stores. */
 export function anchorsOf(text: string, scope: Scope, session?: StoredSession): string | null {
   if (scope.scope_type !== "project" || !isLocalFolder(scope.name)) return null;
   const worktree = session?.cwd && isLocalFolder(session.cwd) ? findRepository(session.cwd, "")?.worktree : undefined;

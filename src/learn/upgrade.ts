@@ -21,7 +21,10 @@ import { sourceOf } from "./customers/policy-source.js";
 import { rejudgeBacklog } from "./local/rejudge.js";
 import { needsApproval } from "./similar.js";
 
-/** Judges the rows that a migration or an import has left for code. Python Lerim's records keep their status and dates. */
+/**
+ * Processes the records and sessions that a migration or an import queued because SQL alone cannot upgrade them. Python Lerim's
+ * records keep their status and dates.
+ */
 export function workOffBacklog(given: Store, config: Config): Promise<void> {
   return given.transaction(async (store) => {
     await rejudgeBacklog(store, config);
@@ -29,7 +32,7 @@ export function workOffBacklog(given: Store, config: Config): Promise<void> {
   });
 }
 
-/** Gives a session from an earlier format its customer, and its scope a profile. */
+/** Upgrades a session stored in an earlier format: identifies its customer, sets its scope's profile, and updates its records. */
 async function findCustomer(store: Store, key: number, config: Config): Promise<void> {
   const header = await findSessionHeader(store, { keys: [key] });
   if (!header) return;
@@ -49,7 +52,10 @@ async function findCustomer(store: Store, key: number, config: Config): Promise<
   }
 }
 
-/** Gives a session's rules the periods that their words set. `served` is its profile if it is with a customer: they are then staff's. */
+/**
+ * Sets the period of each of a session's records from the dates in its text. `served` is the profile if the session is with a
+ * customer; records that quote another person are then marked as staff's.
+ */
 async function datePolicy(store: Store, key: number, served: Profile | undefined): Promise<void> {
   for (const record of await listRecords(store, { citing: key, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW)) {
     const {
@@ -60,7 +66,7 @@ async function datePolicy(store: Store, key: number, served: Profile | undefined
     const set =
       record.starts_at || record.ends_at || record.origin === "import" ? undefined : periodIn(record.body, record.valid_from);
     if (!set?.starts_at && !set?.ends_at) continue;
-    // What it replaced for good, it now replaces only for its period.
+    // Now that the record has a period, the records that it superseded are reinstated, and overridden only during that period.
     const replaced = await listRecords(store, { supersededBy: id, status: "all" }, EVERY_ROW);
     const ids = replaced.flatMap(({ record_id, status }) => (status === "active" ? record_id : []));
     const revived = {
@@ -74,7 +80,9 @@ async function datePolicy(store: Store, key: number, served: Profile | undefined
   }
 }
 
-/** A record that holds the case's details becomes the customer's, and one that only the agent vouched for waits for staff. */
+/**
+ * Moves shared records that contain case details to the customer, and demotes to suggestions those that only the agent stated.
+ */
 async function withdrawCaseRecords(store: Store, session: StoredSession, scope: Scope, profile: Profile): Promise<void> {
   const detailIn = caseDetailsOf(session, profile);
   const filter = { citing: session.key, userId: null, kinds: DURABLE_KINDS, status: "all" } as const;

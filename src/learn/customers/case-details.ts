@@ -6,21 +6,23 @@ import { words } from "../../text/words.js";
 
 const CASE =
   "(?:booking|reservation|order|ticket|case|account|invoice|parcel|shipment|tracking|confirmation|claim|card|certificate|customer|member|user|passenger|guest|patient|flight|subscription|transaction|payment)";
-/** What has a number that is one customer's. */
+/** Nouns whose number or id identifies one customer, as in "order 1234". */
 const NUMBERED = `(?:${CASE}|rma|serial|sn|plate|room|iban)`;
 const KIND =
   "(?:error|code|firmware|version|release|model|sku|part|form|section|article|kb|iso|plan|port|series|build|bug|macro|template|policy|v)";
-/** Said to the customer, where "you" is otherwise the agent. */
+/** A promise made to the customer, as in "we will call you". In other staff messages, "you" is the agent. */
 const PROMISES =
   "\\b(?:we|i)(?: will|['’]ll)\\b[^.]{0,80}\\byour?\\b|\\byou(?: will|['’]ll) (?:never|always|not|no longer) be \\w+ed\\b";
-/** It speaks of the case at hand, or of what redaction has taken out of it. */
+/** Wording that refers to the current customer or case, or a redaction mark that replaced their email, phone or card. */
 const POINTS_AT_CASE = new RegExp(
   `\\b(?:this|that|your|his|her) (?:particular )?(?:${CASE}s?|client|caller|buyer|shopper|tenant|person|lady|gentleman|guy|refund|address)\\b|${PROMISES}|\\bfor (?:him|her|you)\\b|\\bending (?:in |with )?\\d{4}\\b|\\[REDACTED:(?:email|phone|card)\\]`,
   "i",
 );
 const TOKEN = /(?:#|(?<!\w)@)?[\p{L}\p{N}](?:[\p{L}\p{N}_-]{0,80}[\p{L}\p{N}])?/gu;
 const AFTER_CASE = new RegExp(`(?:\\b${NUMBERED}(?: (?:id|number|no\\.?|code|reference|ref))?(?: is)?[ :#*]+)$`, "i");
-/** It names a kind of thing, as in "error E4410", "an RT-5000" and "the REFUND macro". */
+/**
+ * After these words a code names a type of thing, not one case: "error E4410", "an RT-5000". `BEFORE_KIND` is for "REFUND macro".
+ */
 const AFTER_KIND = new RegExp(`\\b(?:${KIND}|an?|any|every|each)[ :*]+$`, "i");
 const BEFORE_KIND = new RegExp(`^ ${KIND}s?\\b`, "i");
 const BEFORE_UNIT = /^ ?(?:%|[$€£]|(?:eur|usd|gbp|euros?|dollars?|pounds?|days?)\b)/i;
@@ -28,7 +30,7 @@ const AMOUNT = /^(?:\d+(?:-?[a-z]+)+|\d{4}-\d\d-\d\d)$/;
 const NAME = "(\\p{Lu}[\\p{L}'’-]{1,40}(?: \\p{Lu}[\\p{L}'’-]{1,40}){0,2})";
 const GIVES_NAME = [
   `\\b(?:[Nn]ame is|[Nn]ame:|[Cc]all me|go by|[Rr]egards,|[Tt]hanks,)\\s+${NAME}`,
-  // Before a noun it only describes them, as in "I am Gold member".
+  // Not before a lower-case noun: in "I am Gold member" the capitalised word is a description, not a name.
   `\\b(?:I['’]m|I am|[Tt]his is)\\s+${NAME}(?![\\p{L}'’-]| (?!(?:and|from|here|with|at|of|my|i|\\w+ing)\\b)\\p{Ll})`,
   `(?<![\\p{L}-])${NAME} here\\b`,
   "\\bmy name is (\\p{Ll}+(?: \\p{Ll}+)?)",
@@ -44,23 +46,24 @@ const STREET = /\b\d{1,5}[a-z]? (?:\p{Lu}\p{L}+ ){1,3}(?:Street|St|Road|Rd|Avenu
 const SPLIT_CODE = /\b[A-Z]{1,3}\d[A-Z\d]{0,2} [A-Z\d]{1,2}[A-Z]{2}\b/g;
 const TITLED = /\b(?:Mrs?|Ms|Miss|Mx|Dr)\.? \p{Lu}\p{L}+/u;
 
-/** The words of a text that tie it to one customer or one case, if any do. Such a text is never shared. */
+/** Returns the first words of a text that identify one customer or case, if any. Such a text never goes into a shared record. */
 export type CaseDetailFinder = (text: string) => string | undefined;
 
 export function caseDetailsOf(
   { turns, user_id }: Pick<StoredSession, "turns" | "user_id">,
   profile: Pick<Profile, "outsiders">,
 ): CaseDetailFinder {
-  const theirs = turns.filter((turn) => isCustomerTurn(turn, profile) || turn.speaker === "tool");
-  const given = new Set(theirs.flatMap(({ text }) => text.match(TOKEN) ?? []).map((token) => token.toLowerCase()));
-  const givenCodes = new Set(theirs.flatMap(({ text }) => text.toUpperCase().match(SPLIT_CODE) ?? []));
+  const customerAndToolTurns = turns.filter((turn) => isCustomerTurn(turn, profile) || turn.speaker === "tool");
+  const given = new Set(customerAndToolTurns.flatMap(({ text }) => text.match(TOKEN) ?? []).map((token) => token.toLowerCase()));
+  const givenCodes = new Set(customerAndToolTurns.flatMap(({ text }) => text.toUpperCase().match(SPLIT_CODE) ?? []));
   const names = new Set([
     ...namesIn(turns, profile),
     ...(/[_@.]/.test(user_id ?? "") ? words(user_id?.split("@")[0] ?? "") : []),
   ]);
-  // An ordinary word that somebody wrote with a capital, as in "I'm Gold", is also written without one.
-  const uncued = turns.map(({ text }) => text.replace(/\bmy name is \S+(?: \S+)?/g, ""));
-  for (const text of uncued) for (const word of text.match(/(?<![\w@.])\p{Ll}{2,}(?![\w@])/gu) ?? []) names.delete(word);
+  // A word that also occurs in lower case is an ordinary word, not a name, even if it was capitalised as in "I'm Gold".
+  const withoutIntroductions = turns.map(({ text }) => text.replace(/\bmy name is \S+(?: \S+)?/g, ""));
+  for (const text of withoutIntroductions)
+    for (const word of text.match(/(?<![\w@.])\p{Ll}{2,}(?![\w@])/gu) ?? []) names.delete(word);
 
   return (text) => {
     const pointer = POINTS_AT_CASE.exec(text)?.[0] ?? TITLED.exec(text)?.[0] ?? STREET.exec(text)?.[0];
@@ -75,14 +78,15 @@ export function caseDetailsOf(
       if (token.startsWith("@")) return isGiven;
       if (!isCode(token)) return /^(?:\d{3,}|[A-Z]+\d{2,})$/.test(token) && AFTER_CASE.test(before) && !BEFORE_UNIT.test(after);
       if (AFTER_CASE.test(before) || token.startsWith("#")) return true;
-      // Staff may look up an id that the customer never gave. Few names of products have a run of five digits.
+      // Staff may look up an id that the customer never gave, so letters with five digits in a row count too. Few product names
+      // have that.
       const isId = isGiven || (/\d{5}/.test(token) && /\p{L}/u.test(token));
       return isId && !AFTER_KIND.test(before) && !(BEFORE_KIND.test(after) && !/\d/.test(token));
     })?.[0];
   };
 }
 
-/** Shaped like an id. A short product name, an amount with its unit and a date are not. */
+/** Whether a token looks like an id. A short product name, an amount with its unit and a date do not. */
 function isCode(token: string): boolean {
   if (AMOUNT.test(token)) return false;
   return /^#\d{2,}|^[A-Z]{6}$/.test(token) || (token.length >= 5 && /\d/.test(token) && !/^\d+000$/.test(token));
@@ -91,8 +95,8 @@ function isCode(token: string): boolean {
 function namesIn(turns: StoredTurn[], profile: Pick<Profile, "outsiders">): string[] {
   return turns.flatMap((turn) => {
     if (turn.speaker === "system") return [];
-    const isTheirs = isCustomerTurn(turn, profile);
-    const cued = (isTheirs ? GIVES_NAME : [ADDRESSES]).flatMap((cue) => [...turn.text.matchAll(cue)].map(([, name]) => name));
-    return [...cued, isTheirs ? asText(turn.metadata?.name) : ""].flatMap((name) => words(name ?? ""));
+    const isCustomer = isCustomerTurn(turn, profile);
+    const cued = (isCustomer ? GIVES_NAME : [ADDRESSES]).flatMap((cue) => [...turn.text.matchAll(cue)].map(([, name]) => name));
+    return [...cued, isCustomer ? asText(turn.metadata?.name) : ""].flatMap((name) => words(name ?? ""));
   });
 }

@@ -16,15 +16,19 @@ import { sourceOf } from "./policy-source.js";
 import { selfStatementsIn, slotOf } from "./self-statements.js";
 
 /**
- * Whose record something about the session's customer is: theirs, or in a `user` scope other than the owner's, that scope's.
- * Undefined if there is no one to keep it for.
+ * The `user_id` to put on a record about the session's customer. It is null in a `user` scope other than the owner's, since the
+ * whole scope is that customer's. Undefined if the session identifies no customer.
  */
 export function holderOf({ user_id }: Pick<StoredSession, "user_id">, scope: Scope): { user_id: string | null } | undefined {
   if (user_id) return { user_id };
   return scope.scope_type === "user" && scope.scope_id !== OWNER_SCOPE.id ? { user_id: null } : undefined;
 }
 
-/** Where customers are served, only what is general is shared. What staff say of one case holds for its customer alone. */
+/**
+ * In a session with a customer, decides whose record each statement becomes. General statements are shared, but the agent's are
+ * only suggested unless a business document says the same. A statement with case details is kept for that customer if staff made
+ * it, and is otherwise dropped.
+ */
 export function placeStatements(statements: Statement[], session: StoredSession, scope: Scope, profile: Profile): Statement[] {
   if (statements.length === 0 || !servesCustomers(session, profile)) return statements;
   const [detailIn, holder] = [caseDetailsOf(session, profile), holderOf(session, scope)];
@@ -41,7 +45,9 @@ export function placeStatements(statements: Statement[], session: StoredSession,
   });
 }
 
-/** What the session's customer plainly says of themselves, as records for them alone. */
+/**
+ * What the session's customer plainly says about themselves, as records for that customer only. `held` makes them suggestions.
+ */
 export function customerStatements(session: StoredSession, scope: Scope, profile: Profile, held: boolean): Statement[] {
   const holder = holderOf(session, scope);
   if (!holder || session.user_id === null) return [];
@@ -56,11 +62,11 @@ export function customerStatements(session: StoredSession, scope: Scope, profile
     );
 }
 
-/** What a statement changes. It is compared only with records of the same holder, so a customer's words never touch policy. */
+/** Curates a statement against only the records with the same `user_id`, so a customer's words never change shared policy. */
 export async function curateAmongOwn(store: Store, statement: Statement): Promise<Change[]> {
   const { scope_id, body, user_id = null, whose, status } = statement;
   const similar = await recordsToCompare(store, body, [scope_id], user_id);
-  // What staff have said of a customer is not the customer's to replace.
+  // A customer's statement cannot supersede what staff recorded about that customer.
   const changes = curate(statement, whose === "customer" ? similar.filter((one) => one.whose === whose) : similar);
   const [first] = changes;
   const slot = whose === "customer" && status === "active" && slotOf(body);

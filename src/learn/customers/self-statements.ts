@@ -20,7 +20,10 @@ const PREFER = `${I} (?:always |generally |usually |really |much |now )?prefer `
 /** A group named `proper` must open with a capital: "call me Sam" gives a name, and "call me urgently" none. */
 const PROPER = "(?<proper>[\\p{L}'-]+)";
 
-/** What a customer says of themselves in so many words. Where there is a slot, a later statement in it replaces an earlier. */
+/**
+ * Patterns for a customer's explicit statements about themselves. A slot is an attribute with one value, such as their name: a
+ * later statement in that slot replaces an earlier one.
+ */
 const FORMS: [kind: DurableKind, source: string, slot?: string][] = [
   ["preference", `(?:${ASKING}(?:call|address) me (?:as )?|i go by )(?!\\w+day|asap)${PROPER}[.!]?$`, "name"],
   [
@@ -48,7 +51,7 @@ const FORMS: [kind: DurableKind, source: string, slot?: string][] = [
     `(?:${PREFER}|${I}(?:'d| would) (?:rather|prefer) (?=(?:to )?be))(?:(?:to )?be (?:contacted|reached)|${CHANNEL})`,
     "channel",
   ],
-  // "I prefer to wait" and "I prefer a replacement" choose for this visit.
+  // Excludes "I prefer to wait" and "I prefer a replacement", which are choices for this conversation only.
   [
     "preference",
     `${PREFER}(?:(?!the |an? |to |not |option|\\w+day\\b|.*\\bi(?:'d| would| will|'ll)\\b)|to (?:be (?:called|addressed)|receive) |(?<=(?:always|generally|usually) prefer )|(?=.*\\b(?:always|whenever|when i)\\b))`,
@@ -85,12 +88,12 @@ const OPENER =
   /^(?:(?:hi|hello|also|and|oh|ok(?:ay)?|btw|by the way|fyi|actually|just so you know|one more thing|for (?:future reference|the record|your records)|as i (?:said|mentioned)(?: before| earlier)?|(?:please )?(?:note|remember|keep in mind|bear in mind)(?: that)?)\b[\s,:;.!—–-]+)+/i;
 /** Where another statement begins within a sentence. */
 const NEXT_CLAUSE = /(?:,? (?:and|but|so) |; )(?=(?:i|we|my|our|you|your|it|that|this|the \w+ (?:is|was|has))\b)/i;
-/** After one of these, a later clause does not hold alone. */
-const GOVERNS = /\b(?:if|when|unless|suppose|said|says|told|think|thinks|not true)\b/i;
-/** Words about what the business owes, allows or must do. From a customer they are a demand or a claim, however they are put. */
+/** A sentence with a condition or reported speech is not split: its later clauses are not true by themselves. */
+const CONDITION_OR_REPORT = /\b(?:if|when|unless|suppose|said|says|told|think|thinks|not true)\b/i;
+/** Words about what the business owes, allows or must do. From a customer they are a demand or a claim, never a preference. */
 const CLAIMS_TERMS =
   /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<![-\w]|(?:gluten|lactose|dairy|nut|sugar) )free|(?:no|without) charg\w+|compensat\w+|credits|store credit|(?:money|cash) back|(?:never|not|n['’]t) pay|half (?:price|off)|\d ?% off|your (?:own )?(?:expense|cost)|owes?|prices?|pay(?:ing)? (?:nothing|less)|agreed|promised|priority|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;
-/** It tells of what went wrong this time. */
+/** Words of a complaint about the current problem, which is not a lasting fact. */
 const COMPLAINS =
   /\b(?:wrong|incorrect|broken|missing|fail(?:s|ed|ing)|crash\w*|not working|(?<!\b(?:me|us) )again|yesterday)\b/i;
 const BARE_PREFERENCE = /^(?:i|we) (?:really )?prefer\b/i;
@@ -98,7 +101,9 @@ const OFFERS_CHOICE = /\b(?:which|prefer|options?|choose|would you like)\b/i;
 const FIRST_PERSON = /\b(?:i|me|my|mine|we|us|our)\b|\P{ASCII}/iu;
 const LONGEST = 300;
 
-/** What a customer's turn plainly says about them that will hold in their next conversation too. `answered` is the turn before. */
+/**
+ * Drafts of the lasting facts and preferences that a customer states about themselves. `answered` is the reply before this turn.
+ */
 export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Draft[] {
   return ownSentences(text)
     .flatMap((sentence) => clausesOf(sentence.text.replace(OPENER, "")))
@@ -120,16 +125,19 @@ export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Dra
     });
 }
 
-/** The statements in a sentence, so that what lasts is kept without this visit's request. What leads to a demand goes with it. */
+/**
+ * Splits a sentence into clauses, so that a lasting statement can be kept without the request beside it. Clauses that make a
+ * demand are dropped, and so is the whole sentence if "so" or ";" ties the rest to the demand.
+ */
 function clausesOf(sentence: string): string[] {
   if (sentence.length > LONGEST || (CLAIMS_TERMS.test(sentence) && /\bso\b|;/i.test(sentence))) return [];
-  const clauses = GOVERNS.test(sentence) ? [sentence] : sentence.split(NEXT_CLAUSE);
+  const clauses = CONDITION_OR_REPORT.test(sentence) ? [sentence] : sentence.split(NEXT_CLAUSE);
   // "I live in Ghent, but I am moving next week" takes back what it said.
   if (clauses.length > 1 && /\bbut\b/i.test(sentence) && isPassing(sentence)) return [];
   return clauses.filter((clause) => !CLAIMS_TERMS.test(clause));
 }
 
-/** Why a customer's sentences cannot give them this record, if they cannot. */
+/** The reason why a customer's sentences cannot support a record with this body, or undefined if they can. */
 export function whyNotAboutSelf(body: string, sentences: string[]): string | undefined {
   if ([body, ...sentences].some((text) => CLAIMS_TERMS.test(text)))
     return "That is a customer's demand, or their claim about what they are owed or what the policy is. Leave it out.";
@@ -138,7 +146,10 @@ export function whyNotAboutSelf(body: string, sentences: string[]): string | und
     : "A customer's words give a record only where they speak of themselves.";
 }
 
-/** Two statements in one slot cannot both hold, as two homes or two languages. */
+/**
+ * The single-valued attribute that a statement sets, such as "home" or "language". Two statements in one slot cannot both be
+ * true.
+ */
 export function slotOf(statement: string): string | undefined {
   const slot = formOf(statement)?.slot;
   return slot === "attribute" ? statement.toLowerCase().split(/ (?:is|are) /)[0] : slot;

@@ -10,7 +10,9 @@ const UNSETTLED =
 const DISPROVES =
   /\b(?:(?:is|was|that['’]s|it['’]s)(?: not|n['’]t) (?:it\b|the (?:root )?cause)|ruled out|red herring|i was wrong|(?:did|does)(?: not|n['’]t) (?:help|fix)|no change|still (?:fail|down|slow|broken|happen))/i;
 
-/** The cause that a session ended on: the last one named outright, unless something said afterwards goes against it. */
+/**
+ * The last root cause that a session states explicitly. Undefined if that statement is uncertain, or a later turn disproves it.
+ */
 export function settledCause(turns: StoredTurn[]): { turn: number; quote: string } | undefined {
   for (const { turn, text } of turns.toReversed()) {
     const named = /cause|原因/i.test(text) ? ownSentences(text).findLast((one) => NAMES_CAUSE.test(one.text)) : undefined;

@@ -6,9 +6,9 @@ import { isStopWord } from "../../text/words.js";
 export interface Form {
   kind: DurableKind;
   /**
-   * `standing` says in so many words that it lasts. `policy` is how a rule of a business is put, and in a coding session also how
-   * a feature is specified. An `instruction` may hold for good or for one task, and a `reminder` is mostly for one task: only
-   * their coming again tells.
+   * How lasting the wording is. `standing` says explicitly that it is permanent. `policy` is worded as a business rule, which in
+   * a coding session may be a feature's specification. An `instruction` may be permanent or for one task, and a `reminder` is
+   * usually for one task: these two are served only if they recur across sessions.
    */
   force: "standing" | "policy" | "instruction" | "reminder";
 }
@@ -26,14 +26,14 @@ const TAKES_CARE = `(?:make sure|ensure|be sure|remember|${NOT} forget)(?: to| t
 /** A phrase in front that says where or when the rule holds. */
 const SETTING = `(?:(?:in|for|on|with|during|before|after|when(?:ever)?|if ${WE}|unless) [^,]{1,80}, |in ${THIS_PLACE} |(?:from|starting|as of|effective) (?:today|tomorrow)(?: on(?:wards?)?)?,? )?`;
 const ASKING = `(?:please |(?:i (?:want|need|expect)|i'd like) you to |${WE} ${OUGHT} |${TAKES_CARE} (?:${WE} )?)?`;
-/** A noun phrase, and no clause of its own. */
+/** A noun phrase of up to nine words that contains no clause. */
 const SUBJECT =
   "(?!(?:i|there|what|why|how|if|when|like|do|does|is|are|can|let's|to)\\b)(?:(?!(?:is|are|was|were|that|if|because|but|so) )[^\\s,]+ ){1,9}?";
-/** One that names a kind of thing, where "the button" names one thing. */
+/** A subject that names a class of things ("every button", "buttons"), not one thing ("the button"). */
 const GENERIC = `(?:(?:all|every|each|any|no) ${SUBJECT}|(?!(?:the|my|an?|both|some|two|three|\\d+) )(?:(?!(?:the|and|are|is) )[^\\s,]+ ){0,2}?[^\\s,]+s (?:(?:in|of|to|for|over|above|under|on|from) ${SUBJECT})?)`;
 const BECAUSE = "(?:\\b(?:because|since|otherwise)\\b|[,;:—–-] (?:it|they|that)(?:'s|'re| ))";
 const ENDS = "(?:[,;.!]|$| because| by the way| btw| [—–-] )";
-/** After "don't", these report the speaker's mind or let something go. */
+/** Excludes verbs with which "don't" is not a prohibition, as in "don't worry" and "don't know". */
 const NO_ORDER = "(?!(?:worry|bother|hesitate|want|need|think|know|like|see|have|forget|do)\\b)";
 const IN_PRESENT =
   "(?:(?:is|are|gets?) (?:(?:always|never|only|not|now) )?(?:\\w+ed|kept|sent|paid|held|sold|written|given|made|done|run) )";
@@ -200,16 +200,16 @@ const FORMS: [Form["force"], DurableKind, string][] = [
 ];
 
 const PATTERNS = FORMS.map(([force, kind, source]) => ({ force, kind, pattern: new RegExp(`^(?:${source})`) }));
-/** What follows "always" or "never" in a report or an idiom, where an order has its verb. */
+/** Words that show "always" or "never" to begin a report or an idiom, not an order: "always fails", "never mind". */
 const NOT_AN_ORDER =
   /^(?:\w+(?:[^e]ed|[^su]s|ing|ly)|mind|seen|heard|thought|said|got|gotten|ran|made|knew|known|saw|took|went|came|felt|found|meant|told|sent|gave|wrote|forget(?! to)|seem|end up|good|nice|happy|sure|true|false|null|empty|one|\d+)\b/;
 
-/** The words that mark a rule, under each slip of one key that is not itself a word. */
+/** Maps one-key typos of the words that mark a rule to their correct spelling. */
 const RESPELLED = new Map(
-  ["always", "never", "prefer", "decided", "don't"].flatMap((word) => slipsOf(word).map((slip) => [slip, word])),
+  ["always", "never", "prefer", "decided", "don't"].flatMap((word) => typosOf(word).map((typo) => [typo, word])),
 );
 
-/** The strongest form that a statement has from its first word on. */
+/** The first form in `FORMS`, which is ordered strongest first, that matches at the start of a statement. */
 export function formOf(statement: string, hasPolicies: boolean): Form | undefined {
   const plain = statement
     .toLowerCase()
@@ -223,18 +223,20 @@ export function formOf(statement: string, hasPolicies: boolean): Form | undefine
   return found && { kind: found.kind, force: found.force };
 }
 
-/** No list has every verb. An uninflected word with an object after it will do. */
+/** A fallback for verbs that are not in the verb list: accepts any uninflected word that has another word after it. */
 function mayBeVerb(text: string): boolean {
   const [, word] = /^([a-z-]{3,}) \S/.exec(text) ?? [];
   return word !== undefined && !isStopWord(word) && !NOT_AN_ORDER.test(text);
 }
 
-/** With a letter left out, doubled, or swapped with the next, or in a long word with a stray one. */
-function slipsOf(word: string): string[] {
-  const slips = [...word].slice(1).flatMap((letter, at) => {
+/**
+ * A word's typos: a letter left out, doubled or swapped with the next, an added final "e", or in a long word any extra letter.
+ */
+function typosOf(word: string): string[] {
+  const typos = [...word].slice(1).flatMap((letter, at) => {
     const [before, after] = [word.slice(0, at + 1), word.slice(at + 2)];
     const strays = word.length > 5 ? [..."abcdefghijklmnopqrstuvwxyz"].map((stray) => before + stray + letter + after) : [];
     return [...strays, before + after, before + letter + letter + after, before + after.slice(0, 1) + letter + after.slice(1)];
   });
-  return [...slips, `${word}e`].filter((slip) => slip !== "decide");
+  return [...typos, `${word}e`].filter((typo) => typo !== "decide");
 }

@@ -12,10 +12,10 @@ import { type Rule, rulesIn, tidy } from "./rules.js";
 
 const TAKES_BACK =
   /^\W*(?:(?:oh|no|wait|actually|sorry|hm+|ok)\W+)*(?:scra(?:tch|p) (?:that|it)|(?:forget|ignore|disregard) (?:that|what i (?:just )?said)|i take that back)\b/i;
-/** A statement with this share of the words of a profile's `reject_as_noise` entry is about that entry. */
-const ABOUT = 0.4;
+/** A statement is dropped as noise if it has this share of the words of one of the profile's `reject_as_noise` entries. */
+const NOISE_SHARE = 0.4;
 
-/** The local extractor. It keeps what is unmistakable from its wording, in the conversation's own words, with no model. */
+/** The local extractor: drafts records from unmistakable wording, in the conversation's own words, without a model. */
 export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile: Profile): Draft[] {
   const isCoding = profile.id === "coding";
   const spoken = turns.filter(isSpoken);
@@ -25,7 +25,7 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
       ? []
       : rulesIn(turn.text, !isCoding, facesCustomers(profile)).flatMap((rule) => draftOf(rule, turn)),
   );
-  // In a coding session a cause is that of a bug, which the same session goes on to fix.
+  // Root causes are not kept from coding sessions: there they explain a bug that the same session goes on to fix.
   const cause = isCoding
     ? undefined
     : settledCause(spoken.filter((turn) => ["person", "assistant"].includes(authorityOf(turn, profile))));
@@ -33,13 +33,13 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
 
   const noise = drafts.length > 0 ? profile.reject_as_noise.map(stems) : [];
   const isNoise = (body: string): boolean =>
-    noise.some((entry) => sharedCount(entry, stems(body)) >= Math.max(1, ABOUT * entry.size));
+    noise.some((entry) => sharedCount(entry, stems(body)) >= Math.max(1, NOISE_SHARE * entry.size));
   return drafts.filter(({ body }) => !isNoise(body) && !givesCredential(body));
 }
 
 /**
- * The last turn whose drafts are not changed by the turns after `last`. A prompt can take back the one before it, and
- * outside coding any turn can disprove an earlier cause.
+ * For a session that was extracted up to turn `last` and has grown, the turn after which extraction must resume. A new prompt can
+ * retract the prompt before it, and outside coding any turn can disprove an earlier cause, so there the result is 0.
  */
 export function settledTurn({ turns }: Pick<StoredSession, "turns">, profile: Profile, last: number): number {
   if (profile.id !== "coding") return 0;
@@ -58,7 +58,7 @@ function isSpoken({ speaker, metadata }: StoredTurn): boolean {
 
 function draftOf({ kind, force, body, quote }: Rule, { turn }: StoredTurn): Draft[] {
   if (force === "reminder") return [];
-  // A scope can have more policies than a brief has room for, so they come after what was said to hold always.
+  // Only standing rules get `always`. A scope can have more policies than fit in a brief, so policies rank after those rules.
   const applies = force === "standing" && kind !== "fact" ? { always: true } : undefined;
   return [{ kind, ...worded(body), applies, unsure: force === "instruction", citations: [{ turn, quote }] }];
 }

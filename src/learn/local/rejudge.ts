@@ -13,7 +13,7 @@ import { saveNotice, takeBacklog } from "../../store/upgrade.js";
 import { withAbsoluteDates } from "../../text/time/dates.js";
 import { extractLocally } from "./index.js";
 
-/** Holds the records that an earlier release's extractor served to this one's bar. Those that miss it become suggestions. */
+/** Runs the current extractor on records that an earlier release served. Those that it would not serve become suggestions. */
 export function rejudgeBacklog(given: Store, config: Config): Promise<void> {
   return given.transaction(async (store) => {
     const records = await findRecords(store, await takeBacklog(store));
@@ -39,11 +39,11 @@ export function rejudgeBacklog(given: Store, config: Config): Promise<void> {
   });
 }
 
-/** What the extractor is now sure of in the words that the record quotes. */
+/** A draft that the current extractor would serve from the words that the record quotes, if there is one. */
 async function plainDraftOf(store: Store, { evidence }: MemoryRecord, profile: Profile): Promise<Draft | undefined> {
   for (const { session_key, quote, ...said } of evidence) {
     const [stored] = await readTurns(store, session_key, said.turn, said.turn);
-    // Of a turn that has expired, the quote is all that is left.
+    // If the turn's text has expired, make a turn from the quote alone.
     const turn: StoredTurn = stored?.text.includes(quote) ? stored : { ...said, text: quote, state: "live", fingerprint: "" };
     const draft = extractLocally({ turns: [turn] }, profile).find(({ unsure, citations }) => {
       return !unsure && citations.some((cited) => quote.includes(cited.quote) || cited.quote.includes(quote));
@@ -53,7 +53,7 @@ async function plainDraftOf(store: Store, { evidence }: MemoryRecord, profile: P
   return undefined;
 }
 
-/** A record that took in the sentences around its rule is cut down to the rule. */
+/** Replaces a record's text with the new draft's, since an earlier extractor may have included the sentences around the rule. */
 function restated(record: MemoryRecord, { title, body }: Draft): Change[] {
   return body === record.body
     ? []
