@@ -1,4 +1,4 @@
-// esbuild plugins that take work out of the program's start.
+// esbuild plugins that shorten the program's start-up.
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 
@@ -8,7 +8,10 @@ export const zodInEnglish = {
     onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
 };
 
-/** A `*.precomputed.ts` file is run here, and only the values of its exports are bundled. They must be JSON, the same anywhere. */
+/**
+ * Runs each `*.precomputed.ts` file at build time, and bundles only the values of its exports. The values must be JSON, and must
+ * not depend on the machine.
+ */
 export const precompute = {
   name: "precompute",
   setup({ onLoad, esbuild, initialOptions: { absWorkingDir, platform, mainFields, external } }) {

@@ -18,12 +18,13 @@ const common = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // Native code cannot be bundled, and few need PostgreSQL's. These two are, and are dependencies only for their types.
+  // Dependencies stay external: native code cannot be bundled, and few users need the PostgreSQL packages. zod and kysely are
+  // bundled, and are listed as dependencies only for their types.
   external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !["zod", "kysely"].includes(name)),
   logLevel: "warning",
   plugins: [zodInEnglish, precompute],
 };
-// Node starts a CommonJS file much sooner than a module.
+// Node starts a CommonJS file much faster than an ES module.
 writeFileSync(join(root, "dist", "package.json"), '{ "type": "commonjs" }\n');
 await Promise.all([
   buildScripts("program", "src/cli/main.ts"),
@@ -44,7 +45,7 @@ await Promise.all([
     outExtension: { ".js": ".mjs" },
     splitting: true,
     format: "esm",
-    // Some bundled packages are CommonJS, and expect these two.
+    // Some bundled packages are CommonJS, and expect `__filename` and `require`.
     define: { __filename: "import.meta.filename" },
     banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
   }),
@@ -53,7 +54,7 @@ await Promise.all([
     entryPoints: ["src/client.ts", "src/ai-sdk.ts"],
     outdir: "dist",
     outExtension: { ".js": ".mjs" },
-    // They share one LerimClientError.
+    // Splitting makes both entries import the same LerimClientError class, so `instanceof` works across them.
     splitting: true,
     chunkNames: "client-[hash]",
     format: "esm",
@@ -80,13 +81,14 @@ if (process.argv.includes("--types")) {
 }
 
 /**
- * Splits a program at its dynamic imports, into scripts for `src/runtime/compiled.ts`: V8 can cache a script's compiled code, and
- * not a module's. Each is named for its content. They share a file, so that an upgrade takes none from a running server.
+ * Splits a program at its dynamic imports into scripts for `src/runtime/compiled.ts`: V8 can cache a script's compiled code, but
+ * not a module's. Each name has a content hash. All are packed into one file, which is read whole at start, so an upgrade cannot
+ * delete a script that a running server has yet to load.
  */
 async function buildScripts(name, entry) {
   const { outputFiles } = await build({
     ...common,
-    // A further entry gives a module a script of its own, though it is imported statically.
+    // Listing a module as an entry point gives it its own script, even though it is imported statically.
     entryPoints: {
       start: entry,
       settings: "src/core/config/settings.ts",
@@ -118,7 +120,10 @@ async function buildScripts(name, entry) {
   writeFileSync(join(root, "dist", `${name}.scripts`), [index, "\n", ...scripts.values()].join(""));
 }
 
-/** Left to esbuild, each export would be two getters deep, both defined one at a time. */
+/**
+ * Rewrites a chunk's exports as one object of getters. esbuild's own CommonJS output is slower: it wraps each export in two
+ * getters, and defines them one at a time.
+ */
 function withPlainExports(text) {
   return text.replace(/\bexport\s*\{([\w$,\s]+)\};(?=\s*(?:\/\*!|$))/, (_, list) => {
     const pairs = list.split(",").map((item) => item.trim().split(" as "));

@@ -1,4 +1,4 @@
-// Holds the source to the import table in docs/architecture.md, with no circle of imports.
+// Checks the source's imports against the table in docs/architecture.md, and checks that they have no cycle.
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 
@@ -60,15 +60,15 @@ function layerFaults(file) {
 
 const visited = new Set();
 
-/** Depth first. A file that is met again on the way down closes a circle, even if only types are imported. */
-function circlesFrom(file, trail = []) {
+/** Finds import cycles by depth-first search. Type-only imports count too. */
+function cyclesFrom(file, trail = []) {
   if (trail.includes(file)) return [`These import each other: ${trail.slice(trail.indexOf(file)).join(", ")}`];
   if (visited.has(file) || !texts.has(file)) return [];
   visited.add(file);
   const imported = namesIn(file).filter((name) => name.startsWith("."));
-  return imported.flatMap((name) => circlesFrom(join(dirname(file), name).replace(/\.js$/, ".ts"), [...trail, file]));
+  return imported.flatMap((name) => cyclesFrom(join(dirname(file), name).replace(/\.js$/, ".ts"), [...trail, file]));
 }
 
-const faults = [...files.flatMap(layerFaults), ...files.flatMap((file) => circlesFrom(file))];
+const faults = [...files.flatMap(layerFaults), ...files.flatMap((file) => cyclesFrom(file))];
 console.log(faults.length === 0 ? "Imports follow the table." : faults.join("\n"));
 process.exitCode = faults.length === 0 ? 0 : 1;

@@ -6,7 +6,7 @@ import { join } from "node:path";
 const root = join(import.meta.dirname, "..");
 
 function run(args, env) {
-  // All output goes to stderr: `npm pack --json` and the like own stdout.
+  // All output goes to stderr, since commands such as `npm pack --json` print their result on stdout.
   const { status } = spawnSync(process.execPath, args, { cwd: root, env, stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }

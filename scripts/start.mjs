@@ -12,7 +12,7 @@ function lerim(args, env, stdout = "inherit") {
     encoding: "utf8",
     stdio: ["ignore", stdout, "inherit"],
   });
-  // 3 means that some sessions failed, which ingest has already said.
+  // Exit status 3 means that some sessions failed, which ingest has already reported.
   if (run.status !== 0 && run.status !== 3) process.exit(run.status ?? 1);
   return run.stdout;
 }

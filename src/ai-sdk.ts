@@ -11,11 +11,11 @@ const MOST_WAITING = 1000;
 const QUESTION_CHARACTERS = 2000;
 
 export interface MemoryOptions extends Omit<ClientOptions, "retries"> {
-  /** The most seconds that a model call waits for Lerim. After a failure to answer, none waits for 30 seconds. */
+  /** The most seconds that a model call waits for Lerim. If Lerim fails to answer, calls skip it for the next 30 seconds. */
   timeout?: number;
   source_name?: string;
   max_chars?: number;
-  /** Hears of each failure, since none reaches the agent. By default it is logged. */
+  /** Called with each Lerim failure, since none is thrown to the agent. By default the failure is logged. */
   onError?(error: unknown): void;
 }
 
@@ -28,18 +28,18 @@ export interface Conversation {
 export interface LerimMemory {
   /** For `wrapLanguageModel`: puts the brief into each call's prompt, and submits what was said in the background. */
   middleware(conversation: Conversation): LanguageModelMiddleware;
-  /** Resolves once the background submissions have ended, as a serverless function has to wait for. */
+  /** Resolves once the background submissions have finished. Await it before a serverless function returns. */
   flush(): Promise<void>;
 }
 
 interface Message {
-  /** The end user is a `customer`, which no profile takes for staff. */
+  /** The end user gets the role `customer`, so that no profile treats their words as staff's. */
   role: "customer" | "assistant" | "tool";
   content: string;
   timestamp: string;
 }
 
-/** Make one for the whole program. */
+/** Creates the memory. Make one and reuse it for the whole program. */
 export function lerimMemory(options: MemoryOptions = {}): LerimMemory {
   const {
     timeout = 2,
@@ -55,10 +55,10 @@ export function lerimMemory(options: MemoryOptions = {}): LerimMemory {
   const queues = new Map<string, Promise<void>>();
   let [downUntil, waiting] = [0, 0];
 
-  async function recall(user_id: string | undefined, heard: Message[]): Promise<string> {
+  async function recall(user_id: string | undefined, unanswered: Message[]): Promise<string> {
     if (Date.now() < downUntil) return "";
     const deadline = Date.now() + timeout * 1000;
-    const asked = heard.filter(({ role }) => role === "customer").map(({ content }) => content);
+    const asked = unanswered.filter(({ role }) => role === "customer").map(({ content }) => content);
     const question = asked.join(" ").slice(0, QUESTION_CHARACTERS).trim();
     try {
       const { content, truncated, included_record_ids: included } = await reader(deadline).brief({ user_id, max_chars });
@@ -67,10 +67,10 @@ export function lerimMemory(options: MemoryOptions = {}): LerimMemory {
         .filter(({ record_id }) => !included.includes(record_id))
         .map(({ whose, body, record_id }) => `- (${whose}) ${body.replaceAll("</", "< /")} [${record_id}]`);
       const lines = included.length > 0 ? [content, ...further] : further;
-      // By this tag Lerim knows its own text, should a tracer send it back.
+      // If a tracer submits this prompt, the tag lets Lerim recognise and remove its own text.
       return lines.length > 0 ? ["<lerim-context>", ...lines, "</lerim-context>"].join("\n") : "";
     } catch (error) {
-      // One call that is refused, as for a bad id, says nothing of the next.
+      // Back off only if the server is down or overloaded. A refused request, as for a bad id, does not affect the next call.
       const status = (error instanceof LerimClientError && error.status) || 0;
       if (status < 400 || status >= 429) downUntil = Date.now() + BACK_OFF_SECONDS * 1000;
       onError(error);
@@ -104,19 +104,19 @@ export function lerimMemory(options: MemoryOptions = {}): LerimMemory {
         return context ? { ...params, prompt: withContext(params.prompt, context) } : params;
       },
       async wrapGenerate({ doGenerate, params }) {
-        const heard = sinceReply(params.prompt);
+        const unanswered = sinceReply(params.prompt);
         const result = await doGenerate();
-        record(conversation, [...heard, message("assistant", textOf(result.content))]);
+        record(conversation, [...unanswered, message("assistant", textOf(result.content))]);
         return result;
       },
       async wrapStream({ doStream, params }) {
-        const heard = sinceReply(params.prompt);
+        const unanswered = sinceReply(params.prompt);
         const { stream, ...rest } = await doStream();
         let text = "";
         const listening = new TransformStream({
           transform(part, next) {
             if (part.type === "text-delta") text += part.delta;
-            if (part.type === "finish") record(conversation, [...heard, message("assistant", text)]);
+            if (part.type === "finish") record(conversation, [...unanswered, message("assistant", text)]);
             next.enqueue(part);
           },
         });
@@ -126,13 +126,13 @@ export function lerimMemory(options: MemoryOptions = {}): LerimMemory {
   };
 }
 
-/** Providers take system messages only at the start, so the context goes after the agent's own. */
+/** Inserts the context after the agent's own system messages, since providers accept system messages only at the start. */
 function withContext(prompt: Prompt, content: string): Prompt {
   const first = prompt.findIndex(({ role }) => role !== "system");
   return prompt.toSpliced(first < 0 ? prompt.length : first, 0, { role: "system", content });
 }
 
-/** What the model has not yet answered. All before that was submitted with an earlier call. */
+/** The messages after the assistant's last reply. Earlier messages were submitted with an earlier call. */
 function sinceReply(prompt: Prompt): Message[] {
   return prompt.slice(prompt.findLastIndex(({ role }) => role === "assistant") + 1).flatMap((one) => {
     if (one.role === "user") return message("customer", textOf(one.content));

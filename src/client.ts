@@ -1,4 +1,4 @@
-// It imports only types, so it runs wherever there is `fetch`.
+// The HTTP client. It imports only types, so it runs wherever there is `fetch`.
 
 import type { InputOf, ResultOf } from "./operations/framework/contract.js";
 import type { OPERATIONS } from "./operations/index.js";
@@ -7,7 +7,7 @@ type Operations = typeof OPERATIONS;
 type Options<Name extends keyof Operations, Given extends string = never> = Omit<InputOf<Operations[Name]>, Given>;
 type Reply<Name extends keyof Operations> = Promise<ResultOf<Operations[Name]>>;
 
-const PASSING_STATUSES = [429, 502, 503, 504];
+const RETRYABLE_STATUSES = [429, 502, 503, 504];
 const [FIRST_PAUSE, LONGEST_PAUSE, LONGEST_RETRY_AFTER] = [0.5, 8, 60];
 
 export interface ClientOptions {
@@ -15,11 +15,11 @@ export interface ClientOptions {
   url?: string;
   /** Default: `LERIM_TOKEN`. */
   token?: string;
-  /** For calls that name none, as in `domain:support`. */
+  /** The default scope for calls that give none, such as `domain:support`. */
   scope?: string;
   /** Seconds that one attempt may take. */
   timeout?: number;
-  /** How many more times a call is sent if it gets no answer, or is told to wait. It still takes effect once. */
+  /** How many times a call is retried if it gets no answer or is told to wait. A retried call still takes effect only once. */
   retries?: number;
 }
 
@@ -93,13 +93,18 @@ export function connectLerim({ scope, timeout = 60, retries = 5, ...given }: Cli
     ...options,
     scope: options?.scope ?? (options?.project ? undefined : scope),
   });
-  const keyed = (options?: { idempotency_key?: string }): object => ({
+  const withIdempotencyKey = (options?: { idempotency_key?: string }): object => ({
     idempotency_key: options?.idempotency_key ?? crypto.randomUUID(),
   });
   return {
     submitTrace(trace, options) {
       const trace_text = typeof trace === "string" ? trace : JSON.stringify(trace);
-      return send("traceSubmit", { ...scoped(options), ...keyed(options), wait: options?.wait ?? false, trace_text });
+      return send("traceSubmit", {
+        ...scoped(options),
+        ...withIdempotencyKey(options),
+        wait: options?.wait ?? false,
+        trace_text,
+      });
     },
     search: (query, options) => send("search", { ...scoped(options), query }),
     brief: (options) => send("brief", scoped(options)),
@@ -108,18 +113,18 @@ export function connectLerim({ scope, timeout = 60, retries = 5, ...given }: Cli
     listRecords: (options) => send("recordsList", scoped(options)),
     remember: (body, options) => send("remember", { ...scoped(options), body }),
     async forget({ record_id: record, session_id: session, user_id, dry_run }) {
-      // With none of them, the server would take the scope itself for what is to go.
+      // With none of the three ids, the server would take the request as one to forget a whole scope.
       if ([record, session, user_id].filter(Boolean).length !== 1)
         throw new LerimClientError("usage", "Say what to forget, with one of record_id, session_id and user_id.");
       return send("forget", { record, session, user_id, scope: session ? scope : undefined, dry_run, yes: true });
     },
-    feedback: (record_id, signal, options) => send("feedback", { ...options, ...keyed(options), record_id, signal }),
+    feedback: (record_id, signal, options) => send("feedback", { ...options, ...withIdempotencyKey(options), record_id, signal }),
   };
 }
 
 function pauseAfter(outcome: Outcome, attempt: number): number | undefined {
   if ("response" in outcome) {
-    if (!PASSING_STATUSES.includes(outcome.response.status)) return undefined;
+    if (!RETRYABLE_STATUSES.includes(outcome.response.status)) return undefined;
     const asked = outcome.response.headers.get("retry-after") ?? "";
     if (/^\d+$/.test(asked)) return Math.min(Number(asked), LONGEST_RETRY_AFTER);
   }

@@ -14,10 +14,12 @@ import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
 import type { Marks } from "./marks.js";
 
-/** Where an erasure that may touch any scope is filed. */
+/** The `scope_id` of a customer's tombstone when the erasure covers every scope. */
 const EVERY_SCOPE = "all";
 
-/** A customer's conversations and records in some scopes or in all, and the `user` scope of their name. */
+/**
+ * A customer's sessions and records in `scopes` (default: all), and everything in the scope `user:<userId>`, returned as `own`.
+ */
 export async function rowsOfCustomer(
   store: Store,
   userId: string,
@@ -34,7 +36,7 @@ export async function rowsOfCustomer(
   return { sessions: [...new Set(rows.sessions)], records: [...new Set(rows.records)], own };
 }
 
-/** No turn gets a tombstone, since other customers are told the same sentences and say them too. */
+/** The tombstones that erase a customer. Turns get none, since the same sentences occur in other customers' conversations. */
 export async function markCustomer(store: Store, userId: string, scopes: string[] | undefined): Promise<Marks> {
   const { own, ...named } = await rowsOfCustomer(store, userId, scopes);
   const customer = (scope: string): Tombstone => ({
@@ -54,7 +56,7 @@ export async function markCustomer(store: Store, userId: string, scopes: string[
   return { tombstones, named };
 }
 
-/** Whether one of the tombstones erases a row with its customer. */
+/** Whether a row, stored at the time `since`, belongs to a customer whom one of the tombstones erased at or after that time. */
 export function isOfErasedCustomer(
   tombstones: Tombstone[],
   row: { scope_id: string; user_id: string | null },
@@ -71,14 +73,14 @@ export function isOfErasedCustomer(
 }
 
 /**
- * Before a customer's conversation is deleted, moves the general words that shared records quote from it to a session that has
- * no turns and no customer. So a rule that staff gave in a ticket outlives the ticket.
+ * Before a customer's session is deleted, moves the quotes that shared records take from it to a placeholder session with no
+ * turns and no customer, unless they have case details. So a rule that staff gave in a ticket outlives the ticket.
  */
 export async function keepSharedQuotes(store: Store, header: SessionHeader): Promise<void> {
   const records = await listRecords(store, { citing: header.key, userId: null, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW);
   if (records.length === 0) return;
   const turns = await readTurns(store, header.key);
-  // A backup is purged with no configuration at hand, so this goes by the usual names for a customer.
+  // No profile is available when a backup is purged, so customers are recognised by the usual role names.
   const outsiders = { outsiders: [...CUSTOMERS, ...BARE_USERS] };
   const detailIn = caseDetailsOf({ ...header, turns }, outsiders);
   const kept = records

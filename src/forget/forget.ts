@@ -29,21 +29,24 @@ export interface Swept {
   notes: string[];
 }
 
-/** A forgetting whose rows have gone. Its maker knows more than its tombstones say, and so can finish it with less reading. */
+/**
+ * A forgetting whose rows have been deleted. Its `marks` still have the plain phrases and row keys that tombstones lack, which
+ * lets `finishForgetting` search less.
+ */
 export interface Begun extends Purge {
   marks: Marks;
-  /** Those of its tombstones. */
+  /** The keys of its stored tombstones. */
   keys: number[];
 }
 
 /**
- * Writes the tombstones and removes the rows, both or neither. Other writers wait for it, so it is best given `suspects`:
- * the rows that held the text a moment ago. It then reads only those, and `finishForgetting` looks for any that came since.
+ * Writes the tombstones and removes the rows in one transaction. That blocks other writers, so pass `suspects`, the rows found to
+ * hold the text beforehand. Only those are then read, and `finishForgetting` looks for copies written since.
  */
 export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>, suspects?: Rows): Promise<Begun> {
   return store.transaction(async (writing) => {
     const asked = await mark(writing);
-    // A forgetting usually reaches copies of the text in other scopes too.
+    // Forgetting normally erases copies in other scopes too. For a caller limited to some scopes, it stays in the target's scope.
     const marks = allowedScopes(writing)
       ? { ...asked, tombstones: asked.tombstones.map((tombstone) => ({ ...tombstone, spared: "*" })) }
       : asked;
@@ -53,8 +56,8 @@ export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>,
 }
 
 /**
- * The rest of one forgetting, or of all that are unfinished: late copies, files, backups and the store's free space.
- * If it is cut short, the next call starts over.
+ * Completes the forgetting `begun`, or else every unfinished one: purges late copies, then cleans files, backups and the store's
+ * free pages. If it is interrupted, the next call starts over.
  */
 export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "dataDir">, begun?: Begun): Promise<Swept> {
   const store = unrestrictedStore(given);
@@ -73,7 +76,8 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
     const among = begun
       ? { touched: { sessions: [...begun.touched, ...late.touched], scopes: wholeScopes, phrases: marks.phrases } }
       : { scopes: reachOf(tombstones) };
-    // A home's copies are written inside transactions. A shared database has none, and its writers need not wait.
+    // With a local store, copies in files are written inside transactions, so sweeping in one excludes their writers. A shared
+    // database has no such files, so its writers need not be blocked.
     const sweep = (held: Store): Promise<number> => sweepFiles(held, dataDir, among);
     swept.files = await (store.traits.isLocal ? store.transaction(sweep) : sweep(store));
     for (const folder of listBackups(dataDir)) {
@@ -85,7 +89,7 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
         swept.notes.push(`The backup ${folder} may still hold the text (${messageOf(error)}). Delete it.`);
       }
     }
-    // A hook may have read a record before it went, and noted what it served after.
+    // A hook may have read a record before it was deleted, and logged the injected text afterwards.
     if (begun) await eraseInjected(store, begun.drawnOn);
     await store.compact();
     await markSwept(store, [...tombstones.map(({ key }) => key), ...late.keys]);
@@ -94,8 +98,8 @@ export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "
 }
 
 /**
- * Purges the text that others wrote between the search for suspects and the tombstones, which have kept out any more since.
- * It may be copied on while it is being found, so the search is repeated until it changes nothing. `key` is any of the tombstones'.
+ * Purges copies that were written after the search for suspects but before the tombstones were saved. A copy may itself be copied
+ * meanwhile, so the search repeats until it changes nothing. `key` is the key of any one of the tombstones.
  */
 async function purgeLateCopies(
   store: Store,
@@ -112,7 +116,7 @@ async function purgeLateCopies(
       const { purged, touched: sessions } = await purge(writing, marks, suspects);
       if (sessions.length + purged.record_ids.length + purged.changed_record_ids.length === 0) return false;
       touched = touched.concat(sessions);
-      // An extraction that has read such a copy must not commit what it made of it.
+      // Renewing a tombstone makes a running extraction check its session again, so it cannot commit records from the copy.
       keys = await renewTombstone(writing, keys[0] ?? 0);
       return true;
     });
@@ -120,7 +124,7 @@ async function purgeLateCopies(
   return { touched, keys };
 }
 
-/** Has a backup forget all that the store has. */
+/** Applies all of the store's tombstones to a backup. */
 export async function forgetInBackup(store: Store, folder: string): Promise<void> {
   const tombstones = await listTombstones(store);
   const backup = await openBackup(folder);

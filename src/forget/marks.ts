@@ -19,17 +19,17 @@ import { batches, type Store } from "../store/store.js";
 import { sharedCount, stems } from "../text/words.js";
 
 const SESSIONS_AT_ONCE = 50;
-const WORDS_OF_A_DETAIL = 4;
-const WORDS_PAST_AN_ASSENT = 8;
+const LEAST_DETAIL_WORDS = 4;
+const LEAST_UNRELATED_QUOTE_WORDS = 8;
 
 /** The tombstones for one request to forget. */
 export interface Marks {
   tombstones: Tombstone[];
-  /** The sessions and records that the tombstones name, where those are known by more than a hash. */
+  /** The sessions and records to delete. If absent, they are found from the tombstones' hashes. */
   named?: Rows;
-  /** The phrases in plain words, by which they are found much faster than by their hashes. */
+  /** The phrases as plain text, which is much faster to search for than their hashes. */
   phrases?: string[];
-  /** Records of other scopes that say the same on evidence of their own. They stay. */
+  /** Records of other scopes that say the same thing but have their own evidence. They are not deleted. */
   spared?: MemoryRecord[];
 }
 
@@ -40,7 +40,7 @@ export async function markSession(store: Store, session: SessionHeader): Promise
   };
 }
 
-/** A fork's copies of its parent's turns are the parent's, and stay there. */
+/** Tombstones for sessions and their turns. Turns that a fork inherited get none, since the parent session keeps them. */
 async function sessionTombstones(store: Store, sessions: SessionHeader[], scope: string): Promise<Tombstone[]> {
   const keys = sessions.map(({ key }) => key);
   const turns = (await ownTurns(store, keys)).map((turn) => turnTombstone(turn, scope));
@@ -52,7 +52,7 @@ export async function markScopes(store: Store, scopes: string[]): Promise<Marks>
   const named: Rows = { sessions: [], records: [] };
   for (const scope of scopes) {
     const records = await listRecordIds(store, { scopes: [scope], status: "all", everyone: true });
-    // Backups and submissions know the projects that were merged into it by their own ids.
+    // Backups and submissions still use the old ids of projects that were merged into this scope, so those get tombstones too.
     tombstones.push(
       (await withFormerIds(store, scope)).map((id) => ({ ...newTombstone("scope", id, scope), detail: String(Date.now()) })),
     );
@@ -70,7 +70,7 @@ export async function markScopes(store: Store, scopes: string[]): Promise<Marks>
   };
 }
 
-/** `others` are the ids of the records that may say the same. */
+/** The tombstones for a record and its phrases. `others` are the ids of records that may say the same, and may be spared. */
 export async function markRecord(store: Store, record: MemoryRecord, others: string[]): Promise<Marks> {
   const phrases = await phrasesOf(store, record);
   const erase = phraseEraser(phrases.map(hashPhrase));
@@ -96,7 +96,9 @@ export async function markRecord(store: Store, record: MemoryRecord, others: str
   };
 }
 
-/** Every wording that it has had, and its quotes. A bare "yes, go ahead" among them says nothing, and stays. */
+/**
+ * The phrases to erase with a record: the wording of each version, and its quotes, except a bare assent such as "yes, go ahead".
+ */
 export async function phrasesOf(store: Store, record: MemoryRecord): Promise<string[]> {
   const states = [record, ...(await listVersions(store, { ids: [record.record_id] }, EVERY_ROW))];
   const subject = stems(record.body);
@@ -104,8 +106,8 @@ export async function phrasesOf(store: Store, record: MemoryRecord): Promise<str
   const details = states.flatMap(({ title, decision, why }) => [title.endsWith("…") ? null : title, decision, why]);
   const phrases = [
     ...states.map(({ body }) => body),
-    ...quotes.filter((quote) => sharedCount(stems(quote), subject) > 0 || wordsIn(quote).length >= WORDS_PAST_AN_ASSENT),
-    ...details.flatMap((text) => (text && wordsIn(text).length >= WORDS_OF_A_DETAIL ? text : [])),
+    ...quotes.filter((quote) => sharedCount(stems(quote), subject) > 0 || wordsIn(quote).length >= LEAST_UNRELATED_QUOTE_WORDS),
+    ...details.flatMap((text) => (text && wordsIn(text).length >= LEAST_DETAIL_WORDS ? text : [])),
   ];
   return [...new Set(phrases)].filter((text) => wordsIn(text).length > 0);
 }

@@ -28,31 +28,31 @@ import { rowsInReach, rowsNamedBy } from "./suspects.js";
 export interface Purged {
   deleted: Removed;
   record_ids: string[];
-  /** Records that stay, less some words or evidence. */
+  /** Records that were kept, but lost some words or evidence. */
   changed_record_ids: string[];
   /** Turns of other sessions that held the text. */
   turns_erased: number;
 }
 
-/** A purge's report, and the sessions that went or lost any text. */
+/** A purge's report, and the sessions that were deleted or lost text. */
 export interface Purge {
   purged: Purged;
   touched: SessionHeader[];
-  /** The records and sessions whose words were taken out of what hooks have served. */
+  /** The records and sessions whose text was erased from the log of injections. */
   drawnOn: Rows;
 }
 
 /**
- * Takes out of a store's rows and indexes all that the tombstones mark. Doing so twice changes nothing more.
- * Given suspects, it looks for text only in those. Otherwise it reads every scope that the tombstones reach.
+ * Removes everything that the tombstones mark from a store's rows and indexes. It is idempotent. With `suspects`, it looks for
+ * text only in those rows; otherwise it reads every scope in which the tombstones apply.
  */
 export function purge(store: Store, { tombstones, named, phrases }: Marks, suspects?: Rows): Promise<Purge> {
   const of = (kind: Tombstone["kind"]): Tombstone[] => tombstones.filter((tombstone) => tombstone.kind === kind);
   const byFingerprint = new Map<string, Tombstone[]>();
   for (const tombstone of of("turn")) append(byFingerprint, tombstone.detail, tombstone);
   const hasPhrases = of("phrase").length > 0;
-  const [eraseAll, hint] = [eraserFor(tombstones), phrasePrefilter(phrases)];
-  const erase: Eraser = (text, ...place) => (hasPhrases && hint(text) ? eraseAll(text, ...place) : text);
+  const [eraseAll, prefilter] = [eraserFor(tombstones), phrasePrefilter(phrases)];
+  const erase: Eraser = (text, ...place) => (hasPhrases && prefilter(text) ? eraseAll(text, ...place) : text);
 
   return store.transaction(async (writing) => {
     const whole = named ?? (await rowsNamedBy(writing, tombstones));
@@ -81,26 +81,26 @@ export function purge(store: Store, { tombstones, named, phrases }: Marks, suspe
     const unquoted = new Set(await recordsFrom(writing, [...loss.sessions.keys()]));
     const records = await findRecords(writing, [...whole.records, ...among.records, ...citing, ...unquoted]);
     const asked = new Set(whole.records);
-    const [doomed, episodes, changed]: [string[], Map<string, number>, string[]] = [[], new Map(), []];
+    const [toDelete, episodes, changed]: [string[], Map<string, number>, string[]] = [[], new Map(), []];
     for (const record of records) {
       const source = record.evidence[0]?.session_key ?? 0;
-      if (asked.has(record.record_id) || (unquoted.has(record.record_id) && source === 0)) doomed.push(record.record_id);
+      if (asked.has(record.record_id) || (unquoted.has(record.record_id) && source === 0)) toDelete.push(record.record_id);
       else if (record.kind === "episode" && loss.turns.has(source)) episodes.set(record.record_id, source);
       else {
         const fate = await settleSurvivor(writing, record, loss, erase);
-        if (fate !== "untouched") (fate === "lost" ? doomed : changed).push(record.record_id);
+        if (fate !== "untouched") (fate === "lost" ? toDelete : changed).push(record.record_id);
       }
     }
     const deleted: Removed = { records: 0, versions: 0, evidence: 0, feedback: 0, sessions: 0, turns: 0, jobs: 0 };
-    await removeRecords(writing, doomed, deleted);
-    const relinked = await relinkPredecessors(writing, records, new Set(doomed));
+    await removeRecords(writing, toDelete, deleted);
+    const relinked = await relinkPredecessors(writing, records, new Set(toDelete));
     await removeSessions(writing, [...loss.sessions.keys()], deleted);
     await writeEpisodesAgain(writing, episodes);
     if (hasPhrases) {
       const rewritten = await recordsCiting(writing, [...loss.turns.keys()]);
       changed.push(...(await eraseFromRecords(writing, [...among.records, ...changed, ...relinked, ...rewritten], erase)));
     }
-    const drawnOn = { records: [...doomed, ...changed], sessions: touched.map(({ key }) => key) };
+    const drawnOn = { records: [...toDelete, ...changed], sessions: touched.map(({ key }) => key) };
     await eraseInjected(writing, drawnOn);
     if (loss.turns.size > 0) await clearJobErrors(writing, [...new Set(tombstones.map(({ scope_id }) => scope_id))]);
     await removeEmptyScopes(
@@ -109,7 +109,7 @@ export function purge(store: Store, { tombstones, named, phrases }: Marks, suspe
     );
     const turns_erased = [...loss.turns.values()].reduce((sum, { size }) => sum + size, 0);
     return {
-      purged: { deleted, record_ids: doomed, changed_record_ids: [...new Set([...changed, ...relinked])], turns_erased },
+      purged: { deleted, record_ids: toDelete, changed_record_ids: [...new Set([...changed, ...relinked])], turns_erased },
       touched,
       drawnOn,
     };
@@ -131,7 +131,9 @@ async function changedTurns(
   });
 }
 
-/** An episode holds cuts of its session's turns, which no hash would match, so it is made anew from what is left. */
+/**
+ * Rebuilds episodes from their sessions' remaining turns. An episode has truncated turn text, which no tombstone's hash matches.
+ */
 async function writeEpisodesAgain(store: Store, sessionsByEpisode: Map<string, number>): Promise<void> {
   await removeRecords(store, [...sessionsByEpisode.keys()], {});
   for (const key of new Set(sessionsByEpisode.values())) {

@@ -13,7 +13,7 @@ import { batches, type Store } from "../store/store.js";
 
 const RECORDS_AT_ONCE = 200;
 
-/** What the rules in force would change. */
+/** What the current redaction rules would change: the affected sessions, and counts of all turns and of changed turns. */
 export interface Survey {
   sessions: SessionHeader[];
   turns: number;
@@ -29,7 +29,7 @@ interface Redaction {
   changes: boolean;
 }
 
-/** It only reads, so no writer need wait for it. */
+/** Finds the sessions that redaction would change. It only reads, so it blocks no writer. */
 export async function surveySessions(store: Store): Promise<Survey> {
   const survey: Survey = { sessions: [], turns: 0, changedTurns: 0 };
   for (const session of await everySession(store)) {
@@ -41,7 +41,10 @@ export async function surveySessions(store: Store): Promise<Survey> {
   return survey;
 }
 
-/** Redacts these sessions, each with its records in one transaction, and then every record. Gives how many of either changed. */
+/**
+ * Redacts each of these sessions with its records in one transaction, then all records. Returns how many sessions and records
+ * changed.
+ */
 export async function redactRows(store: Store, sessions: SessionHeader[]): Promise<number> {
   for (const { key } of sessions) {
     await store.transaction(async (writing) => {
@@ -59,7 +62,7 @@ async function redactSession(store: Store, session: SessionHeader): Promise<void
   if (turns.length > 0) await rewriteTurns(store, session, turns);
   await rewriteHeading(store, session.key, heading);
   for (const quote of quotes) await rewriteQuote(store, quote);
-  // A record may hold the value without the words that gave it away.
+  // A record may contain the secret without the context by which redaction recognised it, so remove the found values too.
   const citing = (await quotesFrom(store, session.key)).map(({ record_id }) => record_id);
   await redactRecords(store, citing, (text) => withoutFound(redact(text), found));
   await eraseInjected(store, { records: [], sessions: [session.key] });
@@ -89,7 +92,7 @@ async function redactionOf(store: Store, session: SessionHeader): Promise<Redact
   const changed = new Set(turns.map(({ turn }) => turn));
   const quotes = (await quotesFrom(store, session.key)).flatMap((cited) => {
     const text = texts.get(cited.turn);
-    // Of a turn that has expired, or is a teammate's, there is only the quote.
+    // If the turn has expired or is on a teammate's machine, there is only the quote to redact.
     const quote = !text ? redact(cited.quote) : changed.has(cited.turn) ? quoteIn(text, cited.quote, found) : cited.quote;
     return quote === cited.quote ? [] : { ...cited, quote };
   });
@@ -100,7 +103,10 @@ async function redactionOf(store: Store, session: SessionHeader): Promise<Redact
   return { turns, quotes, heading: { title, metadata }, found, read: stored.length, changes };
 }
 
-/** A quote as its redacted turn has it. Of one that was cut inside a secret, it is the longest start or end that still stands. */
+/**
+ * Redacts a quote so that it still occurs in its redacted turn. If the quote began or ended inside a secret, returns its longest
+ * prefix or suffix that is in the turn.
+ */
 function quoteIn(text: string, quote: string, found: Found): string {
   if (text.includes(quote)) return quote;
   const markedAs = (echo?: string): string =>

@@ -26,12 +26,12 @@ import { saveNotice } from "../store/upgrade.js";
 import { redactRows, type Survey, surveySessions } from "./redact-rows.js";
 import { filesIn } from "./sweep.js";
 
-/** Past both, a pattern is more likely a slip than a secret's. */
+/** A pattern that changes more than both this many turns and this share of all turns is probably a mistake. */
 const BROAD = { turns: 100, share: 0.25 };
 
 /**
- * Applies the redaction rules in force to all that is stored: rows, indexes, files and backups. `rules` are their names.
- * If it is cut short, the next call starts over.
+ * Applies the current redaction rules to everything stored: rows, indexes, files and backups. `rules` are the rules' names. If it
+ * is interrupted, the next call starts over.
  */
 export function redactStored(store: Store, config: Config, rules: string[], { force = false } = {}): Promise<void> {
   return withLock(store, "backups", async () => {
@@ -58,7 +58,7 @@ function refuseBroad({ turns, changedTurns }: Survey, { file }: Config): void {
   throw new LerimError("config_invalid", `In ${file}, ${fault}. Narrow them, or to go ahead run: lerim ingest --force`);
 }
 
-/** What a person wrote or reviewed stays, less the secret. */
+/** Archives the records that give a credential. A record that a person wrote or reviewed stays, with the secret redacted. */
 async function archiveCredentials(store: Store): Promise<void> {
   for (const ids of batches(await everyRecordId(store))) {
     const learnt = (await findRecords(store, ids)).filter(
@@ -75,7 +75,7 @@ async function archiveCredentials(store: Store): Promise<void> {
 }
 
 async function redactFiles(store: Store, dataDir: string): Promise<void> {
-  // These are made again when they are needed.
+  // Caches, bookmarks and documents are deleted, since they are rebuilt when needed.
   const copies = [
     ...SOURCES.map(({ id }) => join(dataDir, "cache", id)),
     bookmarksFolder(dataDir),
@@ -97,7 +97,7 @@ async function redactFiles(store: Store, dataDir: string): Promise<void> {
   }
 }
 
-/** It keeps its format, since the one from before an upgrade is the way back to the earlier Lerim. */
+/** Redacts a backup without migrating it: a backup from before an upgrade must stay readable by the earlier Lerim. */
 async function redactBackup(folder: string): Promise<void> {
   const backup = await openBackup(folder, { unmigrated: true });
   try {

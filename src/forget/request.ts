@@ -11,17 +11,17 @@ import { type Begun, finishForgetting, forgetRows, type Swept } from "./forget.j
 import type { Marks } from "./marks.js";
 import { findSuspects } from "./suspects.js";
 
-/** A record that is committed now may bear a time so much earlier. */
-const SECONDS_OF_A_WRITE = 5;
+/** How much earlier than its commit a record's update time may be. */
+const COMMIT_DELAY_SECONDS = 5;
 
-/** Marks what is to go. `others` are the ids of the records that may hold its words. */
+/** Builds the tombstones for what is to be forgotten. `others` are the ids of the records that may contain its words. */
 export type Mark = (store: Store, others: string[]) => Promise<Marks>;
 
 export interface ForgetRequest {
   target: ErasureTarget;
   userId?: string;
   mark: Mark;
-  /** Adds to the tombstones inside their transaction, as with the notices for a team. */
+  /** Adds more tombstones in the same transaction, such as the notices for a team. */
   alsoMark?(store: Store, marks: Marks): Promise<Marks>;
   dryRun: boolean;
 }
@@ -32,10 +32,10 @@ export async function runForgetting(
   config: Config,
   { target, userId, mark, alsoMark, dryRun }: ForgetRequest,
 ): Promise<Begun & { erasure_id: string | null; swept: Swept }> {
-  const updatedSince = addSeconds(now(), -SECONDS_OF_A_WRITE);
+  const updatedSince = addSeconds(now(), -COMMIT_DELAY_SECONDS);
   const suspects = await findSuspects(store, await mark(store, []));
   const markAgain = async (writing: Store): Promise<Marks> => {
-    // A record that another scope has learnt meanwhile is spared like any other.
+    // Include records written since the search, so that one which another scope has just learnt can be spared too.
     const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all", everyone: true }))];
     const marks = await mark(writing, others);
     return alsoMark ? alsoMark(writing, marks) : marks;
@@ -50,7 +50,10 @@ export async function runForgetting(
   return { ...begun, swept: await finishForgetting(store, config, begun) };
 }
 
-/** Where forgotten text may remain: Python Lerim's files, the engine's own, and the store that a home had before a database. */
+/**
+ * Warnings about where forgotten text may remain: Python Lerim's files, the database's own files and logs, and a SQLite store
+ * left in the home from before the switch to PostgreSQL.
+ */
 export function placesOutOfReach({ traits }: Store, { dataDir }: Config): string[] {
   const file = join(dataDir, STORE_FILE);
   const remedy = "To forget it there too, run this again without LERIM_DATABASE_URL.";

@@ -8,20 +8,21 @@ import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
 
 const DAY_SECONDS = 86_400;
-/** How long the text that a hook served is kept, unless conversations go sooner. */
+/** How long the text that a hook injected is kept, unless `retention.conversation_days` is shorter. */
 const INJECTED_DAYS = 30;
 
-/** Erases the conversations that have been quiet for longer than the user keeps them. Records and their quotes stay. */
+/** Erases the text of sessions idle for longer than `retention.conversation_days`. Records and their quotes stay. */
 export async function expireConversations(store: Store, { dataDir, settings }: Config): Promise<void> {
   const days = settings.retention.conversation_days;
   const daysAgo = (count: number): string => addSeconds(now(), -count * DAY_SECONDS);
   const isSooner = days > 0 && days <= INJECTED_DAYS;
-  // By whole days, so that the store is compacted for this at most once a day.
-  const unkept = await expireInjected(store, daysAgo(isSooner ? days : INJECTED_DAYS).slice(0, 10));
+  // The cutoff is a whole day, so that this causes at most one compaction a day.
+  const injectionsExpired = await expireInjected(store, daysAgo(isSooner ? days : INJECTED_DAYS).slice(0, 10));
   if (days === 0) return;
   const cutoff = daysAgo(days);
 
-  if ((await sessionsWithTextBefore(store, cutoff)).length === 0) return unkept && isSooner ? store.compact() : undefined;
+  if ((await sessionsWithTextBefore(store, cutoff)).length === 0)
+    return injectionsExpired && isSooner ? store.compact() : undefined;
   const { sweepFiles } = await import("./sweep.js");
   await store.transaction(async (writing) => {
     const sessions = await sessionsWithTextBefore(writing, cutoff);
@@ -36,7 +37,10 @@ export async function expireConversations(store: Store, { dataDir, settings }: C
   await store.compact();
 }
 
-/** Whether a submission that arrives now may bring back text that was forgotten or has expired. No later sweep looks for it. */
+/**
+ * Whether anything may have been forgotten or expired. If so, sweep a new submission at once: it may hold that text, and no later
+ * sweep will look for it.
+ */
 export async function mayHaveErased(store: Store, { settings }: Config): Promise<boolean> {
   return settings.retention.conversation_days > 0 || (await latestTombstone(store)) > 0;
 }

@@ -14,17 +14,17 @@ import type { Store } from "../store/store.js";
 import { teamStanding } from "../store/team/team.js";
 import { sharedCount, stems } from "../text/words.js";
 
-/** What has gone from the conversations. */
+/** The text that a purge removed from sessions. */
 export interface Loss {
-  /** Whole sessions: their ids by their keys. */
+  /** The deleted sessions, as a map from key to id. */
   sessions: Map<number, string>;
   /** The new text of changed turns, by session key and turn. */
   turns: Map<number, Map<number, string>>;
 }
 
 /**
- * A record that was not itself forgotten goes when nothing that supports it is left.
- * One that other turns still support stays, and if its wording came from what was lost, takes theirs.
+ * Updates a record whose evidence a purge may have removed. Returns "lost" if nothing supports it any more, for the caller to
+ * delete it. Otherwise it drops the lost quotes and, if its wording came from them, rewords it from a remaining quote.
  */
 export async function settleSurvivor(
   store: Store,
@@ -55,9 +55,8 @@ export async function settleSurvivor(
 }
 
 /**
- * A record that a forgotten one had replaced passes to the next in line.
- * With none, nobody knows whether it holds again, so it waits for a review instead of being served.
- * `records` must include those that have gone.
+ * Repairs the records that a deleted record had superseded: each now points to the next surviving successor. With no successor,
+ * it is unknown whether the record holds again, so it becomes a suggestion. `records` must include the deleted records.
  */
 export async function relinkPredecessors(store: Store, records: MemoryRecord[], gone: Set<string>): Promise<string[]> {
   const successors = new Map(records.map((record) => [record.record_id, record.superseded_by_record_id]));
@@ -68,7 +67,7 @@ export async function relinkPredecessors(store: Store, records: MemoryRecord[], 
     for (let steps = 0; next !== null && gone.has(next); steps++)
       next = steps < gone.size ? (successors.get(next) ?? null) : null;
     const reopened = next === null && status !== "archived" && ({ status: "suggested", valid_until: null } as const);
-    // If a team never heard that it was replaced, it stands as the team has it.
+    // If the team's copy was not superseded by a deleted record, restore the status that it had at the last sync.
     const shared = await teamStanding(store, scope_id, id);
     const set =
       next === null && shared && !gone.has(shared.superseded_by_record_id ?? "")
@@ -80,7 +79,7 @@ export async function relinkPredecessors(store: Store, records: MemoryRecord[], 
   return changes.map(({ id }) => id);
 }
 
-/** A reader words a record from all of its quotes, so it may hold words that only the lost ones gave. */
+/** Whether a reader's wording of a record has words that occur only in the lost quotes. A reader draws on all the quotes. */
 function isParaphraseOf(lost: StoredEvidence[], left: StoredEvidence[], { origin, body }: MemoryRecord): boolean {
   const [gone, kept] = [lost, left].map((quotes) => stems(quotes.map(({ quote }) => quote).join("\n")));
   return origin === "model" && [...stems(body)].some((term) => gone?.has(term) && !kept?.has(term));

@@ -12,15 +12,15 @@ import type { Marks } from "./marks.js";
 
 const READ_AT_ONCE = 50;
 
-/** The sessions and records that hold a marked turn or phrase. It only reads, so no writer need wait for it. */
+/** The sessions and records that contain a turn or phrase that is to be forgotten. It only reads, so it blocks no writer. */
 export async function findSuspects(store: Store, { tombstones, phrases }: Marks): Promise<Rows> {
   const fingerprints = tombstones.flatMap(({ kind, detail }) => (kind === "turn" ? detail : []));
   const copies = await sessionsWithTurns(store, [...new Set(fingerprints)]);
   const hashed = tombstones.filter(({ kind }) => kind === "phrase");
   if (hashed.length === 0) return { sessions: copies, records: [] };
 
-  const [erase, hint] = [phraseEraser(hashed), phrasePrefilter(phrases)];
-  const holds = (text: string): boolean => (hint(text) && erase(text) !== text) || textsInside(text).some(holds);
+  const [erase, prefilter] = [phraseEraser(hashed), phrasePrefilter(phrases)];
+  const holds = (text: string): boolean => (prefilter(text) && erase(text) !== text) || textsInside(text).some(holds);
   const likely = phrases
     ? { sessions: await mentioning(store, "sessions", phrases), records: await mentioning(store, "records", phrases) }
     : await rowsInReach(store, hashed);
@@ -41,7 +41,7 @@ export async function rowsInReach(store: Store, tombstones: Tombstone[]): Promis
   };
 }
 
-/** The sessions and records that the tombstones name, for those that came without them. */
+/** Finds the sessions and records whose hashes match the tombstones. It is for `Marks` that have no `named` rows. */
 export async function rowsNamedBy(store: Store, tombstones: Tombstone[]): Promise<Rows> {
   const named = new Map<string, Tombstone[]>();
   for (const tombstone of tombstones) append(named, `${tombstone.kind} ${tombstone.hash}`, tombstone);
@@ -57,7 +57,7 @@ export async function rowsNamedBy(store: Store, tombstones: Tombstone[]): Promis
   };
 }
 
-/** The scopes in which the tombstones hold. Undefined if that may be any. */
+/** The scopes in which the tombstones apply. Undefined if they may apply in any scope. */
 export function reachOf(tombstones: Tombstone[]): string[] | undefined {
   if (tombstones.some((tombstone) => (erasesText(tombstone) || tombstone.kind === "customer") && tombstone.spared !== "*"))
     return undefined;
@@ -68,10 +68,12 @@ export function erasesText({ kind }: Tombstone): boolean {
   return kind === "turn" || kind === "phrase";
 }
 
-/** In JSON, an escape may split a phrase or join a letter to one of its words. */
+/**
+ * The decoded strings of a JSON text that has escapes. In the raw JSON, an escape such as `\n` can hide a phrase from matching.
+ */
 function textsInside(text: string): string[] {
   const texts: string[] = [];
-  // A turn's text may be nested to any depth, so this does not recurse.
+  // The JSON may be nested to any depth, so walk it with a queue instead of recursion.
   const values = /^\s*[[{"]/.test(text) && text.includes("\\") ? [tryJson(text)] : [];
   for (const value of values) {
     if (typeof value === "string") texts.push(value);

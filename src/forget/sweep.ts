@@ -24,8 +24,8 @@ import { EVERY_ROW, listSessions, type SessionHeader } from "../store/sessions/s
 import type { Store } from "../store/store.js";
 
 /**
- * Takes what the store no longer holds out of the files beside it, and out of the submissions: all of them, or those `among`.
- * Gives the number of files changed or deleted.
+ * Removes forgotten and expired text from the files in the data folder, and from the submissions that match `among` (default:
+ * all). Returns the number of files changed or deleted.
  */
 export async function sweepFiles(store: Store, dataDir: string, among: InboxFilter = {}): Promise<number> {
   const tombstones = [...(await listTombstones(store, "phrase")), ...(await listTombstones(store, "record"))];
@@ -34,8 +34,9 @@ export async function sweepFiles(store: Store, dataDir: string, among: InboxFilt
   for (const { id } of SOURCES) {
     for (const path of filesIn(join(dataDir, "cache", id))) {
       const copy = attempt(path, [], () => readCopy(path));
-      const owner = copy && (await listSessions(store, { agent: id, sessionId: copy.id }, EVERY_ROW)).filter(isHeld).at(-1);
-      // Altered turns would be captured as new ones, so a cached copy stays whole or goes.
+      const owner =
+        copy && (await listSessions(store, { agent: id, sessionId: copy.id }, EVERY_ROW)).filter(hasTranscript).at(-1);
+      // Edited turns would be captured as new ones, so a cached copy is never rewritten: it is kept as it is or deleted.
       swept.push((!copy || !owner || (await withoutForgotten(store, copy, owner)) !== copy) && remove(path));
     }
   }
@@ -58,13 +59,17 @@ export async function sweepFiles(store: Store, dataDir: string, among: InboxFilt
   for (const manifest of await inbox.list(among)) swept.push(await sweepSubmission(store, inbox, manifest));
   for (const path of filesIn(submissionsFolder(dataDir)).filter(isAbandoned)) swept.push(remove(path));
 
-  // Documents are written again on request, and snapshots are copies of instruction files. Both may hold cuts of anything.
+  // Documents are rebuilt on request, and snapshots are copies of instruction files. Both may quote anything, so are deleted
+  // whole.
   for (const folder of ["documents", "snapshots"].flatMap((name) => foldersIn(join(dataDir, "workspace", name), [])))
-    for (const path of filesIn(folder)) swept.push((await mayRepeat(store, path, tombstones)) && remove(path));
+    for (const path of filesIn(folder)) swept.push((await mayHoldForgotten(store, path, tombstones)) && remove(path));
   return swept.filter(Boolean).length;
 }
 
-/** A payload that has lost anything is written again from its remaining turns, without the parts that Lerim does not read. */
+/**
+ * Removes forgotten text from one submission, and returns whether it changed. The payload is rewritten from its remaining turns,
+ * which drops the fields that Lerim does not parse.
+ */
 export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Manifest): Promise<boolean> {
   const [session_id, agent] = [manifest.session_id, indexableName(manifest.source_name)];
   const scope_id = await presentId(store, scopeIdOf(manifest));
@@ -85,7 +90,7 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
   const kept: Session[] = [];
   for (const session of named ?? []) kept.push(...[(await withoutForgotten(store, session, arrival)) ?? []].flat());
   const hash = session_id && sessionHash({ scope_id, agent, session_id: indexableName(session_id) });
-  // A payload that cannot be read cannot be parted, so it goes with any customer whom it names.
+  // An unparsable payload cannot be split by customer, so it is deleted if any customer whom it names has been erased.
   const erasedSince = (named ? [manifest.user_id] : customersOf(manifest)).map((id) =>
     predatesErasure(store, id, [scope_id], [manifest.created_at]),
   );
@@ -109,9 +114,9 @@ export async function sweepSubmission(store: Store, inbox: Inbox, manifest: Mani
     last_error,
     ...(!latest.user_id && { user_ids: kept.map(({ userId }) => userId ?? null) }),
   };
-  // An appended trace may replay its session's turns under other times, where their fingerprints do not find them.
-  const isSpent = latest.append && !UNFINISHED_STATUSES.includes(latest.status);
-  await (kept.length === 0 || isSpent ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
+  // Once imported, an appended trace is deleted whole: it may repeat turns under other timestamps, which no fingerprint matches.
+  const isFinishedAppend = latest.append && !UNFINISHED_STATUSES.includes(latest.status);
+  await (kept.length === 0 || isFinishedAppend ? inbox.remove(manifest) : inbox.save(left, kept.map(normalisedText).join("")));
   return true;
 }
 
@@ -119,7 +124,7 @@ export function filesIn(folder: string): string[] {
   return findFiles([folder], { wanted: () => true, warnings: [] }).map(({ path }) => path);
 }
 
-async function mayRepeat(store: Store, path: string, tombstones: Tombstone[]): Promise<boolean> {
+async function mayHoldForgotten(store: Store, path: string, tombstones: Tombstone[]): Promise<boolean> {
   const scope = await presentId(store, basename(dirname(path)));
   const written = statOf(path)?.mtime.toISOString() ?? "";
   const cited = new Set(
@@ -142,12 +147,14 @@ function holdsPhrase(escaped: string, scope: string, tombstones: Tombstone[], at
   return eraserFor(tombstones)(text, scope, at) !== text;
 }
 
-/** Half of a write that a killed process left. One that is under way is seconds old. */
+/**
+ * Whether a file is a temporary one that a killed process left mid-write. A write still in progress would be only seconds old.
+ */
 function isAbandoned(path: string): boolean {
   return /\.\d+$/.test(path) && !statOf(pathsOf(path).manifest_path) && Date.now() - (statOf(path)?.mtimeMs ?? 0) > 10_000;
 }
 
-function isHeld({ content_hash }: SessionHeader): boolean {
+function hasTranscript({ content_hash }: SessionHeader): boolean {
   return content_hash !== QUOTED_ONLY;
 }
 
@@ -159,7 +166,7 @@ function textOf(path: string): string {
   return attempt(path, [], () => readFileSync(path, "utf8")) ?? "";
 }
 
-/** A home may have moved, so a copy is known by its scope's folder and its name. */
+/** The last two parts of a copy's path: its scope's folder and its name. The rest changes if the home is moved. */
 function tailOf(path: string): string {
   return path.split(/[\\/]/).slice(-2).join("/");
 }
