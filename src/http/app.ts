@@ -25,7 +25,7 @@ import { PAGES, pageHandler } from "./pages.js";
 import { argumentsOf, operationOf, ROUTES, type Route } from "./routes.js";
 import { signIn, signOut, unauthorized } from "./sign-in.js";
 
-const STRANGERS_PER_MINUTE = 60;
+const UNAUTHENTICATED_PER_MINUTE = 60;
 
 export interface AppParts {
   env: Environment;
@@ -39,11 +39,11 @@ export interface AppParts {
 
 type AppEnv = { Bindings: HttpBindings; Variables: { principal: Principal } };
 
-/** Whatever is mounted below the check of credentials needs them. */
+/** Builds the HTTP app. Order matters: every route that is mounted after the authentication middleware needs credentials. */
 export function createApp({ env, settings, instance, work, log, stopping, hasWorkers }: AppParts): Hono<AppEnv> {
   const app = new Hono<AppEnv>();
-  const countStranger = rateLimiter(STRANGERS_PER_MINUTE, "and send a valid token");
-  const countKnown = rateLimiter(settings.requests_per_minute, "or raise server.requests_per_minute");
+  const limitUnauthenticated = rateLimiter(UNAUTHENTICATED_PER_MINUTE, "and send a valid token");
+  const limitAuthenticated = rateLimiter(settings.requests_per_minute, "or raise server.requests_per_minute");
   const registry = new Registry();
 
   app.use(requestTimer(registry));
@@ -56,17 +56,17 @@ export function createApp({ env, settings, instance, work, log, stopping, hasWor
   app.get("/api/ready", readyHandler(env, stopping));
   for (const [path, page] of Object.entries(PAGES)) app.get(path, pageHandler(page));
   app.post("/api/sign-in", bodyOfAtMost(LIMITS.requestBytes), async (c) => {
-    countStranger(`sign-in ${addressOf(c)}`);
+    limitUnauthenticated(`sign-in ${addressOf(c)}`);
     return c.json({ session: await signIn(await readBody(c.req), env) });
   });
 
   app.use(async (c, next) => {
     const principal = await authenticate(c.req.header("authorization"), env);
     if (!principal) {
-      countStranger(addressOf(c));
+      limitUnauthenticated(addressOf(c));
       throw await unauthorized(c.req.header("authorization"), env);
     }
-    countKnown(principal.id);
+    limitAuthenticated(principal.id);
     c.set("principal", principal);
     await next();
   });
@@ -107,11 +107,11 @@ function handlerOf(route: Route, work: LongOperations, hasWorkers: boolean): Han
     const { caller } = c.get("principal");
     permitOperation(operation, caller);
     const { blocking, ...sent } = await readArguments(c.req, accepted);
-    const usual = {
+    const defaults = {
       ...(route.name === "traceSubmit" && { wait: !hasWorkers }),
       ...("idempotency_key" in accepted.properties && { idempotency_key: c.req.header("idempotency-key") }),
     };
-    const input = { ...usual, ...sent, ...route.fixed };
+    const input = { ...defaults, ...sent, ...route.fixed };
     if (!long) {
       const result = await perform(operation, input, caller);
       return c.json((route.reply?.(result as never) ?? result) as object);

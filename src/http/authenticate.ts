@@ -6,9 +6,9 @@ import { isSameSecret, isValidPass, serverToken } from "../runtime/server/keys.j
 
 /** Who made a request. Every route and MCP call gets its `Caller` from here. */
 export interface Principal {
-  /** Requests with one id share a rate limit. */
+  /** Requests with the same id share a rate limit. */
   id: string;
-  /** `atTerminal` is set for a signed-in dashboard, whose word is a person's. */
+  /** `atTerminal` is set for a signed-in dashboard, so that its requests count as a person's and not an agent's. */
   caller: Caller;
 }
 
@@ -19,7 +19,7 @@ export async function authenticate(authorization: string | undefined, env: Envir
     return { id: "token", caller: { env, byServerToken: true } };
   if (isValidPass(env, "session", credential)) return { id: "dashboard", caller: { env, atTerminal: true } };
   const grant = await grantFor(credential, env).catch((cause) => {
-    // The cause names the server's files or database, and nobody is known to be asking yet.
+    // Hide the cause's message: it names the server's files or database, and the caller is not yet authenticated.
     throw new LerimError("store_unavailable", "Tokens cannot be checked now. Try again, or on the server run: lerim doctor", {
       cause,
     });

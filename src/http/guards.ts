@@ -24,13 +24,13 @@ export function isLoopback(host: string): boolean {
   return LOOPBACK.includes(host);
 }
 
-/** Refuses a page on another site, whether it calls across origins or has pointed its own name at this machine. */
+/** Refuses requests from another site's pages: checks Origin against cross-origin calls, and Host against DNS rebinding. */
 export function sameSiteOnly(listening: string, allowed: string[]): MiddlewareHandler {
   const names = new Set([...LOOPBACK, listening, ...allowed].map((name) => name.toLowerCase()));
   return (c, next) => {
     const host = c.req.header("host")?.toLowerCase() ?? "";
     const name = host.replace(/:\d+$/, "");
-    // Only a name can be rebound, so a server that is open to the network answers to any of its addresses.
+    // DNS rebinding needs a host name, so a server that is open to the network accepts any IP address as the Host.
     const isOwnAddress = !isLoopback(listening) && isIP(name.replace(/^\[|\]$/g, "")) !== 0;
     if (!names.has(name) && !isOwnAddress)
       throw new Refusal(403, "This server does not answer to that Host. To allow the name, add it to server.allowed_hosts.");
@@ -41,7 +41,7 @@ export function sameSiteOnly(listening: string, allowed: string[]): MiddlewareHa
   };
 }
 
-/** Counts a request against a key's allowance, and refuses it past that. Counts start again each minute; 0 allows any number. */
+/** A fixed-window rate limiter. The function that it returns throws a 429 once a key passes `perMinute`; 0 means no limit. */
 export function rateLimiter(perMinute: number, remedy: string): (key: string) => void {
   const counts = new Map<string, number>();
   let ends = 0;

@@ -12,7 +12,7 @@ const BOOLEANS = new Map([
   ["0", false],
 ]);
 
-/** The arguments in a request's query or body, and in its path. Others are dropped; the operation checks the values. */
+/** The arguments in a request's query or body, and in its path. Unknown names are dropped; the operation validates the values. */
 export async function readArguments(request: HonoRequest, { properties }: Arguments): Promise<JsonObject> {
   const sent = request.method === "POST" ? await readBody(request) : fromQuery(request.query(), properties);
   const given = Object.entries({ ...sent, ...(request.param() as JsonObject) });

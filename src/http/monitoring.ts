@@ -8,7 +8,7 @@ import { backlog, readiness } from "../operations/server/health.js";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 300];
 
-/** 503 while the store does not answer, and once the process is stopping. Anyone may ask, so it gives no reason. */
+/** Answers 503 if the store cannot be opened or the process is stopping. It needs no token, so it gives no error details. */
 export function readyHandler(env: Environment, stopping: AbortSignal): Handler {
   return async (c) => {
     if (stopping.aborted) return c.json({ status: "stopping" }, 503);
@@ -42,7 +42,7 @@ export function taskTimer(registry: Registry): Histogram {
   });
 }
 
-/** What waits in the store. Every server of one database gives the same figures. */
+/** Gauges of the work waiting in the store. All servers on one database report the same figures. */
 export async function backlogMetrics(caller: Caller): Promise<Registry> {
   const { tasks, submissions, jobs, vectors } = await perform(backlog, {}, caller);
   const registry = new Registry();

@@ -9,7 +9,7 @@ export const PAGES: Record<string, [file: string, type: string]> = {
   "/icon.svg": ["icon.svg", "image/svg+xml"],
 };
 
-/** The build puts them in a folder beside the bundle. */
+/** Serves one of the dashboard's files, which the build puts in `dashboard/` beside the bundle. */
 export function pageHandler([file, type]: [file: string, type: string]): Handler {
   return async (c) =>
     c.body(await readFile(new URL(`dashboard/${file}`, import.meta.url), "utf8"), 200, { "Content-Type": type });

@@ -9,11 +9,11 @@ export interface Route<Name extends OperationName = OperationName> {
   /** A `:name` in it is the operation's argument of that name. */
   path: string;
   name: Name;
-  /** Where the route gives something other than the operation's own result. */
+  /** Replaces the operation's summary in the OpenAPI document, for a route that returns something other than its result. */
   summary?: string;
   /** Arguments that the path implies. */
   fixed?: JsonObject;
-  /** It answers at once, unless `blocking` is sent. */
+  /** The route starts the operation and answers at once with a job id, unless `blocking` is sent. */
   background?: boolean;
   reply?(result: ResultOf<(typeof OPERATIONS)[Name]>): object;
 }
@@ -65,7 +65,7 @@ export const NAMED_ROUTES: Route[] = [
   route("POST", "/api/traces", "traceSubmit"),
 ];
 
-/** One for each operation that does not touch the host. */
+/** A route for each operation except those with `host` access. */
 export const OPERATION_ROUTES: Route[] = (Object.keys(OPERATIONS) as OperationName[])
   .filter((name) => OPERATIONS[name].access !== "host")
   .sort()

@@ -18,9 +18,9 @@ import { traitsOf } from "../store/traits.js";
 import { createApp } from "./app.js";
 import { isLoopback } from "./guards.js";
 
-/** How long requests under way may take to end. A shared database's server is stopped by a supervisor, which waits 30 s. */
+/** How long requests in progress may run after a stop. With a shared database, a supervisor stops the server and allows 30 s. */
 const DRAIN_MILLISECONDS = { alone: 3000, supervised: 25_000 };
-/** Longer than the minute for which proxies keep an idle connection, so that it is never closed here just as one is used again. */
+/** The keep-alive timeout. It exceeds proxies' usual 60 s, so the server never closes a connection just as a proxy reuses it. */
 const IDLE_MILLISECONDS = 75_000;
 const EVERY_ADDRESS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
@@ -40,7 +40,7 @@ export async function startServer(asked: Address, started: Environment): Promise
   const { hasWorkers } = traitsOf(config);
   const [instance, log, stopping] = [randomId("server"), serverLog(env, hasWorkers), new AbortController()];
   const work = longOperations(env, log, stopping.signal);
-  // A second server on one home leaves the first as the one that commands find.
+  // Only the first server on a home saves its state, so commands keep finding that one if a second is started.
   const isFirst = !(await findServer(env));
   serverToken(env);
   const app = createApp({
@@ -78,8 +78,9 @@ export async function startServer(asked: Address, started: Environment): Promise
 }
 
 /**
- * A refusal is sent before the body has arrived, and the rest is thrown away, within Node's limit on a request's time. Hono would
- * cut the connection after half a second, under a client that is still sending or has queued its next request there.
+ * Reads and discards the rest of a request's body after an early reply, such as a refusal; Node's request timeout bounds this.
+ * Hono's own cleanup would close the connection after half a second, while the client may still be sending or have queued its
+ * next request on it.
  */
 function discardUnread(request: IncomingMessage, reply: ServerResponse): void {
   reply.once("finish", () => request.removeAllListeners("data").resume());

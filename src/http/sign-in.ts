@@ -12,7 +12,7 @@ const REASONS = {
     "The token is missing, wrong or revoked. Send one from lerim token create, or the text of server-token in Lerim's home, as: Authorization: Bearer TOKEN",
 };
 
-/** Gives a browser a session, for the pass in a link or for a token. */
+/** Creates a browser session in exchange for a token, or for the one-time pass in a dashboard link. */
 export async function signIn({ pass, token }: JsonObject, env: Environment): Promise<string> {
   if (typeof token !== "string")
     return (
@@ -35,7 +35,7 @@ function refuse(message: string): never {
   throw new Refusal(401, message);
 }
 
-// The cause names the server's files or database, and nobody is known to be asking yet.
+// Hides the cause's message: it names the server's files or database, and the caller is not yet authenticated.
 function unavailable(cause: unknown): never {
   throw new LerimError("store_unavailable", "Nobody can be signed in now. Try again, or on the server run: lerim doctor", {
     cause,

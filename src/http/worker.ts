@@ -16,7 +16,7 @@ export interface SupervisedWorker extends Pick<WorkerOptions, "drain" | "concurr
   port?: number;
 }
 
-/** Runs a worker. Given a port, it answers for its health, readiness and metrics there; those hold only counts and times. */
+/** Runs a worker. Given a port, it serves health, readiness and metrics there, with no token: they hold only counts and times. */
 export async function superviseWorker(
   { host, port, ...asked }: SupervisedWorker,
   started: Environment,

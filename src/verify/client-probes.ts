@@ -94,7 +94,7 @@ async function probeConversation(
 
   await run("real_installed_client_native_capture", subject, async () => {
     if (conversation?.code !== 0 || !conversation.session) return skip("The client completed no session.");
-    // In the scratch home the catch-up must do it unasked. The user's own setup may have no hooks.
+    // In the scratch home, the catch-up must capture the session by itself. A live setup may have no hooks, so run an ingest.
     if (live) await lerim(env, ["ingest", "--agent", clientNamed(driver.client).source ?? "", "--window", "1h"], seconds);
     return isCaptured(env, conversation.session, prompt, seconds);
   });

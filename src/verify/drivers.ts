@@ -5,7 +5,7 @@ export const PROBE_TOOL = "lerim_context_brief";
 /** What a client's headless run reported. */
 export interface Observation {
   session?: string | undefined;
-  /** Tools that were called and did not fail. */
+  /** The name of a tool that the client called. Failed calls are left out where the event shows the outcome. */
   tool?: string | undefined;
   reply?: string | undefined;
 }
@@ -14,9 +14,11 @@ export interface Observation {
 export interface Driver {
   client: string;
   program: string;
-  /** The command that shows the entry, and what it must print. */
+  /** The client's command that shows Lerim's MCP entry, what it must print, and whether it also connects to the server. */
   listing: { args: string[]; shows: RegExp; connects: boolean };
-  /** One turn, with the prompt on stdin and events on stdout. Only the probe's read-only tool is approved, for this run. */
+  /**
+   * The arguments to run one turn, with the prompt on stdin and events on stdout. They approve only the probe's read-only tool.
+   */
   turn(budgetUsd: number): string[];
   observe(event: JsonObject): Observation;
   /** The settings, by path in a scratch home, and the variables that point the client at a scripted model. */
@@ -130,7 +132,8 @@ export const DRIVERS: Driver[] = [
           },
         },
       },
-      // Without the second, OpenCode waits minutes to install a package for plugins that ours does not use.
+      // Without `npm_config_offline`, OpenCode spends minutes installing a package for plugins, which Lerim's plugin does not
+      // use.
       vars: { OPENCODE_DISABLE_MODELS_FETCH: "1", npm_config_offline: "true", OPENCODE_DISABLE_AUTOUPDATE: "1" },
     }),
   },

@@ -5,7 +5,7 @@ export interface Tool {
   namespace?: string;
 }
 
-/** `input` is JSON, or with `script` the JavaScript that Codex's own models call tools from. */
+/** A scripted reply. A call's `input` is JSON or, with `script`, the JavaScript through which Codex's own models call tools. */
 export type Reply = { text: string } | { call: Tool; input?: string; script?: boolean };
 
 /** One provider's streaming API, as far as an agent client needs it for a turn with tool calls. */

@@ -58,7 +58,7 @@ export function probeRunner(onRow: (row: Row) => void): RunProbe {
   };
 }
 
-/** Passes where every condition holds. Each key says what is wrong when its condition does not. */
+/** Passes if every condition is true. Each key is the failure message for its condition. */
 export function requiring(conditions: Record<string, boolean>, more: Pick<Verdict, "facts" | "output"> = {}): Verdict {
   const unmet = Object.keys(conditions).find((fault) => !conditions[fault]);
   return unmet

@@ -5,7 +5,7 @@ import type { Environment } from "../core/environment.js";
 import { printable } from "../core/text.js";
 
 export interface Outcome {
-  /** Null where the time limit ended it. */
+  /** The exit code, or null if the program was killed at the time limit. */
   code: number | null;
   stdout: string;
   /** Both streams, without terminal escapes. */
@@ -23,7 +23,7 @@ export function findProgram(env: Environment, name: string): string | undefined 
   return folders.flatMap((folder) => names.map((each) => join(folder, each))).find(existsSync);
 }
 
-/** Runs a program in the environment's folder and with only its variables. At the time limit its children end with it. */
+/** Runs a program in `env.cwd` with only `env.vars`. At the time limit it is killed, with its process group except on Windows. */
 export function runProgram(env: Environment, program: string, args: string[], options: RunOptions): Promise<Outcome> {
   const grouped = process.platform !== "win32";
   const shell = program.endsWith(".cmd");

@@ -52,12 +52,12 @@ const ANONYMOUS: Subject = { id: "<client>", name: "<client>", setting: "live" }
 const NEEDED_FOR_FULL: Probe[] = ["stdio_mcp_tools_list", "stdio_mcp_context_brief_call", "stdio_mcp_trace_submit_duplicate"];
 
 /**
- * A report that can be published: it holds no path, no client's output and no list of what this machine has installed.
- * In the `chosen` probes the user has named the clients, so each one has to run.
+ * Builds a report that is safe to publish: it has no path, no client's output and no list of what this machine has installed.
+ * `chosen` are the probes for which the user named the clients, so any skip in them makes the result partial.
  */
 export function buildReport(rows: Row[], command: string, chosen: Probe[] = []): Report {
   const named = rows.filter((row) => !isInventory(row)).map(detailOf);
-  // In the order of running, a row's position would name its client.
+  // Anonymous rows are sorted, since the order in which they ran would reveal which client each is.
   const anonymous = rows.filter(isInventory).map((row) => detailOf({ ...row, subject: ANONYMOUS, milliseconds: 0 }));
   const details = [...named, ...anonymous.sort((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)))];
   const having = (status: ProbeStatus): JsonObject[] =>
@@ -110,7 +110,7 @@ export function reportMarkdown(report: Report): string {
   ].join("\n");
 }
 
-/** A client that is not installed is no gap in a level that another has passed, unless it was named. */
+/** The skips that leave a gap: those of a probe that ran for no client, or for which the user named the clients. */
 function skippedIn(details: Detail[], chosen: Probe[]): Report["skipped"] {
   const hasRun = (probe: Probe): boolean => details.some((detail) => detail.probe === probe && detail.status !== "skip");
   return details

@@ -5,7 +5,7 @@ import type { JsonObject } from "../core/json.js";
 
 const KEPT_VARIABLES = ["PATH", "LANG", "SystemRoot", "ComSpec", "PATHEXT"];
 
-/** A machine of its own in `folder`: an empty home, a repository to work in, and none of the user's keys or settings. */
+/** An isolated environment in `folder`: an empty home, a repository to work in, and none of the user's keys or settings. */
 export function scratchHome(folder: string, real: Environment): Environment {
   const [home, cwd, temporary] = [join(folder, "home"), join(folder, "project"), join(folder, "tmp")];
   for (const path of [home, temporary, join(cwd, ".git", "objects"), join(cwd, ".git", "refs")])

@@ -19,7 +19,7 @@ interface Server {
   call(name: string, input: JsonObject): Promise<JsonObject>;
 }
 
-/** Levels 4 to 6: a real MCP client against the server, started as a client's entry starts it. */
+/** Levels 4 to 6: runs a real MCP client against the server, launched with the same command as in a client's config. */
 export async function probeServer(scratch: Environment, real: Environment, options: VerifyOptions, run: RunProbe): Promise<void> {
   const seconds = options.stdio_timeout_seconds;
   const probe = (
@@ -88,7 +88,7 @@ async function skipsDuplicate(server: Server): Promise<Verdict> {
 async function extracts(server: Server): Promise<Verdict> {
   const trace_text = syntheticTrace("Never run database migrations against staging on Fridays.");
   const result = await server.call("lerim_trace_submit", { trace_text, source_name: "verify", session_id: "verify-extraction" });
-  // What an agent submits waits for review.
+  // List every status: records from a trace that an agent submitted are only suggested.
   const rows = objectsIn((await server.call("lerim_records_list", { source_session_id: result.session_id, status: "all" })).rows);
   const durable = rows.filter(({ kind }) => kind !== "episode");
   const facts = {
@@ -104,7 +104,7 @@ async function extracts(server: Server): Promise<Verdict> {
 
 async function withServer(env: Environment, seconds: number, check: (server: Server) => Promise<Verdict>): Promise<Verdict> {
   const { node, script } = currentLauncher(env);
-  // A probe starts no background ingest.
+  // Keep the server from starting a background ingest.
   const vars = { ...(env.vars as Record<string, string>), [DISABLE_VARIABLE]: "1" };
   const client = new Client({ name: "lerim-verify", version: VERSION });
   const limit = { timeout: seconds * 1000 };

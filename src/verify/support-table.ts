@@ -10,7 +10,7 @@ export function supportTable({ details }: Pick<Report, "details">, sources: stri
   const rows = CLIENTS.map((client) => {
     const recall = client.hooks ? "hooks and MCP" : client.plugin ? "plugin and MCP" : "MCP";
     const reading = client.learnCommand ? `\`${learnCommandIn(client.id)}\`` : "MCP prompt, or words";
-    return `| ${[client.name, `\`${client.id}\``, captureOf(client, sources), recall, momentsOf(client), reading, proofOf(client, details)].join(" | ")} |`;
+    return `| ${[client.name, `\`${client.id}\``, captureOf(client, sources), recall, capabilitiesOf(client), reading, proofOf(client, details)].join(" | ")} |`;
   });
   return [
     "| Client | Name | Capture | Recall through | While it works | Starts a reading | Highest level proved |",
@@ -19,17 +19,17 @@ export function supportTable({ details }: Pick<Report, "details">, sources: stri
   ].join("\n");
 }
 
-/** A plugin passes on the events before and after a tool call. */
-function momentsOf({ hooks, plugin }: Client): string {
+/** What Lerim can do while the client works: serve records, enforce guards, brief subagents. A plugin provides the first two. */
+function capabilitiesOf({ hooks, plugin }: Client): string {
   const events = Object.entries(PROTOCOLS[hooks?.agent ?? ""]?.events ?? {});
   const has = (command: HookCommand, name = /./): boolean => events.some(([event, own]) => own === command && name.test(event));
-  const moments = {
+  const capabilities = {
     records: plugin || has("tool"),
     guards: plugin || has("tool", /^(?:pre|before)/i),
     subagents: has("subagent-start"),
   };
   return (
-    Object.entries(moments)
+    Object.entries(capabilities)
       .flatMap(([name, holds]) => (holds ? name : []))
       .join(", ") || "none"
   );

@@ -45,7 +45,7 @@ const MESSAGES: Record<MessageName, Record<number, Field>> = {
   Map: { 1: ["values", "KeyValue", "repeated"] },
 };
 
-/** An export request as OTLP's JSON has it. A span that cannot be decoded is left empty, so that the rest are kept. */
+/** Decodes an export request into OTLP's JSON form. A span that cannot be decoded is left empty, so that the rest are kept. */
 export function decodeRequest(bytes: Uint8Array): JsonObject {
   try {
     return decode("Request", bytes, 0);
@@ -94,7 +94,7 @@ function inner(name: MessageName, bytes: Uint8Array, depth: number): JsonObject 
   }
 }
 
-/** pbf checks neither a field's wire type nor its length. */
+/** Reads a length-delimited field, checking its wire type and length because pbf checks neither. */
 function bytesOf(reader: PbfReader): Uint8Array {
   const bytes = reader.type === 2 ? reader.readBytes() : undefined;
   if (!bytes || reader.pos > reader.length) throw new RangeError("A field is damaged.");
