@@ -22,18 +22,20 @@ import { teamForgetting } from "../team/team-upkeep.js";
 
 export interface Forgotten {
   dry_run: boolean;
-  /** What was asked for, in words. */
+  /** A description of what was to be forgotten, such as "record rec_…". */
   target: string;
   /** Its entry in the log of erasures. A dry run has none. */
   erasure_id: string | null;
-  /** Rows by table. */
+  /** The number of rows deleted, by table. */
   deleted: Record<string, number>;
   record_ids: string[];
-  /** Records that stay, less some words or evidence. */
+  /** Records that were kept, but lost some words or evidence. */
   changed_record_ids: string[];
   /** Turns of remaining sessions that held the text. */
   turns_erased: number;
-  /** Of the server's files, a token limited to scopes is told nothing. */
+  /**
+   * This and `backups_cleaned` are always 0 for a token that is limited to scopes, which may not know about the server's files.
+   */
   files_cleaned: number;
   backups_cleaned: number;
   /** Where the text may still be. */
@@ -156,7 +158,7 @@ async function carryOut(
     throw new LerimError("usage", "Forgetting cannot be undone, so nothing was removed. To go ahead, add --yes.");
   const store = await context.store();
   const team = teamForgetting(context, dry_run);
-  // Nothing of a customer's has gone to a team, and its copy of a staff rule stays like ours.
+  // Erasing a customer sends the team no notice: customer data is never shared, and staff's rules are kept on both sides.
   const request = { target: kind, userId: user_id, mark, alsoMark: kind === "customer" ? undefined : team.mark, dryRun: dry_run };
   const { swept, ...begun } = await runForgetting(store, context.config, request);
   const { spared = [] } = begun.marks;
@@ -174,7 +176,7 @@ async function carryOut(
   return { ...done, files_cleaned: swept.files, backups_cleaned: swept.backups, notes };
 }
 
-/** A submission that failed early may be all that there is of its scope. */
+/** The stored scopes and those that submissions name. A scope whose only submission failed early is not in the store. */
 async function knownScopes({ store, config }: Context): Promise<Scope[]> {
   const submitted = (await inboxOf(await store(), config.dataDir).list()).map(({ scope_type, scope }) =>
     scopeOf(scope_type, scope),

@@ -39,7 +39,7 @@ export const exportData = operation({
       const rows = (): AsyncIterable<string> =>
         user_id ? asLines(customerRows(store, config.dataDir, user_id)) : exportLines(store, config.dataDir, env);
       const text = format === "jsonl" ? rows() : markdownExport(store, user_id);
-      return path ? writeWhole(text, path) : toStandardOutput(text);
+      return path ? writeAtomically(text, path) : toStandardOutput(text);
     });
     return { format, path };
   },
@@ -86,8 +86,8 @@ async function importExport(file: string, name: string, context: Context): Promi
   return { ...imported, problems: [...unread, ...imported.problems] };
 }
 
-/** An earlier export at the path is replaced only by a complete one. */
-async function writeWhole(text: AsyncIterable<string>, path: string): Promise<void> {
+/** Writes to a temporary file and renames it, so that an earlier export at the path is replaced only by a complete one. */
+async function writeAtomically(text: AsyncIterable<string>, path: string): Promise<void> {
   // A device or a pipe is written to, never replaced.
   const target = statOf(path)?.isFile() === false ? path : `${path}.${process.pid}`;
   try {

@@ -54,7 +54,7 @@ export async function requireModel(context: Context): Promise<ModelRun> {
   throw new LerimError("usage", `No model is configured. Either ${HOW_TO_LEARN}, or choose one: lerim models use PROVIDER`);
 }
 
-/** Has the model, if there is one, read what is wanted. */
+/** Has the configured model read the unread sessions that match `wanted`. Undefined if there is no model or nothing is unread. */
 export async function readIfModel(context: Context, wanted: Wanted): Promise<Readings | undefined> {
   const isWaiting = readerModel(context.config, context.env) && (await listUnread(await context.store(), wanted)).length > 0;
   const run = isWaiting ? await modelRun(context) : undefined;
@@ -78,7 +78,7 @@ export function roundedUp({ sessions, calls, input_tokens }: Estimate): Estimate
   return { sessions, calls: Math.ceil(calls), input_tokens: Math.ceil(input_tokens) };
 }
 
-/** What `work` gives, and what the store spent on models meanwhile. */
+/** Runs `work`, and returns its result with the model usage that the store recorded while it ran. */
 export async function counted<Result>(
   { store }: Context,
   work: () => Promise<Result>,

@@ -6,7 +6,7 @@ import { effectsOf } from "../../store/records/change-sets.js";
 import { scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
-/** What takes a record away, or changes its words, is likeliest to need a second look. */
+/** Changes that remove or reword a record are listed first, since they are the likeliest to need review. */
 const ORDER = [
   "retired",
   "replaced",

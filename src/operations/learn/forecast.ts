@@ -9,7 +9,10 @@ import type { Wanted } from "../../learn/reading/unread.js";
 import { findSessionHeader } from "../../store/sessions/sessions.js";
 import { estimateReading, roundedUp } from "./by-model.js";
 
-/** What a model would be sent after an ingest: the sessions that a dry run meets, and the stored ones that are wanted. */
+/**
+ * Estimates what a model would be sent after an ingest: the sessions that a dry run would store, plus the stored unread ones that
+ * match `wanted`.
+ */
 export function forecastOf(run: ModelRun, wanted: Wanted): { onWouldStore: OnWouldStore; total(): Promise<Estimate> } {
   const sum = { sessions: 0, calls: 0, input_tokens: 0 };
   const met = new Set<number>();

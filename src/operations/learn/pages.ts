@@ -59,13 +59,15 @@ export const learnSubmit = operation({
   },
 });
 
-/** A page shows many customers' conversations, which a limited token sees only one at a time. */
+/**
+ * Refuses a limited token in a scope with customers: a page mixes their conversations, and that token may see only one at a time.
+ */
 async function permitReading(scope: string | undefined, context: Context): Promise<void> {
   if (scope && isLimited(context) && (await scopesWithCustomers(await context.store(), [scope])).length > 0)
     throw new LerimError("forbidden", "This scope holds customers' conversations, so reading it needs a token for all scopes.");
 }
 
-/** The list in a reply, which is `{changes: [...]}` or the list alone. */
+/** The list of changes in a reader's reply, which is `{changes: [...]}` or the bare list. */
 export function changesIn(reply: unknown): unknown {
   return Array.isArray(reply) ? reply : asObject(reply).changes;
 }

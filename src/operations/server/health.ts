@@ -6,7 +6,7 @@ import { countByStatus } from "../capture/queue.js";
 import { operation } from "../framework/operation.js";
 import { openInbox } from "../traces/submission-import.js";
 
-/** Opening the store reads its format, so this fails as any request would. */
+/** Opening the store reads its schema version from the database, so this fails whenever a real request would. */
 export const readiness = operation({
   summary: "Check that the store answers.",
   access: "read",

@@ -90,7 +90,7 @@ function startOf(since: string): string {
   throw new LerimError("usage", `"${since}" is no time. Write it as 30m, 1h, 2d or 2026-03-02.`);
 }
 
-/** The server reports its state, or why it could not start, over a channel that is then closed. */
+/** Starts a detached server, which reports its state or its failure to start over an IPC channel that is then closed. */
 function launch({ host, port }: Address, env: Environment): Promise<ServerState> {
   const flags = [...(host ? [`--host=${host}`] : []), ...(port === undefined ? [] : [`--port=${port}`])];
   const server = startChild(["serve", ...flags], env, { detached: true, stdio: ["ignore", "ignore", "ignore", "ipc"] });

@@ -33,14 +33,17 @@ async function runJob(agent: string, runId: string, context: Context): Promise<T
   if (!job?.session_key) return { outcome: ran ? "done" : "skipped" };
   if (job.status === "done") return readWhenDue(job.session_key, ran, context);
   if (job.status === "dead_letter") return { outcome: "failed" };
-  // It is backing off, or held by a process that may yet die.
+  // The job is backing off after a failure, or is leased by another process that may die, so check it again later.
   return {
     outcome: "retried",
     retrySeconds: job.status === "failed" ? Math.max(1, secondsBetween(now(), job.due_at)) : RETRY_SECONDS,
   };
 }
 
-/** The task comes again when its session has been idle long enough, or while the model is unavailable. */
+/**
+ * Has the model read a session once it has been idle long enough. Until then, or if the model is unavailable, the task is
+ * retried.
+ */
 async function readWhenDue(key: number, ran: boolean, context: Context): Promise<TaskOutcome> {
   const due = (await findSessionHeader(await context.store(), { keys: [key] }))?.read_due_at;
   if (due && due > now()) return { outcome: "retried", retrySeconds: Math.ceil(secondsBetween(now(), due)) };

@@ -106,7 +106,7 @@ export function requestFor(env: Environment, asked: { config_path?: string; dry_
   return { env, launcher: currentLauncher(env), configPath, dryRun: asked.dry_run ?? false };
 }
 
-/** The MCP entry, the hooks and `/lerim-learn` of these clients, or of all that are installed. */
+/** Installs the MCP entry, the hooks and `/lerim-learn` in these clients, by default in every installed client. */
 export function connectEverywhere(
   request: Request,
   clients = installedClients(request),
@@ -145,7 +145,10 @@ async function connectCapture(
   return (await call(connectAgent, { agent: name, path, dry_run }, context)).adapters;
 }
 
-/** Refuses what only makes sense for a client's settings, where the mode leaves those alone. */
+/**
+ * The input for `adapter` mode, with the client's name mapped to its source's. Refuses a config path, which that mode never
+ * edits, and a client that has no source.
+ */
 function forCapture<Asked extends { agent: string; config_path?: string }>(asked: Asked): Asked {
   const client = findClient(asked.agent);
   const remedy = `Add --mode mcp to connect ${client?.name ?? "an agent"} over MCP.`;

@@ -13,12 +13,12 @@ import type { Context } from "../framework/contract.js";
 import { call } from "../framework/operation.js";
 import { openInbox } from "../traces/submission-import.js";
 
-/** Hooks ingest within seconds, and the MCP server within minutes. */
+/** A session still uncaptured after this long is a problem: hooks ingest within seconds, and the MCP server within minutes. */
 const OVERDUE_SECONDS = 3600;
-/** An idle worker takes a task within a second. */
+/** A task that waits this long means that no worker is running: an idle worker takes one within a second. */
 const UNTAKEN_SECONDS = 60;
 
-/** What keeps sessions from being read or learnt from. */
+/** The problems that keep sessions from being captured or learnt from. */
 export async function captureFindings(context: Context): Promise<Finding[]> {
   const store = await context.store();
   const findings = [...(await queueFindings(store, context)), ...(await submissionFindings(store, context))];

@@ -18,7 +18,7 @@ export interface ExtractorStatus {
 }
 
 export interface ExtractorChoice extends ExtractorStatus {
-  /** Who pays, in words; null for the local extractor. */
+  /** A description of who pays for the model's calls. Null for the local extractor. */
   payer: string | null;
 }
 
@@ -51,7 +51,7 @@ export const modelsUse = operation({
   },
 });
 
-/** Where a choice would send text, and who would pay. Undefined for the local extractor. */
+/** Checks a choice of provider, and returns whether it is remote and who would pay. Undefined for the local extractor. */
 export async function weighChoice(
   agent: { provider: string; model?: string; api_base?: string },
   { config, env }: Context,

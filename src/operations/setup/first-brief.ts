@@ -5,7 +5,7 @@ import { tallyUnread } from "../../store/readings.js";
 import { countRecords } from "../../store/records/records.js";
 import { tallySessions } from "../../store/sessions/sessions.js";
 
-/** What a first run has come to. */
+/** A summary of what `lerim init` captured and learnt. */
 export interface Overview {
   sessions: number;
   projects: number;

@@ -26,7 +26,7 @@ export const here = operation({
     const { config, env } = context;
     const setUp: NextStep = { command: "lerim init", reason: "Find your agents, learn from their history and connect them" };
     const nothing = { project: null, sessions: 0, records: 0, unread_sessions: 0, brief: "" };
-    // Looking must not create a store.
+    // Opening the store would create it, which this read-only command must not do.
     if (!hasStore(config)) return { ...nothing, next: [setUp] };
     const place = await placeOf(context);
     const { store } = place;

@@ -66,7 +66,7 @@ export const init = operation({
       };
 
     if (choice) await call(modelsUse, choice, context);
-    // Search works without the model, so its absence stops nothing.
+    // Search works without the embedding model, so a failed download is reported and init goes on.
     if (download) download.error = await call(modelsPull, {}, context).then(() => null, messageOf);
     const imported = python_home ? await call(importData, { path: python_home }, context) : null;
     await call(connectAgent, { agent: "auto", dry_run: false }, context);
@@ -115,7 +115,7 @@ export const skillInstall = operation({
   },
 });
 
-// Some other program's broken config, in which Lerim never was, is no reason for uninstalling to fail.
+// Ignores a failure on a broken config that never had a Lerim entry, so that it does not make uninstalling fail.
 function concernsLerim({ status, part, config_path }: Connection): boolean {
   return status !== "failed" || part === "command" || mayHoldEntry(config_path);
 }

@@ -46,7 +46,7 @@ export const status = operation({
     const jobs = await tallyJobs(store, scopes);
     const failed = await listJobs(store, { scopes, statuses: ["failed", "dead_letter"] });
     const unread = await tallyUnread(store, scopes);
-    // The machine's agents, runs and spending cover every scope.
+    // The machine's agents, runs and spending cover every scope, so a token that is limited to some scopes is not shown them.
     const limited = isLimited(context);
     const runs: typeof listRuns = limited ? async () => [] : listRuns;
     const platforms = limited ? [] : listPlatforms(await listConnections(store), context.env);
@@ -118,7 +118,7 @@ export const status = operation({
 
 export interface ScopeFigures extends ReturnType<typeof recordCounts> {
   indexed_sessions_count: number;
-  /** Those with words of a person's that no reader has read. */
+  /** The sessions in which a person wrote something that no reader has read. */
   unread_sessions: number;
   latest_session_start_time: string | null;
   queue: ReturnType<typeof countByStatus>;
@@ -126,7 +126,7 @@ export interface ScopeFigures extends ReturnType<typeof recordCounts> {
 }
 
 function setupProblems(env: Environment): string[] {
-  // When Node or Lerim has moved, the clients' entries start nothing, so no hook can report it.
+  // If Node or Lerim has moved, the command in the clients' configs no longer runs, so no hook can report the problem.
   const gone = clientFindings(requestFor(env)).filter(({ code }) => code === "launcher_gone");
   return [...gone, ...configFiles(env).flatMap(mistakesIn)].map(({ message, remedy }) => `${message} ${remedy}`);
 }

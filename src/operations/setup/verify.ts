@@ -73,7 +73,7 @@ export const verify = operation({
     writeFileSync(join(output_dir, "report.md"), reportMarkdown(report));
     writeFileSync(join(output_dir, "details.jsonl"), report.details.map((detail) => `${JSON.stringify(detail)}\n`).join(""));
 
-    // These name clients and quote them, so they are for the caller and not for the files.
+    // Diagnostics name clients and quote their output, so they go to the caller only and never into the report's files.
     const diagnostics = rows
       .filter(({ status }) => status === "fail" || status === "blocked")
       .map(({ probe, subject, status, message, output = "" }) => ({

@@ -36,9 +36,9 @@ export interface Listed {
 }
 
 export interface Preview {
-  /** What the team has yet to be sent, with the quotes that go with it. */
+  /** The records not yet sent to the team, with the quotes that would be sent with them. */
   records: (Listed & { quotes: string[] })[];
-  /** What stays here because it may be about the person. */
+  /** The records that are kept back because they may be about the user personally. */
   personal: Listed[];
 }
 
@@ -77,7 +77,7 @@ export const share = operation({
     const plan = { dry_run, scope, team_scope, conversations, ...preview };
     if (dry_run) return { error: false, ...plan, synced: null };
 
-    // A name that the token does not cover is refused before the choice is kept.
+    // Pull first, so that a team scope which the token does not cover is refused before the share is saved.
     if (!record) await callTeam(membership, "teamPull", { scope: team_scope }, pullReply);
     await place.store.transaction(choose);
     changeShares(env, (shares) => [...shares.filter(({ scope_id }) => scope_id !== chosen.scope_id), chosen]);
@@ -94,9 +94,9 @@ export const unshare = operation({
     const { env, config } = context;
     const shares = requireMembership(env).shares.filter(({ ended }) => !ended);
     const place = await placeOf(context);
-    // Its label still names a scope that has left the store.
+    // Match by the share's label first, since its scope may no longer be in the store.
     const labelled = shares.filter(({ label }) => label === (asked.scope ?? `project:${asked.project}`));
-    const id = labelled.length === 1 ? labelled[0]?.scope_id : (await scopeMeant(place, asked)).scope_id;
+    const id = labelled.length === 1 ? labelled[0]?.scope_id : (await requestedScope(place, asked)).scope_id;
     const ended = shares.find(({ scope_id }) => scope_id === id);
     if (!ended) throw new LerimError("wrong_state", "That is not shared. To see what is: lerim team");
     endShares(env, [ended.scope_id]);
@@ -105,7 +105,7 @@ export const unshare = operation({
   },
 });
 
-/** What a share would send of its feed past a place, and what it keeps back. */
+/** The records that a share would send from its feed after sequence number `after`, and those that it keeps back. */
 export async function previewOf(chosen: Share, after: number, context: Pick<Context, "env" | "store">): Promise<Preview> {
   const store = await context.store();
   const preview: Preview = { records: [], personal: [] };
@@ -135,8 +135,9 @@ async function shareScope(
   membership: Membership,
 ): Promise<Share> {
   const { store } = place;
-  const meant = await scopeMeant(place, asked);
-  const scope = "basis" in meant ? await findOrCreateProject(store, meant) : await saveScope(store, meant).then(() => meant);
+  const requested = await requestedScope(place, asked);
+  const scope =
+    "basis" in requested ? await findOrCreateProject(store, requested) : await saveScope(store, requested).then(() => requested);
   const { scope_id } = scope;
   const before = membership.shares.find((one) => one.scope_id === scope_id);
   const team_scope = before && !before.ended && !asked.as ? before.team_scope : teamScopeOf(scope, asked.as);
@@ -169,7 +170,7 @@ async function shareRecord(store: Store, id: string, membership: Membership): Pr
     throw new LerimError("wrong_state", `${id} is in ${record.scope_type}:${record.scope_label}, which is not shared. ${remedy}`);
   }
   await progressWith(store, chosen.scope_id, teamOf(membership, chosen));
-  // Such words go only once a person has seen them.
+  // A record that may be personal is sent only once a person has reviewed it. Sharing it by id counts as that review.
   if (record.reviewed_at === null && staysLocal(record))
     await applyChanges(store, [{ type: "update", id, set: { reviewed_at: now() }, reason: "Shared as it is now worded." }]);
   await markShared(store, chosen.scope_id, id);
@@ -177,7 +178,7 @@ async function shareRecord(store: Store, id: string, membership: Membership): Pr
   return chosen;
 }
 
-async function scopeMeant(place: Place, asked: ScopeRequest): Promise<Scope | Project> {
+async function requestedScope(place: Place, asked: ScopeRequest): Promise<Scope | Project> {
   const scope = asked.scope || asked.project ? (await selectExactly(place, asked)).focus : await currentProject(place);
   if (scope) return scope;
   throw new LerimError("usage", "Run this in a project, name one, or give --in TYPE:NAME. See: lerim scope list");

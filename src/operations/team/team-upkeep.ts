@@ -7,13 +7,13 @@ import { findProgress } from "../../store/team/team.js";
 import type { Synced } from "../../team/sync.js";
 import type { Context } from "../framework/contract.js";
 
-/** The sync that other work ends with. Undefined on a machine that shares nothing. */
+/** Syncs with the team, as the last step of another operation. Undefined on a machine that shares nothing. */
 export async function syncIfSharing({ env, config, store }: Context): Promise<Synced[] | undefined> {
   if (!readMembership(env)?.shares.length) return undefined;
   return (await import("../../team/sync.js")).syncShares(await store(), config, env);
 }
 
-/** The shared scopes whose last sync failed. The server is not asked. */
+/** A finding for each shared scope whose last sync failed. It does not contact the server. */
 export async function teamFindings(context: Context): Promise<Finding[]> {
   const failing = (message: string): Finding => ({
     code: "sync_failing",
@@ -39,21 +39,21 @@ export async function teamFindings(context: Context): Promise<Finding[]> {
 
 /** The team's part in one forgetting. */
 export interface TeamForgetting {
-  /** Adds the notices to its marks. */
+  /** Adds the notices that tell the team what to forget. */
   mark(store: Store, marks: Marks): Promise<Marks>;
-  /** Once the rows are gone, tells the team, and says what has become of its copies. */
+  /** Call after the rows are deleted. Syncs the notices, and returns notes on what happened to the team's copies. */
   finish(): Promise<string[]>;
 }
 
 export function teamForgetting(context: Context, dryRun: boolean): TeamForgetting {
   const shares = readMembership(context.env)?.shares ?? [];
-  let told: Share[] = [];
+  let notified: Share[] = [];
   let dropped: Share[] = [];
   return {
     async mark(store, marks) {
       const { noticesFor } = await import("../../team/notices.js");
       const notices = await noticesFor(store, marks, shares, context.env);
-      told = shares.filter(({ scope_id }) => notices.some((notice) => notice.scope_id === scope_id));
+      notified = shares.filter(({ scope_id }) => notices.some((notice) => notice.scope_id === scope_id));
       dropped = shares.filter(
         ({ scope_id, ended }) => !ended && marks.tombstones.some(({ kind, hash }) => kind === "scope" && hash === scope_id),
       );
@@ -62,15 +62,16 @@ export function teamForgetting(context: Context, dryRun: boolean): TeamForgettin
           context.env,
           dropped.map(({ scope_id }) => scope_id),
         );
-      // What a reader forgets stays its own affair, even if it gets a better token later.
-      const unheard = new Set<string>();
-      for (const { scope_id } of told) if ((await findProgress(store, scope_id))?.writable === 0) unheard.add(scope_id);
-      return { ...marks, tombstones: [...marks.tombstones, ...notices.filter(({ scope_id }) => !unheard.has(scope_id))] };
+      // With a read-only token no notice is saved, so that a later token with write access does not erase the team's copy.
+      const readOnlyScopes = new Set<string>();
+      for (const { scope_id } of notified)
+        if ((await findProgress(store, scope_id))?.writable === 0) readOnlyScopes.add(scope_id);
+      return { ...marks, tombstones: [...marks.tombstones, ...notices.filter(({ scope_id }) => !readOnlyScopes.has(scope_id))] };
     },
     async finish() {
-      if (!dryRun && told.length > 0) await syncIfSharing(context);
+      if (!dryRun && notified.length > 0) await syncIfSharing(context);
       const notes = dropped.map(({ label }) => `The team keeps its records of ${label}, and this machine stops sharing it.`);
-      for (const { scope_id, team_scope } of told) {
+      for (const { scope_id, team_scope } of notified) {
         const progress = await findProgress(await context.store(), scope_id);
         if (progress?.writable === 0) notes.push(`Your token only reads ${team_scope}, so the team keeps its copy.`);
         else if (dryRun) notes.push(`Everybody who shares ${team_scope} would forget it too.`);

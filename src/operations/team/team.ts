@@ -39,10 +39,10 @@ export const logout = operation({
   async run({ force }, context) {
     const { env, config } = context;
     const { url } = requireMembership(env);
-    if (!force && (await owesNotices(context))) {
+    if (!force && (await hasUnsentNotices(context))) {
       const failure = (await syncShares(await context.store(), config, env)).find(({ error }) => error)?.error;
       const remedy = "Try again later, or add --force to leave it with the team.";
-      if (await owesNotices(context))
+      if (await hasUnsentNotices(context))
         throw new LerimError("wrong_state", `The team still has something that you forgot. ${failure ?? ""} ${remedy}`);
     }
     removeMembership(env);
@@ -88,7 +88,7 @@ function exposureOf(url: string): string | null {
   return isExposed(url) ? `${url} is plain HTTP, so the token and the records can be read on the way. Use https.` : null;
 }
 
-async function owesNotices({ env, store }: Context): Promise<boolean> {
+async function hasUnsentNotices({ env, store }: Context): Promise<boolean> {
   for (const share of readMembership(env)?.shares ?? []) if ((await unsentNotices(await store(), share)) > 0) return true;
   return false;
 }

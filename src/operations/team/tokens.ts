@@ -18,7 +18,7 @@ const SEVERAL = new RegExp(`[,\\s](?:${SCOPE_TYPES.join("|")}):`, "i");
 
 const LIST_OR_GLOB = /[,;|?[\]{}]|\*./;
 
-// None of the three is scopeSafe: a token that is limited to scopes can neither make nor see another.
+// Create, list and revoke are not `scopeSafe`: a token that is limited to scopes can neither make nor see another token.
 export const tokenCreate = operation({
   summary: "Make a token for a person or an agent. It is shown once.",
   access: "write",
@@ -42,7 +42,7 @@ export const tokenCreate = operation({
     if (all && asked.length > 1) throw new LerimError("usage", "Give all, or some scopes, but not both.");
     return place.store.transaction(async (store) => {
       const scopes = new Set<string>();
-      for (const text of all ? [] : asked) scopes.add(await lastingName({ ...place, store }, text));
+      for (const text of all ? [] : asked) scopes.add(await stableScopeName({ ...place, store }, text));
       const made = await addToken(store, { name, access, scopes: all ? null : [...scopes] });
       if (made) return { ...made };
       throw new LerimError(
@@ -89,8 +89,8 @@ export const whoami = operation({
   }),
 });
 
-/** A label can change, or come to mean another scope, so a token never holds one. */
-async function lastingName(place: Place, text: string): Promise<string> {
+/** The stable name under which a token stores a scope. Never a label, which can change or come to mean another scope. */
+async function stableScopeName(place: Place, text: string): Promise<string> {
   if (SEVERAL.test(text)) throw new LerimError("usage", `"${text}" would be one scope of that name. Give each its own --scope.`);
   if (LIST_OR_GLOB.test(text))
     throw new LerimError(
@@ -104,12 +104,12 @@ async function lastingName(place: Place, text: string): Promise<string> {
   if (focus.scope_type !== "project") return `${focus.scope_type}:${focus.name}`;
   const project = focus as Project;
   const typed = text.slice(text.indexOf(":") + 1).trim();
-  // A mistyped remote would pass for a folder inside the current project.
+  // Without this check, a mistyped remote would resolve as a folder inside the current project.
   if (/[\\/]/.test(typed) && typed !== project.name && !projectAtRemote(typed) && !existsSync(resolvePath(place.env, typed)))
     throw new LerimError("not_found", `${typed} is no folder here. Give a git remote with its host, as in github.com/acme/shop`);
   if (project.remote) return `project:${project.remote}`;
   const { name, scope_id } = await findOrCreateProject(place.store, project);
-  // A folder stands for the first repository that was in it.
+  // A folder's path identifies only the first repository that was in it. A later repository there is named by its id.
   return `project:${scopeOf("project", name).scope_id === scope_id ? name : scope_id}`;
 }
 
