@@ -79,6 +79,7 @@ export const projectList = operation({
   summary: "List the projects that were added or found in sessions.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { name: "text", path: "path" },
   input: z.object({}),
   run: async (_input, context) => projectRows(await placeOf(context)),
 });

@@ -30,6 +30,7 @@ export const queue = operation({
   summary: "List the sessions that wait for extraction or have failed.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { jobs: { error: "text", repo_path: "path" } },
   input: z.object({
     status: choice(JOB_STATUSES)
       .optional()

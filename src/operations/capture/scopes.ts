@@ -12,6 +12,7 @@ export const scopeList = operation({
   summary: "List the scopes of every type, with what each holds.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { rows: { scope: "text" } },
   input: z.object({ type: choice(SCOPE_TYPES).optional().describe("Only this type") }),
   async run({ type }, context) {
     const store = await context.store();

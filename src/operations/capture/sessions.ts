@@ -8,6 +8,7 @@ import { selectExactly } from "../../recall/selection.js";
 import { listSessions, type SessionRow, tallySessions } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
+import type { HostPaths } from "../framework/contract.js";
 import { count, customerInput, flag, limit, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
@@ -37,10 +38,13 @@ export interface SessionSummary
   metadata: JsonObject;
 }
 
+export const SESSION_PATHS: HostPaths<SessionSummary> = { cwd: "path", repo_path: "path", source_trace_ref: "path" };
+
 export const sessionList = operation({
   summary: "List captured sessions, newest first.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { rows: SESSION_PATHS },
   input: z.object({
     ...scopeInputs,
     ...customerInput,
@@ -61,6 +65,7 @@ export const sessionShow = operation({
   summary: "Show a session as Lerim stored it.",
   access: "read",
   scopeSafe: true,
+  hostPaths: SESSION_PATHS,
   input: z.object({
     session_id: z.string().min(1).describe("The session's id, or six or more of its first characters"),
     ...scopeInputs,

@@ -46,6 +46,7 @@ export const forget = operation({
   summary: "Remove a record, a session, a customer, a project or a scope from every place, and keep it from coming back.",
   access: "write",
   scopeSafe: true,
+  hostPaths: { notes: "text" },
   spansCustomers: true,
   input: z.object({
     record: z.string().min(1).optional().describe("A record's id; its words go from the stored conversations too"),

@@ -16,6 +16,7 @@ import { withInputFile } from "../framework/input-file.js";
 import { choice, userId } from "../framework/inputs.js";
 import { operation } from "../framework/operation.js";
 import { visibleScopes } from "../framework/permit.js";
+import { MANIFEST_PATHS } from "../traces/submission-import.js";
 
 export interface ImportReport extends Imported, Partial<Switched> {
   error: boolean;
@@ -49,6 +50,13 @@ export const customerExport = operation({
   summary: "Give all that is held of one customer, in every scope that the caller may see, as the lines of an export.",
   access: "read",
   scopeSafe: true,
+  hostPaths: {
+    rows: {
+      ...{ name: "text", error: "text", cwd: "path", source_path: "path", anchors: "path" },
+      versions: { state: { anchors: "path" } },
+      manifest: MANIFEST_PATHS,
+    },
+  },
   spansCustomers: true,
   input: z.object({ user_id: userId.describe("The customer") }),
   async run({ user_id }, context) {

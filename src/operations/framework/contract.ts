@@ -34,12 +34,26 @@ export interface Context extends Caller {
   store(): Promise<Store>;
 }
 
+/**
+ * Marks the fields of a result's type that can reveal the server's folders. For a token that is limited to scopes, a `path` becomes
+ * null, and in a `text`, such as a message or a project's name, each folder is replaced by a stand-in.
+ */
+export type HostPaths<Result> = Result extends readonly (infer Item)[]
+  ? HostPaths<Item>
+  : {
+      [Key in keyof Result]?:
+        | "path"
+        | "text"
+        | (NonNullable<Result[Key]> extends object ? HostPaths<NonNullable<Result[Key]>> : never);
+    };
+
 /** One thing that a user can do, written once for every interface. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
   summary: string;
   access: Access;
   /** It reveals and changes nothing outside the caller's scopes. Without this, a token limited to scopes is refused. */
   scopeSafe?: true;
+  hostPaths?: HostPaths<NoInfer<Result>>;
   /** A token needs admin access for it. */
   adminOnly?: true;
   /** It changes a file outside the store, what Lerim does unasked, or who may. The `server-token` that agents hold is not enough. */

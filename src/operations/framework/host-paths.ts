@@ -1,19 +1,18 @@
 import { lerimHome } from "../../core/environment.js";
 import { LerimError, messageOf } from "../../core/errors.js";
 import { portableName } from "../../core/grant.js";
-import { isObject, mapTexts } from "../../core/json.js";
-import type { Caller } from "./contract.js";
-
-const PATH_KEY = /(?:^|_)(?:path|file|folder|root|report)$|^(?:cwd|anchors|artifacts|source_trace_ref|retry_command)$/;
-const MESSAGE_KEY = /(?:^|_)(?:message|error|warning|problems|notes|advice)$/;
-/** A submission is retried by the end of its path. */
-const NAME_KEY = /^(?:name|scope|scope_name|(?:submitted_)?trace_path)$/;
+import { isObject, type JsonObject, mapTexts } from "../../core/json.js";
+import type { Caller, HostPaths } from "./contract.js";
 
 /**
- * Runs `work`, and for a caller who is limited to scopes takes the server's folders out of its result or error.
- * What people and agents said is left as it is.
+ * Runs `work`. For a token that is limited to scopes, takes the server's folders out of the error, or out of the `fields` of the
+ * result. Other fields, which hold what people and agents said, are left as they are.
  */
-export async function withoutHostPaths<Result>({ grant, env }: Caller, work: () => Promise<Result>): Promise<Result> {
+export async function withoutHostPaths<Result>(
+  { grant, env }: Caller,
+  fields: HostPaths<Result> | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
   if (!grant?.scopes) return work();
   const projects = grant.scopes.filter(({ scope_type }) => scope_type === "project");
   const standIns = [
@@ -26,20 +25,18 @@ export async function withoutHostPaths<Result>({ grant, env }: Caller, work: () 
   const hide = (text: string): string =>
     standIns.toSorted(([a], [b]) => b.length - a.length).reduce((hidden, [path, name]) => hidden.replaceAll(path, name), text);
   try {
-    return cleaned(await work(), hide) as Result;
+    return cleaned(await work(), fields, hide) as Result;
   } catch (error) {
     const message = hide(messageOf(error));
     throw error instanceof LerimError ? new LerimError(error.code, message) : new Error(message, { cause: error });
   }
 }
 
-function cleaned(value: unknown, hide: (text: string) => string): unknown {
-  if (Array.isArray(value)) return value.map((item) => cleaned(item, hide));
+function cleaned(value: unknown, marks: unknown, hide: (text: string) => string): unknown {
+  if (marks === undefined) return value;
+  if (marks === "path") return null;
+  if (marks === "text") return mapTexts(value, hide);
+  if (Array.isArray(value)) return value.map((item) => cleaned(item, marks, hide));
   if (!isObject(value)) return value;
-  const fields = Object.entries(value).map(([key, field]) => {
-    if (MESSAGE_KEY.test(key) || NAME_KEY.test(key)) return [key, mapTexts(field, hide)];
-    if (PATH_KEY.test(key)) return [key, null];
-    return [key, key === "metadata" ? field : cleaned(field, hide)];
-  });
-  return Object.fromEntries(fields);
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, cleaned(field, (marks as JsonObject)[key], hide)]));
 }

@@ -28,7 +28,7 @@ export async function perform<Result>(chosen: Operation<z.ZodObject, Result>, in
   const caller = given.grant?.scopes?.some(isPattern)
     ? { ...given, grant: await (await import("./grants.js")).resolvePatterns(given.grant, asObject(input), given.env) }
     : given;
-  return withoutHostPaths(caller, () => {
+  return withoutHostPaths(caller, chosen.hostPaths, () => {
     const config = loadConfig(caller.env);
     return withRules(ownRules(config), () => performWith(config, chosen, input, caller));
   });

@@ -18,6 +18,7 @@ export const clinic = operation({
   summary: "Find repeated corrections, rules restated after they were served, and commands that keep failing.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scope: "text", current_file: "path", current_report: "path" },
   input,
   async run(asked, context) {
     const place = await placeOf(context);
@@ -40,6 +41,7 @@ export const clinicStatus = operation({
   summary: "Give the clinic's figures without its findings.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scope: "text", current_file: "path", current_report: "path" },
   input,
   async run(asked, context) {
     const { findings: _findings, content: _content, metrics, ...rest } = await call(clinic, asked, context);

@@ -25,6 +25,7 @@ export const learnChanges = operation({
   summary: "Show what a reading added, reworded, replaced and retired.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { reading: { error: "text" } },
   input: z.object({ reading_id: z.string().trim().max(120).optional().describe("Default: the latest"), ...scopeInputs }),
   async run({ reading_id: id, ...request }, context) {
     const place = await placeOf(context);

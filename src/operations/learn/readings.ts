@@ -18,6 +18,7 @@ export const learnStatus = operation({
   summary: "Show how much history is unread, and the latest readings.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { readings: { error: "text" } },
   input: z.object({ ...scopeInputs, limit: limit(10, 1000) }),
   async run(input, context) {
     const place = await placeOf(context);
@@ -42,6 +43,7 @@ export const learnUndo = operation({
   summary: "Take back all that a reading changed, and make its pages unread.",
   access: "write",
   scopeSafe: true,
+  hostPaths: { reading: { error: "text" } },
   input: z.object({ reading_id: z.string().trim().max(120).optional().describe("Default: the latest"), ...scopeInputs }),
   async run({ reading_id, ...request }, context) {
     const place = await placeOf(context);

@@ -23,6 +23,7 @@ export const answer = operation({
   summary: "Answer a question from records and past conversations, with citations.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scope: "text", warning: "text", citations: { scope: "text" }, debug: { sources: { scope: "text" } } },
   input: z.object({
     question: queryText.regex(/\S/, "is empty. Ask something").describe("A question, in plain words"),
     ...scopeInputs,

@@ -11,7 +11,7 @@ import { sessionOfPassage } from "../../store/sessions/passages.js";
 import { listSessions, tallySessions } from "../../store/sessions/sessions.js";
 import { readTurns } from "../../store/sessions/turns.js";
 import type { Store } from "../../store/store.js";
-import { sessionSummary } from "../capture/sessions.js";
+import { SESSION_PATHS, sessionSummary } from "../capture/sessions.js";
 import { count, customerInput, limit, ownerInput, queryText, recordInputs, scopeInputs } from "../framework/inputs.js";
 import { call, operation, placeOf } from "../framework/operation.js";
 import { recordId, why } from "../records/records.js";
@@ -83,6 +83,7 @@ export const recordFilters = operation({
   summary: "List the values that records can be filtered by.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scopes: { name: "text", scope: "text" } },
   input: z.object({}),
   async run(_input, context) {
     const store = await context.store();
@@ -102,6 +103,7 @@ export const recordStory = operation({
   summary: "Show a record as why does, with the records that it replaced, was replaced by, or conflicts with.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { versions: { anchors: "path" } },
   input: z.object({ record_id: recordId, ...ownerInput }),
   async run(asked, context) {
     const store = await context.store();
@@ -123,6 +125,7 @@ export const sessionsBrowse = operation({
   summary: "List the sessions that hold some words, newest first, each with its first prompt and its counts.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { rows: SESSION_PATHS },
   input: z.object(browsing),
   async run({ q, agent, ...asked }, context) {
     const place = await placeOf(context);
@@ -147,6 +150,7 @@ export const sessionStory = operation({
   summary: "Show a session's turns, the records that quote it, and what was injected into it.",
   access: "read",
   scopeSafe: true,
+  hostPaths: SESSION_PATHS,
   input: z.object({ session_key: count(1).describe("As in a record's evidence"), ...ownerInput }),
   async run({ session_key }, context) {
     const store = await context.store();

@@ -11,7 +11,7 @@ import { statOf } from "../../sources/files.js";
 import { countRecords } from "../../store/records/records.js";
 import { countVersions } from "../../store/records/versions.js";
 import type { Store } from "../../store/store.js";
-import type { Context, Operation } from "../framework/contract.js";
+import type { Context, HostPaths, Operation } from "../framework/contract.js";
 import { count, customerInput, flag, scopeInputs } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 
@@ -74,6 +74,9 @@ export interface Refreshed {
 
 type Build = (store: Store, selection: Selection, maxCharacters: number) => Promise<Brief & { window_started_at?: string }>;
 
+const IDENTITY_PATHS: HostPaths<Identity> = { scope: "text", repo_path: "path" };
+const STATUS_PATHS: HostPaths<DocumentStatus> = { ...IDENTITY_PATHS, current_file: "path" };
+
 export const {
   show: brief,
   status: briefStatus,
@@ -90,11 +93,19 @@ export const {
 function documentOperations(subject: string, fileName: string, build: Build): DocumentOperations {
   const run = (asked: z.output<typeof input>, context: Context): Promise<Document> => assemble(asked, context, fileName, build);
   return {
-    show: operation({ summary: `Show ${subject}.`, access: "read", scopeSafe: true, input, run }),
+    show: operation({
+      summary: `Show ${subject}.`,
+      access: "read",
+      scopeSafe: true,
+      hostPaths: { ...IDENTITY_PATHS, status: STATUS_PATHS },
+      input,
+      run,
+    }),
     status: operation({
       summary: "Say how many records it holds.",
       access: "read",
       scopeSafe: true,
+      hostPaths: STATUS_PATHS,
       input,
       run: async (asked, context) => (await run(asked, context)).status,
     }),

@@ -3,10 +3,10 @@ import { LerimError } from "../../core/errors.js";
 import { searchAsYouType } from "../../recall/search/typed.js";
 import { selectExactly } from "../../recall/selection.js";
 import { countRecords, listRecords } from "../../store/records/records.js";
-import { countVersions, listVersions, type VersionFilter } from "../../store/records/versions.js";
+import { countVersions, listVersions, type Version, type VersionFilter } from "../../store/records/versions.js";
 import { listSessions, tallySessions } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
-import { sessionSummary } from "../capture/sessions.js";
+import { SESSION_PATHS, type SessionSummary, sessionSummary } from "../capture/sessions.js";
 import { choice, flag, queryText, time } from "../framework/inputs.js";
 import { operation, placeOf } from "../framework/operation.js";
 import { asListed, describeSelection, recordsList } from "../records/records.js";
@@ -37,12 +37,25 @@ const RECORD_ONLY = [
   "valid_at",
 ] as const;
 
+export interface QueryResult {
+  entity: string;
+  mode: string;
+  count: number;
+  total?: number | null;
+  rows?: QueryRow[];
+  scope: string;
+  projects_used: string[];
+}
+
+type QueryRow = SessionSummary | Version | ReturnType<typeof asListed>;
+
 export const query = operation({
   summary: "List or count records, versions or sessions, as JSON.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scope: "text", rows: { ...SESSION_PATHS, anchors: "path" } },
   input,
-  async run(asked, context) {
+  async run(asked, context): Promise<QueryResult> {
     const { entity, mode } = asked;
     const misplaced = entity === "sessions" && RECORD_ONLY.find((key) => asked[key] !== undefined);
     if (misplaced)
@@ -63,7 +76,7 @@ function readersOf(
   asked: z.output<typeof input>,
   scopes?: string[],
   keys?: number[],
-): { list(): Promise<object[]>; count(): Promise<number> } {
+): { list(): Promise<QueryRow[]>; count(): Promise<number> } {
   if (asked.entity === "sessions") {
     const filter = { scopes, sessionId: asked.source_session_id, since: asked.created_since, until: asked.created_until };
     return {

@@ -37,6 +37,7 @@ export const search = operation({
   summary: "Find the records and passages of conversation that bear on a question.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scope: "text" },
   input,
   async run({ query, kind, record_role: role, status, since, until, valid_at: validAt, ...asked }, context) {
     const place = await placeOf(context);

@@ -36,6 +36,7 @@ export const recordsList = operation({
   summary: "List records, the last updated first.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scope: "text" },
   input: z.object({
     ...scopeInputs,
     ...customerInput,
@@ -77,6 +78,7 @@ export const why = operation({
   summary: "Show a record, its history, and the conversation around each quote.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { versions: { anchors: "path" } },
   input: z.object({ record_id: recordId, ...ownerInput }),
   async run({ record_id }, context) {
     const store = await context.store();
@@ -112,6 +114,7 @@ export const feedback = operation({
   summary: "Say that a record was used, correct, wrong or confirmed.",
   access: "write",
   scopeSafe: true,
+  hostPaths: { message: "text" },
   input: z.object({
     record_id: recordId,
     signal: choice(Object.keys(FEEDBACK) as Signal[]).describe("used, correct, wrong or confirm"),

@@ -57,6 +57,7 @@ export const remember = operation({
   summary: "Add a record. Without a terminal it is only suggested, until a person accepts it or its quote is found.",
   access: "write",
   scopeSafe: true,
+  hostPaths: { message: "text" },
   submits: true,
   input: z.object({
     body: wording(LIMITS.bodyCharacters).describe("One sentence that makes sense alone, close to the words that were said"),

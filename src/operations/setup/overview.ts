@@ -24,6 +24,7 @@ export const overview = operation({
   summary: "Sum up what was learnt lately, by day, scope and agent, and what needs attention.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { scopes: { scope: "text" } },
   input: z.object({ ...scopeInputs, days: count(1).max(3660).default(30).describe("How far back from the latest record") }),
   async run(asked, context) {
     const place = await placeOf(context);

@@ -36,6 +36,17 @@ export const status = operation({
   summary: "Show what is connected, captured and learnt, and what needs attention.",
   access: "read",
   scopeSafe: true,
+  hostPaths: {
+    scope: "text",
+    problems: "text",
+    queue_health: { advice: "text" },
+    latest_ingest: "text",
+    latest_curate: "text",
+    platforms: { path: "path", problems: "text" },
+    projects: { name: "text", path: "path", last_error: "text" },
+    scopes: { name: "text", last_error: "text" },
+    session_catalog: { path: "path" },
+  },
   input: z.object({ ...scopeInputs, nearby }),
   async run(input, context) {
     const place = await placeOf(context);

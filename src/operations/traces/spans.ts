@@ -45,6 +45,7 @@ export const spansSubmit = operation({
   summary: "Submit OpenTelemetry spans. Each trace is saved at once, and imported when it is whole.",
   access: "write",
   scopeSafe: true,
+  hostPaths: { message: "text" },
   submits: true,
   spansCustomers: true,
   input: z.object({

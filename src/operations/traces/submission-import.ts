@@ -9,7 +9,7 @@ import type { Manifest } from "../../sources/traces/submissions/manifest.js";
 import { unrestrictedStore } from "../../store/acting.js";
 import { LEASE_SECONDS, MAX_ATTEMPTS } from "../../store/queue/jobs.js";
 import { traitsOf } from "../../store/traits.js";
-import type { Context } from "../framework/contract.js";
+import type { Context, HostPaths } from "../framework/contract.js";
 import type { ImportRequest, ImportResult } from "./trace-import.js";
 
 const RESULT_KEYS = [
@@ -44,6 +44,31 @@ export interface SubmissionResult extends Partial<Omit<ImportResult, "status">> 
   /** Its idempotency key was known, so this is the state of the earlier submission. */
   replayed?: true;
 }
+
+export const SUBMISSION_PATHS: HostPaths<SubmissionResult> = {
+  message: "text",
+  scope_name: "text",
+  // A submission is retried by the end of its path.
+  trace_path: "text",
+  submitted_trace_path: "text",
+  submission_manifest_path: "path",
+  normalized_trace_path: "path",
+  context_db_path: "path",
+  workspace_root: "path",
+  retry_command: "path",
+  artifacts: "path",
+  sessions: { normalized_trace_path: "path", failure: "text" },
+  warnings: { message: "text", path: "path" },
+};
+
+export const MANIFEST_PATHS: HostPaths<Manifest> = {
+  scope: "text",
+  trace_path: "text",
+  manifest_path: "path",
+  retry_command: "path",
+  last_error: "text",
+  last_result: { normalized_trace_path: "path" },
+};
 
 /** A home's own inbox needs no store, so a trace is saved even while that cannot be opened. */
 export async function openInbox({ config, store }: Context): Promise<Inbox> {

@@ -30,7 +30,14 @@ import type { Context } from "../framework/contract.js";
 import { choice, count, customerInput, flag, idempotencyKey, limit, scopeInputs } from "../framework/inputs.js";
 import { operation, perform } from "../framework/operation.js";
 import { maySee, visibleCustomers, visibleScopes } from "../framework/permit.js";
-import { attemptImport, openInbox, receipt, type SubmissionResult } from "./submission-import.js";
+import {
+  attemptImport,
+  MANIFEST_PATHS,
+  openInbox,
+  receipt,
+  SUBMISSION_PATHS,
+  type SubmissionResult,
+} from "./submission-import.js";
 import { submissionScopes } from "./submission-scopes.js";
 import { profileFor, rememberProfile } from "./trace-profile.js";
 import { refuseExcluded, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
@@ -43,6 +50,7 @@ export const traceSubmit = operation({
   summary: "Submit a finished run's trace (JSON, JSONL or text) to learn from. It is saved first, so a failure loses nothing.",
   access: "write",
   scopeSafe: true,
+  hostPaths: SUBMISSION_PATHS,
   submits: true,
   spansCustomers: true,
   input: z.object({
@@ -104,6 +112,7 @@ export const submissionRetry = operation({
   summary: "Extract a saved submission again, by its file's name.",
   access: "write",
   scopeSafe: true,
+  hostPaths: SUBMISSION_PATHS,
   submits: true,
   spansCustomers: true,
   input: z.object({ name: z.string().min(1).describe("The end of its trace_path: the day's folder and the file") }),
@@ -114,6 +123,7 @@ export const submissionDismiss = operation({
   summary: "Take a failed submission off the list of failures. It is kept, and can still be retried.",
   access: "write",
   scopeSafe: true,
+  hostPaths: SUBMISSION_PATHS,
   input: z.object({
     name: z.string().min(1).describe("Its trace_path, or the end of that"),
     undo: flag("List it as failed again"),
@@ -132,6 +142,7 @@ export const submissionShow = operation({
   summary: "Say what has become of a submitted trace.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { failure: "text" },
   input: z.object({ name: z.string().min(1).describe("Its submitted_trace_path"), ...customerInput }),
   async run({ name, user_id }, context) {
     const saved = await findNamed(await openInbox(context), name, context);
@@ -151,6 +162,7 @@ export const traceSubmissions = operation({
   summary: "List submitted traces, newest first.",
   access: "read",
   scopeSafe: true,
+  hostPaths: { rows: MANIFEST_PATHS },
   input: z.object({
     status: choice([...SUBMISSION_STATUSES, "all"])
       .default("all")
