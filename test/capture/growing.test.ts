@@ -46,7 +46,7 @@ function emptyConfig(): Config {
 function readOn(source: Source, root: string, config: Config): number {
   let served = 0;
   for (const ref of source.scan([root]).refs) {
-    const bookmarks = openBookmarks({ feed: { source, roots: [root] }, ref, key: 1, grown: true }, config);
+    const bookmarks = openBookmarks({ connected: { source, roots: [root] }, ref, key: 1, grown: true }, config);
     // So that a reader is saved at every cut.
     bookmarks.step = 0;
     expect(readSanitised(source, ref, config.dataDir, bookmarks)).toStrictEqual(readSanitised(source, ref, config.dataDir));
@@ -143,7 +143,7 @@ describe("a transcript that holds a secret", () => {
   it("gets no bookmark where the store is shared", () => {
     const [{ root, write, source }, config] = [transcript(), emptyConfig()];
     write(SECRET);
-    const found = { feed: { source, roots: [root] }, ref: source.scan([root]).refs[0], key: 1, grown: true };
+    const found = { connected: { source, roots: [root] }, ref: source.scan([root]).refs[0], key: 1, grown: true };
     expect(openBookmarks(found, config)).toBeDefined();
     expect(openBookmarks(found, { ...config, databaseUrl: "postgres://localhost/lerim" })).toBeUndefined();
   });
