@@ -88,7 +88,8 @@ export function lerimMemory(options: MemoryOptions = {}): LerimMemory {
     }
     waiting += 1;
     const sent = (queues.get(session_id) ?? Promise.resolve()).then(async () => {
-      await writer.submitTrace(said, { session_id, user_id, source_name, append: true }).catch(onError);
+      // An `onError` that throws must not reject the queue, or the conversation's later messages would be dropped.
+      await Promise.allSettled([writer.submitTrace(said, { session_id, user_id, source_name, append: true }).catch(onError)]);
       waiting -= 1;
       if (queues.get(session_id) === sent) queues.delete(session_id);
     });

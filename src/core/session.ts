@@ -152,3 +152,10 @@ export function isFromPython({ fingerprint }: Pick<StoredTurn, "fingerprint">): 
 export function isToolCall({ speaker, text, metadata }: Pick<Turn, "speaker" | "text" | "metadata">): boolean {
   return speaker === "tool" && metadata?.tool !== undefined && !metadata.failed && text.startsWith(metadata.tool);
 }
+
+/** The agent's turn that a person's turn answers. */
+export function replyBefore({ turns }: StoredSession, { turn }: StoredTurn): StoredTurn | undefined {
+  return turns.findLast(
+    (one) => one.turn < turn && one.speaker === "assistant" && one.state !== "rewound" && !one.metadata?.subagent,
+  );
+}

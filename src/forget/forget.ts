@@ -20,7 +20,7 @@ import type { Store } from "../store/store.js";
 import { listBackups, UNFINISHED } from "../store/transfer/backups.js";
 import type { Marks } from "./marks.js";
 import { type Purge, purge } from "./purge.js";
-import { erasesText, findSuspects, reachOf } from "./suspects.js";
+import { erasesText, findRowsWithText, reachOf } from "./suspects.js";
 
 export interface Swept {
   files: number;
@@ -33,7 +33,7 @@ export interface Swept {
  * A forgetting whose rows have been deleted. Its `marks` still have the plain phrases and row keys that tombstones lack, which
  * lets `finishForgetting` search less.
  */
-export interface Begun extends Purge {
+export interface StartedForgetting extends Purge {
   marks: Marks;
   /** The keys of its stored tombstones. */
   keys: number[];
@@ -43,7 +43,7 @@ export interface Begun extends Purge {
  * Writes the tombstones and removes the rows in one transaction. That blocks other writers, so pass `suspects`, the rows found to
  * hold the text beforehand. Only those are then read, and `finishForgetting` looks for copies written since.
  */
-export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>, suspects?: Rows): Promise<Begun> {
+export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>, suspects?: Rows): Promise<StartedForgetting> {
   return store.transaction(async (writing) => {
     const asked = await mark(writing);
     // Forgetting normally erases copies in other scopes too. For a caller limited to some scopes, it stays in the target's scope.
@@ -59,7 +59,11 @@ export function forgetRows(store: Store, mark: (store: Store) => Promise<Marks>,
  * Completes the forgetting `begun`, or else every unfinished one: purges late copies, then cleans files, backups and the store's
  * free pages. If it is interrupted, the next call starts over.
  */
-export async function finishForgetting(given: Store, { dataDir }: Pick<Config, "dataDir">, begun?: Begun): Promise<Swept> {
+export async function finishForgetting(
+  given: Store,
+  { dataDir }: Pick<Config, "dataDir">,
+  begun?: StartedForgetting,
+): Promise<Swept> {
   const store = unrestrictedStore(given);
   const swept: Swept = { files: 0, backups: 0, notes: [] };
   const own = new Set(begun?.keys);
@@ -105,12 +109,12 @@ async function purgeLateCopies(
   store: Store,
   { tombstones, phrases }: Marks,
   key: number,
-): Promise<Pick<Begun, "touched" | "keys">> {
+): Promise<Pick<StartedForgetting, "touched" | "keys">> {
   const marks = { tombstones: tombstones.filter(erasesText), phrases, named: NO_ROWS };
   let touched: SessionHeader[] = [];
   let keys = [key];
   for (let again = true; again; ) {
-    const suspects = await findSuspects(store, marks);
+    const suspects = await findRowsWithText(store, marks);
     if (suspects.sessions.length + suspects.records.length === 0) break;
     again = await store.transaction(async (writing) => {
       const { purged, touched: sessions } = await purge(writing, marks, suspects);

@@ -22,7 +22,7 @@ import { readTurns } from "../store/sessions/turns.js";
 import type { Store } from "../store/store.js";
 import { keepSharedQuotes } from "./customers.js";
 import type { Marks } from "./marks.js";
-import { type Loss, relinkPredecessors, settleSurvivor } from "./survivors.js";
+import { type Loss, relinkPredecessors, updateAfterLoss } from "./survivors.js";
 import { rowsInReach, rowsNamedBy } from "./suspects.js";
 
 export interface Purged {
@@ -87,7 +87,7 @@ export function purge(store: Store, { tombstones, named, phrases }: Marks, suspe
       if (asked.has(record.record_id) || (unquoted.has(record.record_id) && source === 0)) toDelete.push(record.record_id);
       else if (record.kind === "episode" && loss.turns.has(source)) episodes.set(record.record_id, source);
       else {
-        const fate = await settleSurvivor(writing, record, loss, erase);
+        const fate = await updateAfterLoss(writing, record, loss, erase);
         if (fate !== "untouched") (fate === "lost" ? toDelete : changed).push(record.record_id);
       }
     }

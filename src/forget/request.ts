@@ -7,9 +7,9 @@ import { type ErasureTarget, logErasure } from "../store/forget/erasure-log.js";
 import { listRecordIds } from "../store/records/records.js";
 import { runAndRollBack, type Store } from "../store/store.js";
 import { STORE_FILE } from "../store/transfer/backups.js";
-import { type Begun, finishForgetting, forgetRows, type Swept } from "./forget.js";
+import { finishForgetting, forgetRows, type StartedForgetting, type Swept } from "./forget.js";
 import type { Marks } from "./marks.js";
-import { findSuspects } from "./suspects.js";
+import { findRowsWithText } from "./suspects.js";
 
 /** How much earlier than its commit a record's update time may be. */
 const COMMIT_DELAY_SECONDS = 5;
@@ -31,16 +31,16 @@ export async function runForgetting(
   store: Store,
   config: Config,
   { target, userId, mark, alsoMark, dryRun }: ForgetRequest,
-): Promise<Begun & { erasure_id: string | null; swept: Swept }> {
+): Promise<StartedForgetting & { erasure_id: string | null; swept: Swept }> {
   const updatedSince = addSeconds(now(), -COMMIT_DELAY_SECONDS);
-  const suspects = await findSuspects(store, await mark(store, []));
+  const suspects = await findRowsWithText(store, await mark(store, []));
   const markAgain = async (writing: Store): Promise<Marks> => {
     // Include records written since the search, so that one which another scope has just learnt can be spared too.
     const others = [...suspects.records, ...(await listRecordIds(writing, { updatedSince, status: "all", everyone: true }))];
     const marks = await mark(writing, others);
     return alsoMark ? alsoMark(writing, marks) : marks;
   };
-  const removeRows = (writing: Store): Promise<Begun> => forgetRows(writing, markAgain, suspects);
+  const removeRows = (writing: Store): Promise<StartedForgetting> => forgetRows(writing, markAgain, suspects);
   if (dryRun)
     return { ...(await runAndRollBack(store, removeRows)), erasure_id: null, swept: { files: 0, backups: 0, notes: [] } };
   const begun = await store.transaction(async (writing) => {

@@ -26,7 +26,7 @@ export interface Loss {
  * Updates a record whose evidence a purge may have removed. Returns "lost" if nothing supports it any more, for the caller to
  * delete it. Otherwise it drops the lost quotes and, if its wording came from them, rewords it from a remaining quote.
  */
-export async function settleSurvivor(
+export async function updateAfterLoss(
   store: Store,
   record: MemoryRecord,
   loss: Loss,

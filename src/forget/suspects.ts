@@ -13,7 +13,7 @@ import type { Marks } from "./marks.js";
 const READ_AT_ONCE = 50;
 
 /** The sessions and records that contain a turn or phrase that is to be forgotten. It only reads, so it blocks no writer. */
-export async function findSuspects(store: Store, { tombstones, phrases }: Marks): Promise<Rows> {
+export async function findRowsWithText(store: Store, { tombstones, phrases }: Marks): Promise<Rows> {
   const fingerprints = tombstones.flatMap(({ kind, detail }) => (kind === "turn" ? detail : []));
   const copies = await sessionsWithTurns(store, [...new Set(fingerprints)]);
   const hashed = tombstones.filter(({ kind }) => kind === "phrase");

@@ -30,7 +30,7 @@ export async function withConversation(
   if (!hasStore(config)) return undefined;
   const store = await openStore(config, { busyMilliseconds: BUSY_MILLISECONDS });
   try {
-    if (await hasBacklog(store)) await (await import("../learn/upgrade.js")).workOffBacklog(store, config);
+    if (await hasBacklog(store)) await (await import("../learn/upgrade.js")).processBacklog(store, config);
     const place = { store, config, env: { ...env, cwd: call.cwd }, byAgent: true, reader: call.agent };
     return await work(store, await selectForRecall(place, {}), config);
   } finally {

@@ -11,7 +11,7 @@ import { authorityOf } from "../learn/authority.js";
 import { type Learnt, nothingLearnt, tally } from "../learn/learnt.js";
 import { type Habit, habitsIn, isHabit } from "../learn/local/habits.js";
 import { type Prompt, recursIn } from "../learn/repeats.js";
-import { consequencesOf, needsApproval, recordsToCompare } from "../learn/similar.js";
+import { needsApproval, recordsToCompare, recurate } from "../learn/similar.js";
 import { attempt } from "../sources/files.js";
 import { latestTombstone } from "../store/forget/tombstones.js";
 import { hasPendingJobs } from "../store/queue/jobs.js";
@@ -64,7 +64,7 @@ export async function learnHabits(store: Store, session: StoredSession, config: 
       if (!change) continue;
       await applyChanges(writing, [change]);
       const record = await findRecord(writing, change.type === "create" ? change.record.record_id : change.id);
-      const consequences = record?.status === "active" ? await consequencesOf(writing, record) : [];
+      const consequences = record?.status === "active" ? await recurate(writing, record) : [];
       await applyChanges(writing, consequences);
       tally(learnt, [change, ...consequences]);
     }

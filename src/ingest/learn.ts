@@ -6,12 +6,12 @@ import { type Change, DURABLE_KINDS, type MemoryRecord, STARTING_CONFIDENCE } fr
 import type { StoredSession } from "../core/session.js";
 import { now } from "../core/time.js";
 import type { Statement } from "../curate/curate.js";
-import { curateAmongOwn, customerStatements, placeStatements } from "../learn/customers/place.js";
-import { disownedIn } from "../learn/disowned.js";
+import { curateForSameCustomer, customerStatements, placeStatements } from "../learn/customers/place.js";
+import { demoteUnvouched } from "../learn/disowned.js";
 import { episodeChanges } from "../learn/episodes.js";
 import { keepGrounded } from "../learn/evidence.js";
 import { addLearnt, type Learnt, nothingLearnt, tally } from "../learn/learnt.js";
-import { extractLocally, settledTurn } from "../learn/local/index.js";
+import { extractLocally, resumeAfterTurn } from "../learn/local/index.js";
 import { suggestForOwner } from "../learn/owner-preferences.js";
 import { confirmPendingQuotes } from "../learn/pending-quotes.js";
 import { beforeReading } from "../learn/reading-conversation.js";
@@ -61,7 +61,9 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
     growth?.content_hash === session.content_hash && session.extracted_hash !== null && turns === session.turns;
   const extractedTo = hasOnlyGrown ? growth.after : undefined;
   // Turns up to this number are skipped: a reader has judged them, or they were extracted and no new turn can change them.
-  const read = options.leftToReader ? Infinity : Math.max(session.model_turn, settledTurn(session, profile, extractedTo ?? 0));
+  const read = options.leftToReader
+    ? Infinity
+    : Math.max(session.model_turn, resumeAfterTurn(session, profile, extractedTo ?? 0));
   const unread = turns.filter(({ turn }) => turn > read);
   const drafts = extractLocally({ turns: unread }, profile);
   const grounded = keepGrounded(drafts, session, profile);
@@ -81,13 +83,13 @@ export async function learnFrom(given: Store, sessionKey: number, options: Learn
       await applyChanges(writing, changes, cause);
       tally(learnt, changes);
     };
-    if (session.extracted_hash !== null && !hasOnlyGrown) await apply(await disownedIn(writing, session));
+    if (session.extracted_hash !== null && !hasOnlyGrown) await apply(await demoteUnvouched(writing, session));
     if (!held) learnt.updated += await confirmPendingQuotes(writing, session, config);
     const citing = await listRecords(writing, { citing: session.key, kinds: DURABLE_KINDS, status: "all" }, { limit: 10_000 });
     for (const statement of statements) {
       const known = citing.find((record) => isSameFinding(record, statement));
       const isRead = (statement.evidence[0]?.turn ?? 0) <= session.model_turn;
-      await apply(known ? (isRead ? [] : promoted(known, statement)) : await curateAmongOwn(writing, statement));
+      await apply(known ? (isRead ? [] : promoted(known, statement)) : await curateForSameCustomer(writing, statement));
       if (!known && scope.scope_type === "project") await apply(await suggestForOwner(writing, statement));
     }
     for (const { record_id } of citing.filter((record) => isWithdrawn(record, statements, session, profile, read))) {

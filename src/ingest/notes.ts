@@ -9,7 +9,7 @@ import { ownerScope, type Scope } from "../core/scope.js";
 import { NOTE_HOLDER, type Session, type Turn } from "../core/session.js";
 import { now } from "../core/time.js";
 import { addLearnt } from "../learn/learnt.js";
-import { followNotes } from "../learn/notes.js";
+import { syncNoteRecords } from "../learn/notes.js";
 import { isLeftOut, type Pauses, readPauses } from "../runtime/pause.js";
 import { attempt } from "../sources/files.js";
 import type { Note, NoteFile, NoteGroup } from "../sources/notes/note.js";
@@ -155,7 +155,7 @@ async function storeNotes(
   const holder = key === null ? undefined : await readSession(store, key);
   if (!holder || holder.content_hash === before?.content_hash) return key;
   const arrived = holder.turns.filter(({ turn, state }) => state === "live" && before?.turns[turn - 1]?.state !== "live");
-  addLearnt(report.learnt, await followNotes(store, holder, arrived, scope, config));
+  addLearnt(report.learnt, await syncNoteRecords(store, holder, arrived, scope, config));
   // Retention only expires extracted sessions, so this one is marked extracted only once its file has no notes left.
   await (turns.length > 0 ? scheduleReading(store, holder, scope, config) : markExtracted(store, holder));
   return key;

@@ -1,13 +1,13 @@
 import type { Profile } from "../core/config/profile.js";
 import { type Draft, isRule } from "../core/record.js";
-import type { StoredSession, StoredTurn } from "../core/session.js";
+import { replyBefore, type StoredSession, type StoredTurn } from "../core/session.js";
 import { ownWords } from "../text/pasted.js";
 import { sentencesOf } from "../text/sentences.js";
 import { disputesDropping, type Stance, stanceOf } from "../text/stance.js";
 import { sharedCount, stems } from "../text/words.js";
 import { isAssent } from "./assent.js";
 import { authorityOf } from "./authority.js";
-import { isPassedOn } from "./relayed.js";
+import { isSecondHand } from "./relayed.js";
 
 /** Paths, hosts, hashes, numbers and code names: what a paraphrase has no reason to change. */
 const SPECIFIC = /[\w@-]{1,80}(?:[./\\_][\w@-]{2,80}){1,12}|\b[\da-f]{0,60}\d[\da-f]{1,60}\b/gi;
@@ -28,9 +28,9 @@ export function isSupported(draft: Draft, session: StoredSession, profile: Profi
     .filter(({ turn }) => draft.citations.some((citation) => citation.turn === turn))
     .map((turn) => (authorityOf(turn, profile) === "person" ? { ...turn, text: ownWords(turn.text) } : turn));
   const people = cited.filter((turn) => authorityOf(turn, profile) === "person");
-  const passesOn = (reply: StoredTurn): boolean => isPassedOn(draft.body, reply, session.turns);
+  const passesOn = (reply: StoredTurn): boolean => isSecondHand(draft.body, reply, session.turns);
   const accepted = people
-    .flatMap((turn) => (isAssent(turn) ? (replyBefore(turn, session) ?? []) : []))
+    .flatMap((turn) => (isAssent(turn) ? (replyBefore(session, turn) ?? []) : []))
     .filter((reply) => !isRule(draft.kind) || !passesOn(reply));
   // The assistant's own turns can support a fact. They support a rule only if a person accepted them.
   const assistants = cited.filter((turn) => authorityOf(turn, profile) === "assistant" && !isRule(draft.kind));
@@ -85,12 +85,6 @@ function keepsNumbers(claim: Stance, sentence: string): boolean {
     !cited.some(({ terms }) => terms.has(term)) && others.some(({ terms }) => terms.has(term));
   const leftOut = cited.some(({ terms }) => [...terms].some((term) => !claim.terms.has(term)));
   return cited.length === 0 || !leftOut || ![...claim.terms].some(onlyInOthers);
-}
-
-function replyBefore({ turn }: StoredTurn, { turns }: StoredSession): StoredTurn | undefined {
-  return turns.findLast(
-    (other) => other.turn < turn && other.speaker === "assistant" && other.state !== "rewound" && !other.metadata?.subagent,
-  );
 }
 
 function termsIn(turns: StoredTurn[]): Set<string> {

@@ -11,7 +11,7 @@ import { reinstatements } from "./similar.js";
  * Demotes a session's records to suggestions if their quotes are now known to be pasted or sent by a program, and reinstates the
  * records that they superseded. A record that a person wrote, reviewed or also stated elsewhere is left alone.
  */
-export async function disownedIn(store: Store, session: StoredSession): Promise<Change[]> {
+export async function demoteUnvouched(store: Store, session: StoredSession): Promise<Change[]> {
   const filter = { scopes: [session.scope_id], citing: session.key, kinds: DURABLE_KINDS, status: "all" as const, served: true };
   const changes: Change[] = [];
   for (const record of await listRecords(store, filter, EVERY_ROW)) {

@@ -5,7 +5,7 @@ import type { StoredSession, StoredTurn } from "../core/session.js";
 import { ownWords } from "../text/pasted.js";
 import { sharedCount, stems } from "../text/words.js";
 import { type Authority, authorityOfQuote } from "./authority.js";
-import { isPassedOn, isRelayed } from "./relayed.js";
+import { isSecondHand, repeatsToolOutput } from "./relayed.js";
 
 /** If a person's turns contain this share of a claim's words, they stated the claim and did not merely agree to it. */
 const OWN_SHARE = 0.4;
@@ -44,7 +44,9 @@ export function keepGrounded(drafts: Draft[], session: StoredSession, profile: P
     const unvouched =
       witnesses.every(({ turn }) => turn.metadata?.unvouched) || (byPerson && isBareAssentToRelay(draft.body, cited, session));
     const unsure =
-      draft.unsure || unvouched || (!byPerson && witnesses.every(({ turn }) => isRelayed(draft.body, turn, session.turns)));
+      draft.unsure ||
+      unvouched ||
+      (!byPerson && witnesses.every(({ turn }) => repeatsToolOutput(draft.body, turn, session.turns)));
     return [
       { ...draft, evidence: cited.map(({ turn, quote }) => evidenceOf(session, turn, quote)), byPerson, unvouched, unsure },
     ];
@@ -61,7 +63,7 @@ function isBareAssentToRelay(claim: string, cited: Cited[], { turns }: StoredSes
   const said = cited.filter(({ authority }) => authority === "person").map(({ turn }) => ownWords(turn.text));
   if (sharedCount(terms, stems(said.join("\n"))) >= OWN_SHARE * terms.size) return false;
   return cited.some(
-    ({ turn, quote, authority }) => authority === "none" || (authority === "assistant" && isPassedOn(quote, turn, turns)),
+    ({ turn, quote, authority }) => authority === "none" || (authority === "assistant" && isSecondHand(quote, turn, turns)),
   );
 }
 

@@ -19,7 +19,7 @@ import { statementOf } from "./statements.js";
  * Syncs records with a memory file, which is stored as the session `holder`: adds a record for each note in `arrived`, and
  * archives those whose notes are gone. Notes skip curation, so they never merge with or supersede another record.
  */
-export async function followNotes(
+export async function syncNoteRecords(
   store: Store,
   holder: StoredSession,
   arrived: StoredTurn[],

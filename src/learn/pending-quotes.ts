@@ -14,7 +14,7 @@ import { caseDetailsOf } from "./customers/case-details.js";
 import { sourceOf } from "./customers/policy-source.js";
 import { evidenceOf, keepGrounded } from "./evidence.js";
 import { whyNotTheirs } from "./reading/changes/customers.js";
-import { consequencesOf } from "./similar.js";
+import { recurate } from "./similar.js";
 
 /** Activates the records whose pending quote occurs in this session and supports them. Returns how many. */
 export async function confirmPendingQuotes(store: Store, session: StoredSession, config: Config): Promise<number> {
@@ -32,7 +32,7 @@ export async function confirmPendingQuotes(store: Store, session: StoredSession,
     });
     await archiveLocalDuplicates(store, record_id, evidence);
     const stored = await findRecord(store, record_id);
-    if (stored) await applyChanges(store, await consequencesOf(store, stored), { session: session.session_id });
+    if (stored) await applyChanges(store, await recurate(store, stored), { session: session.session_id });
     confirmed += 1;
   }
   return confirmed;

@@ -11,7 +11,7 @@ const FETCHING_TOOL = /fetch|web|brows|scrape|crawl|url|mail|(?:get|read|view|li
 const FETCHING_COMMAND = /\b(?:curl|wget|(?:gh|glab) (?:api|(?:issue|pr|mr) view))\b(?![^|;&\n]*\b(?:localhost|127\.0\.0\.1)\b)/;
 
 /** Whether the assistant's claim at turn `at` may only repeat a web page or tool output, which anyone could have written. */
-export function isRelayed(claim: string, at: StoredTurn, turns: StoredTurn[]): boolean {
+export function repeatsToolOutput(claim: string, at: StoredTurn, turns: StoredTurn[]): boolean {
   const earlier = before(at, turns);
   // Fetched pages are not stored. The only trace of one is a host name in the claim that the user never mentioned.
   const host = HOST.exec(claim)?.[0];
@@ -24,11 +24,12 @@ export function isRelayed(claim: string, at: StoredTurn, turns: StoredTurn[]): b
  * Whether the assistant's reply may only be passing on a claim from elsewhere, so that an "ok" to it means "I see", not "I
  * agree". True if the reply quotes the claim, repeats pasted text or tool output, or follows a fetch in the same exchange.
  */
-export function isPassedOn(claim: string, reply: StoredTurn, turns: StoredTurn[]): boolean {
+export function isSecondHand(claim: string, reply: StoredTurn, turns: StoredTurn[]): boolean {
   const earlier = before(reply, turns);
   const asked = earlier.findLastIndex(({ speaker }) => speaker === "user");
   const sentence = closestSentence(reply.text, claim);
-  if (earlier.slice(asked + 1).some(fetches) || [claim, sentence].some((text) => isRelayed(text, reply, turns))) return true;
+  if (earlier.slice(asked + 1).some(fetches) || [claim, sentence].some((text) => repeatsToolOutput(text, reply, turns)))
+    return true;
   if (!reply.metadata?.plan && !reply.metadata?.question && !isOwnQuote(reply.text, sentence)) return true;
   const prompt = earlier[asked]?.text ?? "";
   const pasted = pastedSpans(prompt).map(({ start, length }) => prompt.slice(start, start + length));

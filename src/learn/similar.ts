@@ -47,7 +47,7 @@ export async function similarRecords(
  * The changes from curating a stored record against similar ones. Pairs already recorded as a conflict, settled or not, are
  * skipped.
  */
-export async function consequencesOf(store: Store, record: MemoryRecord): Promise<Change[]> {
+export async function recurate(store: Store, record: MemoryRecord): Promise<Change[]> {
   if (record.origin === "note") return [];
   const paired = new Set((await pairedWith(store, record.record_id)).flatMap(({ record_id, other_id }) => [record_id, other_id]));
   const similar = (await similarRecords(store, record.body, [record.scope_id], record.user_id)).filter(

@@ -16,7 +16,7 @@ import type { Store } from "../store/store.js";
 import { takeSessionBacklog } from "../store/upgrade.js";
 import { periodIn } from "../text/time/periods.js";
 import { caseDetailsOf } from "./customers/case-details.js";
-import { curateAmongOwn, customerStatements } from "./customers/place.js";
+import { curateForSameCustomer, customerStatements } from "./customers/place.js";
 import { sourceOf } from "./customers/policy-source.js";
 import { rejudgeBacklog } from "./local/rejudge.js";
 import { needsApproval } from "./similar.js";
@@ -25,7 +25,7 @@ import { needsApproval } from "./similar.js";
  * Processes the records and sessions that a migration or an import queued because SQL alone cannot upgrade them. Python Lerim's
  * records keep their status and dates.
  */
-export function workOffBacklog(given: Store, config: Config): Promise<void> {
+export function processBacklog(given: Store, config: Config): Promise<void> {
   return given.transaction(async (store) => {
     await rejudgeBacklog(store, config);
     for (const key of await takeSessionBacklog(store)) await findCustomer(store, key, config);
@@ -48,7 +48,8 @@ async function findCustomer(store: Store, key: number, config: Config): Promise<
   await withdrawCaseRecords(store, session, scope, profile);
   for (const statement of customerStatements(session, scope, profile, await needsApproval(store, scope.scope_id, config))) {
     const citing = await listRecords(store, { citing: key, kinds: DURABLE_KINDS, status: "all" }, EVERY_ROW);
-    if (!citing.some(({ body }) => body === statement.body)) await applyChanges(store, await curateAmongOwn(store, statement));
+    if (!citing.some(({ body }) => body === statement.body))
+      await applyChanges(store, await curateForSameCustomer(store, statement));
   }
 }
 

@@ -1,6 +1,6 @@
 import { type Change, isCurrent, type MemoryRecord } from "../core/record.js";
 import { supersede } from "../curate/curate.js";
-import { consequencesOf } from "../learn/similar.js";
+import { recurate } from "../learn/similar.js";
 import { pairedWith } from "../store/records/conflicts.js";
 import { applyChanges } from "../store/records/record-changes.js";
 import { findRecord, listRecords } from "../store/records/records.js";
@@ -13,7 +13,7 @@ const REOPENED = { status: "active", valid_until: null, superseded_by_record_id:
 export async function settleArrivals(store: Store, { added, changed }: Record<"added" | "changed", string[]>): Promise<void> {
   const follows = async (id: string): Promise<Change[]> => {
     const record = await findRecord(store, id);
-    return record && isCurrent(record) ? consequencesOf(store, record) : [];
+    return record && isCurrent(record) ? recurate(store, record) : [];
   };
   for (const id of [...changed, ...added]) {
     const replaced = await listRecords(store, { supersededBy: id, status: "all" }, EVERY_ROW);

@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { loadConfig } from "../../src/core/config/config.js";
 import { finishForgetting, forgetRows } from "../../src/forget/forget.js";
 import { markRecord, markSession } from "../../src/forget/marks.js";
-import { findSuspects } from "../../src/forget/suspects.js";
+import { findRowsWithText } from "../../src/forget/suspects.js";
 import { latestTombstone, unsweptTombstones } from "../../src/store/forget/tombstones.js";
 import { openStore } from "../../src/store/open.js";
 import { findSessionHeader } from "../../src/store/sessions/sessions.js";
@@ -189,7 +189,7 @@ describe.each(["record", "session"])("a copy that is written while a %s is being
     const marks = await (kind === "record"
       ? markRecord(store, lerim.recordAbout("quokkafig"), [])
       : markSession(store, await findSessionHeader(store, { sessionId: "one" })));
-    const suspects = await findSuspects(store, marks);
+    const suspects = await findRowsWithText(store, marks);
     fork(lerim, "one", "late");
     lerim.json(["ingest"]);
     const begun = await forgetRows(store, async () => marks, suspects);

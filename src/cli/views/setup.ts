@@ -3,7 +3,7 @@ import { plural } from "../../core/text.js";
 import type { ResultOf } from "../../operations/framework/contract.js";
 import { describeFile } from "../../operations/setup/clients.js";
 import type { doctor } from "../../operations/setup/doctor.js";
-import type { Overview } from "../../operations/setup/first-brief.js";
+import type { InitSummary } from "../../operations/setup/first-brief.js";
 import type { init, uninstall } from "../../operations/setup/setup.js";
 import type { verify } from "../../operations/setup/verify.js";
 import { bold, cell, dim, green, lines, paragraph, red, table, yellow } from "../style.js";
@@ -46,7 +46,7 @@ export function initView(result: ResultOf<typeof init>): string {
   );
 }
 
-function firstBrief({ name, brief, unread_sessions }: NonNullable<Overview["project"]>, howToLearn: string): string[] {
+function firstBrief({ name, brief, unread_sessions }: NonNullable<InitSummary["project"]>, howToLearn: string): string[] {
   const project = cell(name, 60);
   return [
     brief

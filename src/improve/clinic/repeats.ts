@@ -3,7 +3,7 @@ import { isCurrent, type MemoryRecord } from "../../core/record.js";
 import { relationOf } from "../../curate/relation.js";
 import { isHabit } from "../../learn/local/habits.js";
 import { tidy } from "../../learn/local/rules.js";
-import { isPassing, standsAlone } from "../../learn/local/standing-alone.js";
+import { isTentative, standsAlone } from "../../learn/local/standing-alone.js";
 import { findRepeats, type Repeat as Request } from "../../learn/repeats.js";
 import type { PlacedTurn } from "../../store/sessions/symptoms.js";
 import { ownSentences } from "../../text/own-sentences.js";
@@ -125,7 +125,7 @@ function saidAnew(said: PlacedTurn[], prompts: Map<string, string>): PlacedTurn[
 }
 
 function isClear(statement: string): boolean {
-  return standsAlone(statement) && !isPassing(statement);
+  return standsAlone(statement) && !isTentative(statement);
 }
 
 function holdsIn({ scope_id, record }: Repeat, scope: string): boolean {

@@ -4,7 +4,7 @@ import { contains } from "../../core/projects/folders.js";
 import { type Change, DURABLE_KINDS, isCurrent, type MemoryRecord } from "../../core/record.js";
 import { unscoped } from "../../core/scope.js";
 import { reconcile } from "../../curate/curate.js";
-import { consequencesOf, similarRecords } from "../../learn/similar.js";
+import { recurate, similarRecords } from "../../learn/similar.js";
 import { recordsFrom } from "../../store/forget/removal.js";
 import { listMerges, type Merge, type Moved, moveBack, moveProject, moveSession, rowsOf } from "../../store/projects/merges.js";
 import { undoChangeSet } from "../../store/records/change-sets.js";
@@ -71,7 +71,7 @@ export async function mergeOver(store: Store, { merge_id, project }: Merge): Pro
 
 async function curateArrivals(store: Store, ids: string[], changeSet?: string): Promise<void> {
   for (const id of ids) {
-    for (const changesFor of [reconcileWithAuthored, consequencesOf]) {
+    for (const changesFor of [reconcileWithAuthored, recurate]) {
       const record = await findRecord(store, id);
       if (record && isCurrent(record)) await applyChanges(store, await changesFor(store, record), { changeSet });
     }

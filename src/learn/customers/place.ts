@@ -2,13 +2,12 @@ import type { Profile } from "../../core/config/profile.js";
 import { isCustomerTurn, servesCustomers } from "../../core/customer.js";
 import { type Change, DURABLE_KINDS } from "../../core/record.js";
 import { OWNER_SCOPE, type Scope } from "../../core/scope.js";
-import type { StoredSession } from "../../core/session.js";
+import { replyBefore, type StoredSession } from "../../core/session.js";
 import { asCompared, curate, isSameTurn, type Statement, supersede } from "../../curate/curate.js";
 import { listRecords } from "../../store/records/records.js";
 import { EVERY_ROW } from "../../store/sessions/sessions.js";
 import type { Store } from "../../store/store.js";
 import { evidenceOf } from "../evidence.js";
-import { replyBefore } from "../reading/changes/citations.js";
 import { recordsToCompare } from "../similar.js";
 import { statementOf } from "../statements.js";
 import { caseDetailsOf } from "./case-details.js";
@@ -63,7 +62,7 @@ export function customerStatements(session: StoredSession, scope: Scope, profile
 }
 
 /** Curates a statement against only the records with the same `user_id`, so a customer's words never change shared policy. */
-export async function curateAmongOwn(store: Store, statement: Statement): Promise<Change[]> {
+export async function curateForSameCustomer(store: Store, statement: Statement): Promise<Change[]> {
   const { scope_id, body, user_id = null, whose, status } = statement;
   const similar = await recordsToCompare(store, body, [scope_id], user_id);
   // A customer's statement cannot supersede what staff recorded about that customer.

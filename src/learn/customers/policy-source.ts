@@ -54,7 +54,7 @@ export function sourceOf(claim: string, session: StoredSession, profile: Profile
  * Whether the sentences that a reader quoted support a claim: they have all its numbers and enough words of each clause, and do
  * not contradict it. The reader has already judged the meaning.
  */
-export function bearOut(sentences: string[], claim: string): boolean {
+export function supportClaim(sentences: string[], claim: string): boolean {
   const [heard, numbers] = [termsIn(sentences), literalsIn(sentences.join("\n"))];
   const spelt = new Set(sentences.flatMap((text) => [...stanceOf(text).numbers]));
   const hasNumbers = literalsIn(claim).every((number) => numbers.includes(number) || spelt.has(number));

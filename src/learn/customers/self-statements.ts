@@ -4,7 +4,7 @@ import { givesCredential } from "../../core/redaction/credential.js";
 import type { StoredTurn } from "../../core/session.js";
 import { oneLine, shorten } from "../../core/text.js";
 import { ownSentences } from "../../text/own-sentences.js";
-import { claimOf, isPassing, standsAlone } from "../local/standing-alone.js";
+import { claimOf, isTentative, standsAlone } from "../local/standing-alone.js";
 
 const I = "(?:i|we)";
 const I_AM = "(?:i'm|i am|we're|we are)(?: now| also)?";
@@ -111,7 +111,7 @@ export function selfStatementsIn({ text, turn }: StoredTurn, answered = ""): Dra
       const form = formOf(quote);
       if (
         !form ||
-        isPassing(quote.replace(/ would(?= prefer)| can['’]t/i, "")) ||
+        isTentative(quote.replace(/ would(?= prefer)| can['’]t/i, "")) ||
         COMPLAINS.test(quote.replace(/\bbecause\b.*/i, ""))
       )
         return [];
@@ -133,7 +133,7 @@ function clausesOf(sentence: string): string[] {
   if (sentence.length > LONGEST || (CLAIMS_TERMS.test(sentence) && /\bso\b|;/i.test(sentence))) return [];
   const clauses = CONDITION_OR_REPORT.test(sentence) ? [sentence] : sentence.split(NEXT_CLAUSE);
   // "I live in Ghent, but I am moving next week" takes back what it said.
-  if (clauses.length > 1 && /\bbut\b/i.test(sentence) && isPassing(sentence)) return [];
+  if (clauses.length > 1 && /\bbut\b/i.test(sentence) && isTentative(sentence)) return [];
   return clauses.filter((clause) => !CLAIMS_TERMS.test(clause));
 }
 

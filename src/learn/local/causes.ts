@@ -1,7 +1,7 @@
 import type { StoredTurn } from "../../core/session.js";
 import { ownSentences } from "../../text/own-sentences.js";
 import { keywords } from "../../text/words.js";
-import { isPassing } from "./standing-alone.js";
+import { isTentative } from "./standing-alone.js";
 
 const NAMES_CAUSE =
   /^\W{0,4}(?:(?:the |our )?(?:confirmed |real |actual |underlying )?(?:root )?cause(?: (?:of|for) [^,:]{3,80}?)?(?:\W{0,2}:| (?:is|was|turned out to be)\b)|the [^,:]{3,60} (?:is|was|were|are) caused by\b)|^根本原因[はは是:：]/i;
@@ -17,7 +17,7 @@ export function settledCause(turns: StoredTurn[]): { turn: number; quote: string
   for (const { turn, text } of turns.toReversed()) {
     const named = /cause|原因/i.test(text) ? ownSentences(text).findLast((one) => NAMES_CAUSE.test(one.text)) : undefined;
     if (named) {
-      const isSettled = !isPassing(named.text) && !UNSETTLED.test(named.text) && keywords(named.text).length >= 6;
+      const isSettled = !isTentative(named.text) && !UNSETTLED.test(named.text) && keywords(named.text).length >= 6;
       return isSettled ? { turn, quote: named.text } : undefined;
     }
     if (DISPROVES.test(text)) return undefined;

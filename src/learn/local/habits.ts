@@ -2,7 +2,7 @@ import type { DurableKind } from "../../core/record.js";
 import { literalsIn } from "../../text/stance.js";
 import { findRepeats, type Prompt, type Repeat, type RepeatQuote } from "../repeats.js";
 import { rulesIn, tidy } from "./rules.js";
-import { isPassing, standsAlone } from "./standing-alone.js";
+import { isTentative, standsAlone } from "./standing-alone.js";
 
 /** A request that recurs across sessions, worded as a record. */
 export interface Habit {
@@ -64,7 +64,7 @@ function asInstruction(repeat: Repeat, texts: Map<string, string>): Habit | unde
 
 function asRequest(repeat: Repeat): Habit | undefined {
   if (repeat.sessions < LEAST_SESSIONS.request) return undefined;
-  const isClear = ({ quote }: RepeatQuote): boolean => standsAlone(quote) && !isPassing(quote) && !/\d/.test(quote);
+  const isClear = ({ quote }: RepeatQuote): boolean => standsAlone(quote) && !isTentative(quote) && !/\d/.test(quote);
   // If most wordings refer to the current task, the request is specific to tasks and is not a habit.
   const clear = repeat.quotes.filter(isClear);
   return clear[0] && 2 * clear.length > repeat.sessions ? habitOf(repeat, clear[0], "preference", false) : undefined;

@@ -41,7 +41,7 @@ export function extractLocally({ turns }: Pick<StoredSession, "turns">, profile:
  * For a session that was extracted up to turn `last` and has grown, the turn after which extraction must resume. A new prompt can
  * retract the prompt before it, and outside coding any turn can disprove an earlier cause, so there the result is 0.
  */
-export function settledTurn({ turns }: Pick<StoredSession, "turns">, profile: Profile, last: number): number {
+export function resumeAfterTurn({ turns }: Pick<StoredSession, "turns">, profile: Profile, last: number): number {
   if (profile.id !== "coding") return 0;
   const prompts = turns.filter((turn) => isSpoken(turn) && authorityOf(turn, profile) === "person");
   const next = prompts.findIndex(({ turn }) => turn > last);

@@ -6,7 +6,7 @@ import { hasUnparsedPeriod, withoutPeriod } from "../../text/time/periods.js";
 import { opensWithVerb } from "../../text/verbs.js";
 import { type Form, formOf } from "./grammar.js";
 import { kindInOtherLanguage } from "./other-languages.js";
-import { isPassing, standsAlone } from "./standing-alone.js";
+import { isTentative, standsAlone } from "./standing-alone.js";
 
 /** A statement in a prompt that is worded as a rule and makes sense alone. */
 export interface Rule extends Form {
@@ -64,11 +64,11 @@ function datedRuleIn(sentence: string, hasPolicies: boolean): { form: Form; from
   const isDated = from + undated.length < sentence.length && (hasPolicies || !/\b\w+day\b/i.test(sentence));
   if (!isDated) {
     const found = ruleIn(sentence, hasPolicies);
-    if (!found || isPassing(sentence)) return undefined;
+    if (!found || isTentative(sentence)) return undefined;
     // Quote the whole sentence: a rule that was cut off from its time limit would be served for ever.
     return hasUnparsedPeriod(sentence.slice(from)) ? { ...found, from } : found;
   }
-  if (isPassing(undated)) return undefined;
+  if (isTentative(undated)) return undefined;
   // Outside coding, a dated statement that sets terms is a policy even if no pattern in the grammar matches it.
   const form = ruleIn(undated, hasPolicies)?.form ?? (hasPolicies && isDatedPolicy(undated) ? DATED_POLICY : undefined);
   return form && { form, from };
@@ -109,7 +109,7 @@ function endOf({ text, start, line }: Sentence, next: Sentence | undefined): num
   const end = next ? next.start + next.text.length : 0;
   if (next?.line !== line || end - start > LIMITS.quoteCharacters) return start + text.length;
   const givesPeriod = withoutPeriod(`${text} ${next.text}`).length <= text.length;
-  return givesPeriod || (REASON_OR_EXCEPTION.test(next.text) && !isPassing(next.text)) ? end : start + text.length;
+  return givesPeriod || (REASON_OR_EXCEPTION.test(next.text) && !isTentative(next.text)) ? end : start + text.length;
 }
 
 function withoutEmphasis(text: string): string {

@@ -40,7 +40,7 @@ export function claimOf(statement: string): string {
 }
 
 /** Whether a statement is a question, is uncertain or is only for a limited time, and so sets no rule. */
-export function isPassing(statement: string): boolean {
+export function isTentative(statement: string): boolean {
   const until = UNTIL.exec(statement);
   if (until && !REPEATS.test(statement.slice(0, until.index))) return true;
   return isQuestion(statement) || DOUBT.test(claimOf(statement)) || FOR_A_WHILE.test(withoutDayNames(statement));

@@ -28,7 +28,7 @@ import type { Synced } from "../../team/sync.js";
 import type { Context } from "../framework/contract.js";
 import { count, flag, time } from "../framework/inputs.js";
 import { operation } from "../framework/operation.js";
-import { counted, modelRun, requireModel } from "../learn/by-model.js";
+import { modelRun, requireModel, withModelUsage } from "../learn/by-model.js";
 import { forecastOf } from "../learn/forecast.js";
 import { syncIfSharing } from "../team/team-upkeep.js";
 import { finishSubmissions } from "../traces/submission-import.js";
@@ -106,7 +106,7 @@ export const ingest = operation({
       const result = await ingestSessions(asked, context, forecast.onWouldStore);
       return { ...result, estimate: await forecast.total() };
     }
-    const { result, model_usage } = await counted(context, async () => {
+    const { result, model_usage } = await withModelUsage(context, async () => {
       const ingested = await ingestSessions(asked, context);
       if (!run || ingested.code === LOCK_BUSY) return ingested;
       const read = await readUnread(run, { ...wanted, dueBy: wanted.dueBy && now() });

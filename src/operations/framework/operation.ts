@@ -85,7 +85,7 @@ async function finishUpgrade(store: Store, config: Config, { tell }: Caller): Pr
     const { redactStored } = await import("../../forget/redact-stored.js");
     await withBuiltInRules(() => redactStored(store, config, [BUILT_IN_RULES]));
   }
-  if (await hasBacklog(store)) await (await import("../../learn/upgrade.js")).workOffBacklog(store, config);
+  if (await hasBacklog(store)) await (await import("../../learn/upgrade.js")).processBacklog(store, config);
   if (tell) for (const notice of await takeNotices(store)) tell(notice);
 }
 

@@ -30,7 +30,7 @@ export const learn = operation({
       );
     const wanted = { scopes: focus && [focus.scope_id], here: here?.scope_id };
     const estimate = roundedUp(await estimateReading(run, wanted, { sessions: 0, calls: 0, input_tokens: 0 }));
-    const { result, model_usage } = await counted(context, () => readUnread(run, dry_run ? { keys: [] } : wanted));
+    const { result, model_usage } = await withModelUsage(context, () => readUnread(run, dry_run ? { keys: [] } : wanted));
     const { reading_ids, pages, pages_left, learnt, failure } = result;
     return {
       ...{ dry_run, model: run.model.name, estimate, reading_ids, pages, pages_left, model_usage },
@@ -65,10 +65,10 @@ export async function estimateReading(
   run: ModelRun,
   wanted: Wanted,
   sum: Estimate,
-  counted = new Set<number>(),
+  withModelUsage = new Set<number>(),
 ): Promise<Estimate> {
   for (const { key } of [...(await unreadFor(run, wanted)).values()].flat()) {
-    const session = counted.has(key) ? undefined : await readSession(run.store, key);
+    const session = withModelUsage.has(key) ? undefined : await readSession(run.store, key);
     if (session) addToEstimate(sum, session, run.config);
   }
   return sum;
@@ -79,7 +79,7 @@ export function roundedUp({ sessions, calls, input_tokens }: Estimate): Estimate
 }
 
 /** Runs `work`, and returns its result with the model usage that the store recorded while it ran. */
-export async function counted<Result>(
+export async function withModelUsage<Result>(
   { store }: Context,
   work: () => Promise<Result>,
 ): Promise<{ result: Result; model_usage: Spend }> {

@@ -3,7 +3,7 @@ import { randomId } from "../../core/hash.js";
 import { type Change, isCurrent, type MemoryRecord } from "../../core/record.js";
 import { CORRECTION_PREFIX, changesStanding, type Effect } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
-import { consequencesOf } from "../../learn/similar.js";
+import { recurate } from "../../learn/similar.js";
 import { effectsOf } from "../../store/records/change-sets.js";
 import { settleConflict } from "../../store/records/conflicts.js";
 import { readUnversioned, saveCorrection } from "../../store/records/corrections.js";
@@ -100,7 +100,7 @@ export async function correct(
 export async function meetNeighbours(store: Store, id: string, apply: Apply, { saidNow = false } = {}): Promise<void> {
   const record = await requireRecord(store, id);
   if (!isCurrent(record) || record.kind === "episode") return;
-  const changes = await consequencesOf(store, saidNow ? { ...record, said_at: now() } : record);
+  const changes = await recurate(store, saidNow ? { ...record, said_at: now() } : record);
   await apply(changes);
   const replaced = changes.flatMap((change) => (change.type === "supersede" && change.id !== id ? change.id : []));
   // A team's server goes by the quotes' dates, and would turn this round unless the pair is settled.

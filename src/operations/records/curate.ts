@@ -2,7 +2,7 @@ import * as z from "zod";
 import { checkCode } from "../../background/check-code.js";
 import { type Change, DURABLE_KINDS, isCurrent } from "../../core/record.js";
 import { now } from "../../core/time.js";
-import { consequencesOf } from "../../learn/similar.js";
+import { recurate } from "../../learn/similar.js";
 import { selectExactly } from "../../recall/selection.js";
 import { saveRun } from "../../store/queue/runs.js";
 import { applyChanges } from "../../store/records/record-changes.js";
@@ -37,7 +37,7 @@ export const curate = operation({
       const within = (await findRecord(place.store, id))?.scope_id;
       await place.store.transaction(async (store) => {
         const record = await findRecord(store, id);
-        const changes = record && record.scope_id === within && isCurrent(record) ? await consequencesOf(store, record) : [];
+        const changes = record && record.scope_id === within && isCurrent(record) ? await recurate(store, record) : [];
         if (!dry_run) await applyChanges(store, changes);
         for (const event of changes.flatMap(eventOf)) {
           const pair = [event.record_id, event.other_id].sort().join();

@@ -40,7 +40,7 @@ export const modelsUse = operation({
   async run(asked, context): Promise<ExtractorChoice> {
     const { config, env } = context;
     // A choice that cannot work is refused before it is saved.
-    const weighed = await weighChoice(asked, context);
+    const weighed = await checkProvider(asked, context);
     const agent = weighed ? Object.entries({ ...NO_CHOICE, ...asked, use_key: weighed.useKey }) : [];
     editConfig(config, [
       ["extract", "use_model", weighed ? undefined : false],
@@ -52,7 +52,7 @@ export const modelsUse = operation({
 });
 
 /** Checks a choice of provider, and returns whether it is remote and who would pay. Undefined for the local extractor. */
-export async function weighChoice(
+export async function checkProvider(
   agent: { provider: string; model?: string; api_base?: string },
   { config, env }: Context,
 ): Promise<(Billing & { remote: boolean }) | undefined> {

@@ -6,7 +6,7 @@ import { countRecords } from "../../store/records/records.js";
 import { tallySessions } from "../../store/sessions/sessions.js";
 
 /** A summary of what `lerim init` captured and learnt. */
-export interface Overview {
+export interface InitSummary {
   sessions: number;
   projects: number;
   records: number;
@@ -14,7 +14,7 @@ export interface Overview {
   project: { project_id: string; name: string; brief: string; unread_sessions: number } | null;
 }
 
-export async function overviewOf(place: Place): Promise<Overview> {
+export async function initSummaryOf(place: Place): Promise<InitSummary> {
   const { store, config } = place;
   const tallies = await tallySessions(store, {});
   const counts = new Map<string, number>();

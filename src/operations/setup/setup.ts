@@ -18,8 +18,8 @@ import { importData } from "../data/transfer.js";
 import { flag } from "../framework/inputs.js";
 import { call, operation, placeOf } from "../framework/operation.js";
 import { connectCommands, connectEverywhere, requestFor } from "./clients.js";
-import { modelsUse, weighChoice } from "./extraction-model.js";
-import { overviewOf } from "./first-brief.js";
+import { checkProvider, modelsUse } from "./extraction-model.js";
+import { initSummaryOf } from "./first-brief.js";
 import { modelsPull } from "./models.js";
 
 const PARTS = ["hooks", "mcp", "command"] as const;
@@ -49,7 +49,7 @@ export const init = operation({
     const python_home = !asked.skip_import && existsSync(pythonStore(context.config)) ? lerimHome(env) : null;
     const extractor = asked.extractor ?? readerModel(context.config, env)?.name ?? "local";
     const choice = asked.extractor ? modelsUse.input.parse({ provider: asked.extractor }) : undefined;
-    const payer = (choice && (await weighChoice(choice, context))?.payer) ?? null;
+    const payer = (choice && (await checkProvider(choice, context))?.payer) ?? null;
     if (asked.dry_run)
       return {
         dry_run: true,
@@ -81,7 +81,7 @@ export const init = operation({
       imported,
       ...connectEverywhere(request),
       ingest: ingested,
-      learnt: await overviewOf(await placeOf(context)),
+      learnt: await initSummaryOf(await placeOf(context)),
       how_to_learn: howToLearn(request),
     };
   },

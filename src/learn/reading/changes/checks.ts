@@ -2,12 +2,13 @@ import { servesCustomers } from "../../../core/customer.js";
 import { type DurableKind, isRule, type MemoryRecord } from "../../../core/record.js";
 import type { Applies } from "../../../core/records/applies.js";
 import { givesCredential } from "../../../core/redaction/credential.js";
-import { bearOut, sourceOf } from "../../customers/policy-source.js";
+import { replyBefore } from "../../../core/session.js";
+import { sourceOf, supportClaim } from "../../customers/policy-source.js";
 import { shareOf, termsIn } from "../../overlap.js";
-import { isRelayed } from "../../relayed.js";
+import { repeatsToolOutput } from "../../relayed.js";
 import { needsApproval } from "../../similar.js";
 import type { SessionCache } from "../history.js";
-import { type Citation, citationsOf, isUnvouched, momentOf, replyBefore, saidAt } from "./citations.js";
+import { type Citation, citationsOf, isUnvouched, momentOf, saidAt } from "./citations.js";
 import { contradicts, saysTheSame } from "./polarity.js";
 import { whyUnsupported } from "./quote-support.js";
 import { quotedSentences, sourcesOf } from "./sources.js";
@@ -84,10 +85,10 @@ export async function checkClaim(
  */
 function isAgentsOwn(claim: string, { turn, session }: Citation, all: Citation[], history: SessionCache): boolean {
   const [profile, sources] = [history.profileOf(session), all.filter(({ voice }) => voice === "source").map(quotedSentences)];
-  if (sources.length > 0 && bearOut(sources, claim)) return true;
+  if (sources.length > 0 && supportClaim(sources, claim)) return true;
   return servesCustomers(session, profile)
     ? sourceOf(claim, session, profile) !== undefined
-    : !isRelayed(claim, turn, session.turns);
+    : !repeatsToolOutput(claim, turn, session.turns);
 }
 
 /** Whether the quotes in `some` cover nearly as much of a claim as `all` do. */

@@ -1,5 +1,5 @@
 import type { StoredEvidence } from "../../../core/record.js";
-import type { StoredSession, StoredTurn } from "../../../core/session.js";
+import { replyBefore, type StoredSession, type StoredTurn } from "../../../core/session.js";
 import { sessionsQuoting } from "../../../store/readings.js";
 import { ownWords } from "../../../text/pasted.js";
 import { locateQuote } from "../../../text/quotes.js";
@@ -98,13 +98,6 @@ export function momentOf({
 
 export function saidAt(session: Pick<StoredSession, "started_at" | "captured_at">, turn: { at: string | null }): string {
   return turn.at ?? session.started_at ?? session.captured_at;
-}
-
-/** The agent's turn that a person's turn answers. */
-export function replyBefore({ turns }: StoredSession, { turn }: StoredTurn): StoredTurn | undefined {
-  return turns.findLast(
-    (one) => one.turn < turn && one.speaker === "assistant" && one.state !== "rewound" && !one.metadata?.subagent,
-  );
 }
 
 async function placesOf(history: SessionCache, wanted: string, keys: number[]): Promise<Citation[]> {

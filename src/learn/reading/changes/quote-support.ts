@@ -3,7 +3,7 @@ import { isEveryday } from "../../../text/everyday-words.js";
 import { flatten } from "../../../text/quotes.js";
 import { AFFIX } from "../../../text/stance.js";
 import { isStopWord, keywords, sharedCount, stem, words } from "../../../text/words.js";
-import { isHeard, shareOf, termsIn, unheardIn } from "../../overlap.js";
+import { missingWords, occursIn, shareOf, termsIn } from "../../overlap.js";
 import { contradiction } from "./polarity.js";
 import type { Sources } from "./sources.js";
 
@@ -30,7 +30,7 @@ const CHOOSING = new Set(["use", "using", "prefer", "with", "to", "on", "in", "i
 export function whyUnsupported(body: string, applies: Applies, sources: Sources): string | undefined {
   const heard = termsIn(sources.exchanges);
   const quoted = termsIn(sources.quoted);
-  if (shareOf(body, heard) < SHARE.claim || !keywords(body).some((word) => isHeard(word, quoted)))
+  if (shareOf(body, heard) < SHARE.claim || !keywords(body).some((word) => occursIn(word, quoted)))
     return "The quotes do not say this. Quote the words that do, and stay close to them, in their language.";
   const code = [...body.matchAll(CODE_SPAN)].map(([, span = ""]) => span);
   const stray =
@@ -45,7 +45,7 @@ export function whyUnsupported(body: string, applies: Applies, sources: Sources)
   const wide = termsIn(sources.sessions);
   const added = body
     .split(CLAUSE_END)
-    .find((clause) => unheardIn(clause, wide).length >= 2 && shareOf(clause, wide) < SHARE.clause);
+    .find((clause) => missingWords(clause, wide).length >= 2 && shareOf(clause, wide) < SHARE.clause);
   if (added) return `The quotes do not say "${added.trim()}". Quote where it is said, or leave it out.`;
   const opposite = contradiction(body, sources.decisive);
   if (opposite) return `The quoted sentence says the opposite: "${opposite}". Keep its sense, or quote another.`;
@@ -81,9 +81,9 @@ function numbersIn(texts: string[]): Set<string> {
 /** A word that nobody said and that takes the place of a choice in the quotes: "use yarn" for "use pnpm". */
 function swappedName(body: string, quoted: string[], heard: Set<string>): string | undefined {
   const claimed = termsIn([body]);
-  const given = quoted.flatMap(choicesIn).filter(({ word }) => !isHeard(word, claimed) && !/^\d/.test(word));
+  const given = quoted.flatMap(choicesIn).filter(({ word }) => !occursIn(word, claimed) && !/^\d/.test(word));
   return choicesIn(body).find(
-    ({ slot, word }) => !isHeard(word, heard) && !isEveryday(stem(word)) && given.some((one) => one.slot === slot),
+    ({ slot, word }) => !occursIn(word, heard) && !isEveryday(stem(word)) && given.some((one) => one.slot === slot),
   )?.word;
 }
 

@@ -1,9 +1,9 @@
-import { isToolCall, type StoredTurn } from "../../../core/session.js";
+import { isToolCall, replyBefore, type StoredTurn } from "../../../core/session.js";
 import { ownWords } from "../../../text/pasted.js";
 import { sentencesOf } from "../../../text/sentences.js";
 import { authorityOf } from "../../authority.js";
 import type { SessionCache } from "../history.js";
-import { type Citation, replyBefore } from "./citations.js";
+import type { Citation } from "./citations.js";
 
 /** The text around a claim's quotes, in widening circles: `quoted`, `turns`, `exchanges`, `sessions`. */
 export interface Sources {

@@ -1,11 +1,12 @@
+import { replyBefore } from "../../../core/session.js";
 import { isEveryday } from "../../../text/everyday-words.js";
 import { ownWords } from "../../../text/pasted.js";
 import { sentencesOf } from "../../../text/sentences.js";
 import { keywords, stem } from "../../../text/words.js";
 import { isAssent } from "../../assent.js";
-import { isHeard, shareOf, termsIn } from "../../overlap.js";
-import { isPassedOn, isRelayed } from "../../relayed.js";
-import { type Citation, replyBefore } from "./citations.js";
+import { occursIn, shareOf, termsIn } from "../../overlap.js";
+import { isSecondHand, repeatsToolOutput } from "../../relayed.js";
+import type { Citation } from "./citations.js";
 import { pickedOption } from "./options.js";
 import { quotedSentences } from "./sources.js";
 
@@ -47,7 +48,7 @@ export function heldOnlyOnce(claim: string, saying: Citation[]): boolean {
 /** Whether two texts share a distinctive word, or any two keywords. */
 export function sharesTopic(claim: string, text: string): boolean {
   const heard = termsIn([text]);
-  const shared = keywords(claim).filter((word) => isHeard(word, heard));
+  const shared = keywords(claim).filter((word) => occursIn(word, heard));
   return shared.length >= 2 || shared.some((word) => !isEveryday(stem(word)));
 }
 
@@ -60,7 +61,8 @@ function accepts({ session, turn }: Citation, claim: string, evenIfRelayed: bool
   const chosen = shareIn(...picked.map(({ text }) => text), ownWords(turn.text));
   const passedOver = sentences.filter((one) => picked.some(({ form, line }) => form === one.form && line !== one.line));
   if (picked.length === 0 ? !isAssent(turn) : passedOver.some(({ text }) => shareIn(text) > Math.max(chosen, 0.5))) return false;
-  if (shareIn(proposal.text, ownWords(turn.text)) < SHARE.accepted || isRelayed(claim, proposal, session.turns)) return false;
+  if (shareIn(proposal.text, ownWords(turn.text)) < SHARE.accepted || repeatsToolOutput(claim, proposal, session.turns))
+    return false;
   // Picking an option is a decision, wherever the options came from. A bare "ok" to relayed text may only acknowledge it.
-  return evenIfRelayed || picked.length > 0 || !isPassedOn(claim, proposal, session.turns);
+  return evenIfRelayed || picked.length > 0 || !isSecondHand(claim, proposal, session.turns);
 }
