@@ -9,7 +9,7 @@ export interface CachedEmbedder extends Embedder {
   has(text: string): boolean;
 }
 
-/** Keeps each vector in a file as it is made, so that a run of hours can be stopped and taken up again. */
+/** Wraps an embedder with an append-only cache file, so that a long benchmark can be stopped and resumed. */
 export async function withCache(embedder: Embedder, folder: string): Promise<CachedEmbedder> {
   mkdirSync(folder, { recursive: true });
   const file = join(folder, `${digest(embedder.model)}.vectors`);

@@ -12,7 +12,7 @@ const DESK = scopeOf("domain", "desk");
 const [FEW, MANY] = [1000, 100_000];
 const ROUNDS = 60;
 const AT = "2026-03-02T10:00:00.000Z";
-/** Every customer says the same, so that each word of a query is in every customer's entries. */
+/** All customers share these messages: the worst case for the keyword index, since a query matches every customer's rows. */
 const SAID = [
   "I prefer parcels left at the kiosk.",
   "Where is the refund for my lamp?",
@@ -26,7 +26,7 @@ const READS = {
   recordsList: {},
 };
 
-/** Each read for one customer, with a limited token, in a database of many customers beside one of few. */
+/** Times each read operation for one customer, with a limited token, among 100,000 customers and among 1,000. */
 export async function* measureCustomers(cluster: Cluster, base: Environment): AsyncGenerator<Row> {
   const [few, many] = [await deskWith(FEW, cluster, base), await deskWith(MANY, cluster, base)];
   const grant = { name: "bot", access: "read" as const, scopes: [DESK] };
@@ -62,7 +62,7 @@ async function deskWith(customers: number, cluster: Cluster, base: Environment):
   return env;
 }
 
-/** The rows that one short conversation and its record leave, written directly. */
+/** Inserts the rows of one short conversation and one record for each customer directly, bypassing ingest. */
 async function addCustomers(store: Store, numbers: number[]): Promise<void> {
   const owners = numbers.map((number) => ({ key: 100 + number, scope_id: DESK.scope_id, user_id: `c${number}` }));
   const session = {

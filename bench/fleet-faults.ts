@@ -16,11 +16,11 @@ export interface Havoc {
 
 export interface Aftermath extends Havoc {
   resent: number;
-  /** Submissions that more than one worker began. */
+  /** Submissions that took more than one import attempt. */
   redelivered: number;
   /** Traces that lack their session, record or episode, or that ended as failed. */
   lost: number;
-  /** Rows beyond those of one import of each trace. */
+  /** Duplicate rows: those beyond what importing each trace exactly once would write. */
   doubled: number;
   seconds: number;
 }
@@ -31,8 +31,8 @@ export async function measureFaults(cluster: Cluster, folder: string, traces: nu
 }
 
 /**
- * Two servers and four workers take the traces. Faults fall by progress, so that each meets work under way: servers are killed
- * as traces are acknowledged, workers as they are finished, and the database crashes during both.
+ * Submits traces to two servers and four workers while killing those processes and crashing the database. Faults are triggered by
+ * progress rather than by time, so that each one interrupts work in flight.
  */
 export async function wreak(fleet: Fleet, cluster: Cluster, havoc: Havoc): Promise<Aftermath> {
   const { traces, workerKills, serverKills, databaseCrashes } = havoc;
@@ -46,7 +46,7 @@ export async function wreak(fleet: Fleet, cluster: Cluster, havoc: Havoc): Promi
       await fault(round);
     }
   };
-  // A worker that starts while the database is down exits, and a supervisor would start it again.
+  // Restart dead workers as a process supervisor would: both the killed ones and those that exited while the database was down.
   const supervise = async (): Promise<void> => {
     for (; finished < traces; await sleep(200)) {
       for (let place = 0; place < WORKERS; place++) {
@@ -84,7 +84,10 @@ export async function wreak(fleet: Fleet, cluster: Cluster, havoc: Havoc): Promi
   return { ...havoc, resent, redelivered, ...(await audit(fleet, traces)), seconds };
 }
 
-/** One import of a trace gives one submission, one session of four turns, and a rule and an episode of one version each. */
+/**
+ * Counts lost traces and duplicate rows. Each trace should give one submission, one session of four turns, and two records (a
+ * rule and an episode) with one version each.
+ */
 async function audit(fleet: Fleet, traces: number): Promise<Pick<Aftermath, "lost" | "doubled">> {
   const whole = await queryOn(
     fleet.url,

@@ -6,9 +6,9 @@ import { end, type Fleet, openFleet, ruleOf, submitAll } from "./fleet.js";
 
 export interface Forgetting {
   target: string;
-  /** The whole command, its start included. */
+  /** How long `lerim forget` took, including process start-up. */
   seconds: number;
-  /** The longest that a writer in another scope waited meanwhile. */
+  /** The longest wait, in seconds, of a write transaction in another scope while the command ran. */
   heldUp: number;
 }
 

@@ -6,14 +6,14 @@ export interface Throughput {
   workers: number;
   latency: number;
   traces: number;
-  /** Traces a second that two servers acknowledged, and that the workers then finished, their start included. */
+  /** Traces per second: `acknowledged` by the two servers, then `finished` by the workers, including their start-up time. */
   acknowledged: number;
   finished: number;
-  /** Tables and indexes, without vectors. */
+  /** The size of tables and indexes per trace, with embeddings turned off. */
   bytesPerTrace: number;
 }
 
-/** With a model that takes a second, and then with one that takes no time, which shows Lerim's own cost. */
+/** Compares one worker with four at a model latency of one second, then runs with no latency to show Lerim's own overhead. */
 export async function compareFleets(cluster: Cluster, folder: string): Promise<Throughput[]> {
   const runs = [
     { workers: 1, latency: 1000, traces: 160 },

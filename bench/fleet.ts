@@ -19,7 +19,7 @@ export interface Fleet {
   /** The servers' addresses. */
   addresses: string[];
   token: string;
-  /** A process in a new, empty home. */
+  /** Starts the CLI with these arguments in a new temporary home. */
   start(...args: string[]): ChildProcess;
   startServer(at: number): ChildProcess;
   count(from: string): Promise<number>;
@@ -27,7 +27,7 @@ export interface Fleet {
   close(): Promise<void>;
 }
 
-/** A new database, a token, and a model that takes `latency` milliseconds to keep each rule that it is shown. */
+/** Creates a database, a token and a scripted model, which replies after `latency` ms with a record for each "Never …" rule. */
 export async function openFleet(cluster: Cluster, folder: string, latency: number, leaseSeconds: number): Promise<Fleet> {
   const name = `fleet_${Date.now()}`;
   await queryOn(`${cluster.url}postgres`, `create database ${name}`);
@@ -71,14 +71,14 @@ export async function end(child: ChildProcess, signal: NodeJS.Signals): Promise<
   if (child.exitCode === null && child.signalCode === null) await Promise.all([once(child, "exit"), child.kill(signal)]);
 }
 
-/** A rule that shares too few words with any other to be taken for it. */
+/** A deterministic rule of random words, so that no two traces' rules are merged as duplicates. */
 export function ruleOf(number: number): string {
   const random = seededRandom(number * 7919 + 1);
   const word = (): string => Array.from({ length: 8 }, () => "bcdfghjklmnpqrtvwxz"[Math.floor(random() * 19)]).join("");
   return `Never ship ${word()} ${word()} to ${word()} ${word()} before the ${word()} ${word()} review.`;
 }
 
-/** Sends traces as a careful client does: again, to the other server, until each is acknowledged. Gives the number of repeats. */
+/** Submits the traces, retrying each on alternate servers until it is acknowledged. Returns the number of retries. */
 export async function submitAll({ addresses, token }: Fleet, traces: number, onAcknowledged = (): void => {}): Promise<number> {
   let [next, repeats] = [0, 0];
   const send = async (number: number, attempt: number): Promise<boolean> => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Session, Turn } from "../src/core/session.js";
 
-/** Some sessions, and questions whose answers lie in them. A session's id is its position, so that it gives nothing away. */
+/** Sessions to search, and questions about them. Session ids are just positions, so that an id cannot reveal the answer. */
 export interface Haystack {
   split: string;
   sessions: Session[];
@@ -16,7 +16,7 @@ export interface GoldQuestion {
   /** False where the benchmark means the question to have no answer. */
   answerable: boolean;
   sessions: string[];
-  /** As `SESSION:TURN`. */
+  /** The turns that hold the answer, each as `SESSION:TURN`. */
   turns: string[];
 }
 

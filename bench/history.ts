@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 const ID_FIELDS = ['uid":"', 'sessionId":"'];
 
-/** What ingest is measured against: one thread that reads every line and parses it. */
+/** The baseline for ingest speed: a single-threaded script that only reads and parses every line. */
 export const READ_AND_PARSE = `
   const fs = require("node:fs");
   for (const name of fs.readdirSync(process.argv[1])) {
@@ -13,7 +13,9 @@ export const READ_AND_PARSE = `
     }
   }`;
 
-/** Lays Claude Code files out in a home, `copies` times. Each copy gets ids of its own, so that none passes for a fork. */
+/**
+ * Copies Claude Code transcripts into a home `copies` times. Each copy's ids are changed, so that it is not detected as a fork.
+ */
 export function layOut(source: string, home: string, copies: number): { folder: string; files: number; bytes: number } {
   const folder = join(home, ".claude", "projects", "history");
   mkdirSync(folder, { recursive: true });

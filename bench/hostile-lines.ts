@@ -1,4 +1,4 @@
-// How the time to read, redact and extract one hostile line grows with its length. Ten times the text should take about ten times as long.
+// Checks that reading, redacting and extracting a pathological line take linear time: ten times the text, ten times as long.
 
 import { loadConfig } from "../src/core/config/config.js";
 import { findProfile } from "../src/core/config/find-profile.js";
@@ -130,7 +130,7 @@ export function measureHostileLines(longest: number): void {
       const [short = 0, long = 0] = [longest / 10, longest].map((size) =>
         milliseconds(stage, `x ${unit.repeat(size / unit.length)} x`),
       );
-      // Below this, a time is mostly noise.
+      // A time under 20 ms is mostly noise, so the divisor is at least 20.
       const ratio = long / Math.max(short, 20);
       [worst, slowest] = [Math.max(worst, ratio), Math.max(slowest, long)];
       if (ratio > 20 || long > longest / 1000)

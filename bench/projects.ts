@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI, compared, type Row, type Timing, timed } from "./timing.js";
 
-/** The first ingest of as many sessions in one project, in a project each, and in the deleted worktrees of fifty. */
+/** Times a first ingest of sessions spread over many projects or deleted worktrees, against the same number in one project. */
 export function* measureProjects(scratch: string, sessions: number): Generator<Row> {
   const ingest = (name: string, folderOf: (at: number) => string): Timing => {
     const home = join(scratch, name);

@@ -16,7 +16,7 @@ import type { Stage } from "../src/store/tables.js";
 import { queryOn } from "../test/support/postgres.js";
 import type { GoldQuestion, Haystack } from "./haystacks.js";
 
-/** The most that `lerim search --limit` gives. */
+/** The maximum of `lerim search --limit`. */
 export const LIMIT = 50;
 
 export interface Embedding {
@@ -24,13 +24,16 @@ export interface Embedding {
   stages: readonly Stage[];
 }
 
-/** A figure is absent where the benchmark's protocol skips the question. */
+/** One question's retrieval metrics. A metric is absent where the benchmark's protocol does not score it for that question. */
 export type Marks = Partial<Record<"any@1" | "any@5" | "all@5" | "mrr" | "turn any@1" | "turn any@5", number>>;
 
-/** Percentages and the number of questions, by `MODE SPLIT`. */
+/** Mean metrics as percentages, and the number of questions, keyed by search mode and split, as in "hybrid dev". */
 export type Figures = Record<string, Marks & { n: number }>;
 
-/** Asks every question of a fresh store of its haystack, by keywords and, given a model, with vectors too. A database is emptied for each. */
+/**
+ * Loads each haystack into a fresh store and scores its questions with keyword search and, given `embedding`, hybrid search. If
+ * `database` is given, Lerim's schemas there are dropped before each haystack.
+ */
 export async function measureQuality(haystacks: Iterable<Haystack>, embedding?: Embedding, database?: string): Promise<Figures> {
   const marks: Record<string, Marks[]> = {};
   for (const haystack of haystacks) {
@@ -55,7 +58,7 @@ export async function measureQuality(haystacks: Iterable<Haystack>, embedding?: 
   );
 }
 
-/** Stores the sessions as ingest does, short of extraction, which these benchmarks do not measure. */
+/** Runs `work` on a temporary store of the haystack's sessions. No records are extracted: these benchmarks measure retrieval. */
 export async function withStoreOf(
   haystack: Haystack,
   embedding: Embedding | undefined,
@@ -80,7 +83,7 @@ export async function withStoreOf(
   }
 }
 
-/** A session ranks where its first excerpt does. */
+/** Scores one question's results against its gold answer. A session takes the rank of its first excerpt. */
 export function mark(excerpts: Pick<Excerpt, "session_id" | "turn">[], gold: GoldQuestion): Marks {
   const sessions = [...new Set(excerpts.map(({ session_id }) => session_id))];
   const turns = [...new Set(excerpts.map(({ session_id, turn }) => `${session_id}:${turn}`))];

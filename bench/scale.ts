@@ -44,7 +44,7 @@ export async function* measureScale(
   await store.close();
 }
 
-/** The same search on both engines, in turns. The CPU times leave out the database server's. */
+/** Times the same searches on PostgreSQL and SQLite, alternating between them. CPU times exclude the PostgreSQL server's. */
 export async function* measureEngines(
   scratch: string,
   url: string,
@@ -82,7 +82,10 @@ function foundRow({ found }: Searched): Row {
   return { path: "Queries that found their record", lerim, reference: "", ratio: Number.NaN, target: Number.NaN };
 }
 
-/** Each gives the median time of the same queries. A query is ten words of a record in the first scope, so that it has an answer. */
+/**
+ * Hybrid and keyword-only timers, each giving the median over the same queries. A query is the first ten words of a record in the
+ * first scope, so it always has a match.
+ */
 async function searches(embedder: Embedder, source: Store): Promise<Searches> {
   const keys = Array.from({ length: QUERIES }, (_, at) => 1 + at * (BATCH / QUERIES));
   const queries = (await listRecords(source, { keys }, { limit: QUERIES })).map(({ body }) => body.split(" ", 10).join(" "));

@@ -30,7 +30,7 @@ export interface SpeedOptions {
   embedding?: { embedder: Embedder; folder: string };
 }
 
-/** Every path that a person waits for, each as a whole process in a home of its own. */
+/** Times each command that a user waits for, as a whole process including start-up, in a temporary home. */
 export async function* measureSpeed({ history, scratch, embedding }: SpeedOptions): AsyncGenerator<Row> {
   const home = join(scratch, "home");
   const { folder, bytes } = layOut(history, home, 1);
@@ -108,7 +108,9 @@ export function* measureGrowth({ history, scratch }: SpeedOptions): Generator<Ro
   yield sized("Ten times the history, memory", tenfold.peak, "limit", MEMORY_LIMIT, 1);
 }
 
-/** One session, made of the history's longest, that gains a few lines before each ingest. `--force` reads it from its start. */
+/**
+ * Times the incremental ingest of one large session that grows by a few lines each round, against a full reread with `--force`.
+ */
 function measureLiveSession(history: string, home: string): Row {
   const paths = readdirSync(history).map((name) => join(history, name));
   const longest = paths.sort((a, b) => statSync(b).size - statSync(a).size).slice(0, JOINED_SESSIONS);

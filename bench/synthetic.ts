@@ -13,7 +13,7 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
-/** Random directions under a real model's name: as costly to search as real vectors, and far cheaper to make. */
+/** Random vectors stored under a real model's name: as costly to search as real embeddings, and far cheaper to make. */
 export function syntheticEmbedder(model: string): Embedder {
   const random = seededRandom(1);
   const direction = (): Float32Array => {
@@ -30,7 +30,7 @@ export function vocabularyOf(folder: string): string[] {
   return Object.keys(vocab).filter((token) => /^[a-z]{2,}$/.test(token));
 }
 
-/** Words drawn at random, as often as Zipf's law has it. */
+/** Random words whose frequencies follow Zipf's law, given a vocabulary sorted from the commonest down. */
 export function zipfText(vocabulary: string[], random: () => number, words: number): string {
   return Array.from({ length: words }, () => vocabulary[Math.floor(vocabulary.length ** random()) - 1]).join(" ");
 }

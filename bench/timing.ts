@@ -4,7 +4,7 @@ import { join } from "node:path";
 export const CLI = join(import.meta.dirname, "..", "dist", "cli.js");
 export const MEGABYTE = 1e6;
 
-/** Medians, in milliseconds. */
+/** Wall-clock and CPU time, in milliseconds. */
 export interface Timing {
   wall: number;
   cpu: number;
@@ -28,7 +28,7 @@ export interface Row {
   target: number;
 }
 
-/** One whole process, by the shell's accounting. */
+/** Runs a command and times the whole process with bash's `time`. */
 export function timed({ words, env, cwd, input }: Command): Timing & { stdout: string } {
   const script = 'TIMEFORMAT="%3R %3U %3S"; time "$@"';
   const options = { env: { PATH: process.env.PATH, ...env }, cwd, input, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
@@ -38,7 +38,7 @@ export function timed({ words, env, cwd, input }: Command): Timing & { stdout: s
   return { wall: wall * 1000, cpu: (user + system) * 1000, stdout };
 }
 
-/** Runs the commands in turn, so that a change in the machine's load meets them all alike. The first round is not counted. */
+/** Each command's median time. Runs are interleaved so that changes in load affect all alike; a warm-up round is discarded. */
 export function inTurn(rounds: number, commands: ((round: number) => Command)[]): Timing[] {
   const runs = Array.from({ length: rounds + 1 }, (_, round) => commands.map((command) => timed(command(round)))).slice(1);
   return commands.map((_, at) => medianOf(runs.map((round) => round[at] as Timing)));

@@ -8,7 +8,7 @@ import { type Embedding, LIMIT, mark, summarise, withStoreOf } from "./quality.j
 
 const STEPS = 150;
 const RATE = 0.15;
-/** How strongly the weights are held to zero, and how much finding the turn counts beside finding the session. */
+/** `RESTRAINT` is the L2 regularisation strength. `TURN_SHARE` weighs the loss on gold turns against that on gold sessions. */
 const RESTRAINT = 0.002;
 const TURN_SHARE = 0.5;
 
@@ -17,7 +17,9 @@ export interface Example {
   candidates: Candidate<Passage>[];
 }
 
-/** Fits the weights of `recall/search/rank.ts` to the `dev` questions, and gives them with what they score there. */
+/**
+ * Fits the weights of `recall/search/rank.ts` to the `dev` questions. Returns the weights and their scores on those questions.
+ */
 export async function tune(haystacks: Iterable<Haystack>, embedding?: Embedding): Promise<object> {
   const examples: Example[] = [];
   for (const haystack of haystacks) {
@@ -38,7 +40,7 @@ export function score(examples: Example[], weights: Signals): object {
   return summarise(examples.map((example) => mark(shown(example).slice(0, LIMIT), example.gold)));
 }
 
-/** Gradient descent on a softmax loss: each gold session, and each gold turn, against all that is not gold. */
+/** Gradient descent with momentum on a softmax loss that ranks each gold session and gold turn above the non-gold candidates. */
 export function fitWeights(examples: Example[], start: Signals): Signals {
   const names = Object.keys(start) as (keyof Signals)[];
   const contests = examples.flatMap((example) => contestsOf(example, names));
@@ -77,7 +79,7 @@ function contestsOf(
   ];
 }
 
-/** The mean of the rows, each weighed by the exponential of its score. */
+/** The softmax-weighted mean of the rows, where a row's score is its dot product with `weights`. */
 function softMean(rows: number[][], weights: number[]): Float64Array {
   const sums = new Float64Array(weights.length);
   let total = 0;

@@ -11,7 +11,7 @@ import { CLI, timed } from "./timing.js";
 
 const LIMIT = 5;
 
-/** Imports a set of labelled sessions, and counts the questions on other matters for which a search shows nothing. */
+/** Imports a set of labelled sessions, and counts how many of the unrelated `questions` correctly get no search results. */
 export async function measureUnrelated(set: string, questions: string[], scratch: string, embedder?: Embedder): Promise<object> {
   for (const line of readFileSync(join(set, "labels.jsonl"), "utf8").trim().split("\n")) {
     const { id, file, profile }: { id: string; file: string; profile: string } = JSON.parse(line);

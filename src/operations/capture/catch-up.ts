@@ -45,16 +45,17 @@ const syncRequested = operation({
   run: (_input, context) => syncIfSharing(context),
 });
 
-/** What the detached process runs. */
+/** The entry point of the detached background process that hooks start: ingests, then runs the slower follow-up steps. */
 export async function catchUp(env: Environment): Promise<void> {
   await runCatchUp(env, (agents) => perform(ingestRequested, { agents }, { env }));
-  // Only now, so that no hook and no later ingest waits for the network.
+  // These run after the ingest lease is released, so that no hook and no later ingest waits on a model or the team's server.
   await perform(readIdle, {}, { env }).catch((error) => noteFault(env, "reading", error));
   await perform(checkRecords, {}, { env }).catch((error) => noteFault(env, "code check", error));
   await perform(syncRequested, {}, { env }).catch((error) => noteFault(env, "sync", error));
 }
 
-// A client has no store of sessions until its first one. An agent that the user disconnected stays so.
+// Connects agents whose session folder did not exist at setup: a client creates it with its first session. An agent that the user
+// disconnected stays disconnected.
 async function adopt(agents: string[], { env, store: open }: Context): Promise<void> {
   const store = await open();
   if (!(await everConnected(store))) return;

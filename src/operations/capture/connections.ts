@@ -9,7 +9,7 @@ import { type Connection, listConnections, removeConnection, saveConnection } fr
 import { flag } from "../framework/inputs.js";
 import { operation } from "../framework/operation.js";
 
-/** A connected agent, as its store looks now. */
+/** A connected agent, with the current state of the folder or database that holds its sessions. */
 export interface Platform {
   name: string;
   path: string;

@@ -62,7 +62,7 @@ const input = z
   .refine(({ since, until }) => !since || !until || since <= until, "The time in since is after the time in until. Swap them.");
 
 export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"> {
-  /** 0 done, 1 every session or every page failed, 3 some failed, 4 another ingest is running. */
+  /** The exit status: 0 done, 1 every session or every page failed, 3 some failed, 4 another ingest is running. */
   code: number;
   dry_run: boolean;
   agents: string[];
@@ -79,7 +79,7 @@ export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"
   records_updated: number;
   records_archived: number;
   records_rejected: number;
-  /** By the configured model. */
+  /** How many pages of session history the configured model read. */
   pages_read?: number;
   warning_count: number;
   model_usage: Spend;
@@ -89,7 +89,7 @@ export interface IngestResult extends Pick<IngestReport, "failures" | "warnings"
   /** Set while capture is paused. */
   paused_since?: string;
   warning?: string;
-  /** What was exchanged, on a machine that shares with a team. */
+  /** What was pushed and pulled, if this machine shares records with a team. */
   team?: Synced[];
 }
 
@@ -118,7 +118,7 @@ export const ingest = operation({
   },
 });
 
-/** An ingest without the model's reading and the team's sync, which wait on the network. */
+/** The local part of an ingest. It leaves out reading by a model and the team sync, which both wait on the network. */
 export async function ingestSessions(
   asked: z.output<typeof input>,
   context: Context,
@@ -166,7 +166,10 @@ function withReading(result: IngestResult, { learnt, failure, pages, reading_ids
   };
 }
 
-/** The first ingest connects what it finds. An agent that is asked for by name is read from its default place. */
+/**
+ * The sources to read. The first ingest connects every agent that it detects; an agent that is named in `agents` but not
+ * connected is read from its default location.
+ */
 async function sourcesFor(
   store: Store,
   agents: string[] | undefined,

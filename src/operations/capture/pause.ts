@@ -30,7 +30,10 @@ export const resume = operation({
   },
 });
 
-/** Some transcripts give a turn no time, so only now can it be told what they gained during the pause. */
+/**
+ * Logs which turns were added during the pause, and returns the agents whose sessions could all be checked. Some transcripts have
+ * no timestamps, so their paused turns cannot be told from later ones once capture has resumed.
+ */
 async function survey(since: string, { config, env, store: open }: Context): Promise<string[]> {
   if (!hasStore(config)) return [];
   try {
@@ -38,7 +41,7 @@ async function survey(since: string, { config, env, store: open }: Context): Pro
     const sources = (await listConnections(store)).map((connection) => connectedSourceOf(connection, env));
     return await logPausedTurns(store, openPauseFilter(config, env), sources, since);
   } catch (error) {
-    // Unsurveyed, every turn that may date from the pause is left out.
+    // Resume anyway. With no agent marked as checked, capture drops every turn that may date from the pause.
     if (error instanceof LerimError) return [];
     throw error;
   }

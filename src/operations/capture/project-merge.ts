@@ -97,7 +97,7 @@ export const projectUnmerge = operation({
   },
 });
 
-/** The projects that are, or may be, one repository. */
+/** Findings for `lerim doctor`: pairs of projects that are, or may be, the same repository. */
 export async function projectFindings(context: Context): Promise<Finding[]> {
   const { store, config, env } = await placeOf(context);
   const { sure, unsure } = await planJoins(store, config, env);

@@ -24,9 +24,9 @@ import { maySee } from "../framework/permit.js";
 
 export interface RecordCounts {
   record_count: number;
-  /** It leaves out episodes, which only sum up a session. */
+  /** Active records other than episodes, which only summarise a session. */
   active_record_count: number;
-  /** The active ones that are in force. */
+  /** Active records that can be served now: neither outside their period nor overridden. */
   served_record_count: number;
   suggested_record_count: number;
   episode_count: number;
@@ -41,7 +41,7 @@ export interface ProjectRow extends RecordCounts {
   type: "supported" | "custom";
   source_profile: string;
   exists: boolean;
-  /** It was added by hand, not only found in a session. */
+  /** The project was added with `lerim project add`, rather than only discovered in a session. */
   registered: boolean;
   excluded: boolean;
 }
@@ -125,7 +125,7 @@ export const projectExclude = operation({
     const typed = resolvePath(context.env, project);
     const path = /[\\/]/.test(project) || existsSync(typed) ? canonicalFolder(typed) : (await findProject(place, project)).name;
     const others = context.config.excluded.filter((folder) => folderKey(folder) !== folderKey(path));
-    // Its clones are still known by these once the folder has gone.
+    // Save the repository's identifiers with the exclusion, so that its clones stay excluded after this folder is deleted.
     const stored = (await listProjects(place.store)).find(({ name }) => name === path)?.remote;
     const signs = undo
       ? []
@@ -186,7 +186,7 @@ export function recordCounts(tallies: RecordTally[]): RecordCounts {
   };
 }
 
-/** The folder's name, with a few characters of its id if another folder has that name. */
+/** A project's name in the config: its existing one, or the folder's name, with part of its id appended if that is taken. */
 function nameFor(path: string, { projects }: Config): string {
   const { label, scope_id } = scopeOf("project", path);
   const taken = projects.some(({ name }) => name === label);

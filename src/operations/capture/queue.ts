@@ -21,7 +21,7 @@ export interface QueueHealth {
   dead_letter_count: number;
   oldest_running_age_seconds: number | null;
   oldest_dead_letter_age_seconds: number | null;
-  /** Why sessions are waiting for the model, if they are. */
+  /** The error that stopped the model's latest reading of sessions, if there was one. */
   paused: string | null;
   advice: string;
 }
@@ -99,7 +99,7 @@ export async function queueHealth(store: Store): Promise<QueueHealth> {
   const stale = running.filter(({ due_at }) => due_at < now());
   const oldest = (jobs: JobRow[]): number | null =>
     jobs.length > 0 ? jobs.reduce((age, job) => Math.max(age, secondsBetween(job.updated_at, now())), 0) : null;
-  // The reason is the error of some job, of any scope.
+  // The latest reading's error may concern any scope, so a token that is limited to scopes is not shown it.
   const paused = scopes ? null : ((await listReadings(store, {}, 1))[0]?.error ?? null);
   const advice = [
     paused && `The model's last reading stopped. ${paused}`,

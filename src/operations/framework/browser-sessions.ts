@@ -6,12 +6,15 @@ import type { Store } from "../../store/store.js";
 import { endTokenSession, isOpenTokenSession, startTokenSession } from "../../store/team/token-sessions.js";
 import { findToken, SESSION_PREFIX } from "../../store/team/tokens.js";
 
-/** Trades the pass in a link from `lerim dashboard` for a session. A link stays in the browser's history, so it works once. */
+/** Exchanges the pass in a `lerim dashboard` link for a browser session. The pass is single-use, since browsers keep history. */
 export function sessionForLink(pass: string, env: Environment): string | undefined {
   return spendPass(env, "link", pass) ? issuePass(env, "session") : undefined;
 }
 
-/** Trades a token for a session with its rights. That of a named token is kept in the store so that all of a team's servers know it. */
+/**
+ * Exchanges a token for a browser session with the same rights. A named token's session is saved in the store, so that every
+ * server on that database accepts it.
+ */
 export async function sessionForToken(token: string, env: Environment): Promise<string | undefined> {
   if (isSameSecret(token, serverToken(env))) return issuePass(env, "token");
   return withStore(env, async (store) =>
@@ -21,13 +24,13 @@ export async function sessionForToken(token: string, env: Environment): Promise<
   );
 }
 
-/** Ends a session of any kind. A token itself is left as it is. */
+/** Signs a browser session out. The token that it was created from stays valid. */
 export async function endSession(session: string, env: Environment): Promise<void> {
   if (session.startsWith(SESSION_PREFIX)) await withStore(env, (store) => endTokenSession(store, session));
   else spendPass(env, session.startsWith("token.") ? "token" : "session", session);
 }
 
-/** Why a credential that was refused is no longer good, if it was a browser's session. */
+/** Why a browser session was refused: its token was revoked, or the session itself ended. Undefined for any other credential. */
 export async function whySessionEnded(credential: string, env: Environment): Promise<"revoked" | "ended" | undefined> {
   if (!credential.startsWith(SESSION_PREFIX)) return /^(?:session|token)\./.test(credential) ? "ended" : undefined;
   return (await withStore(env, (store) => isOpenTokenSession(store, credential))) ? "revoked" : "ended";

@@ -8,27 +8,27 @@ import type { Store } from "../../store/store.js";
 /** `host` takes a local path or edits a file outside the store, so it is never offered over MCP or HTTP. */
 export type Access = "read" | "write" | "host";
 
-/** Who asks, and from where. */
+/** Who is calling an operation, and through which interface. */
 export interface Caller {
   env: Environment;
   /** What the caller's token allows. Absent for the owner. */
   grant?: Grant;
-  /** It came over HTTP with the owner's `server-token`. */
+  /** The call came over HTTP with the owner's `server-token`. */
   byServerToken?: boolean;
   onProgress?: (progress: Progress) => void;
-  /** A person at a terminal, whose word counts as their own. An agent could be behind any other call. */
+  /** The caller is known to be a person, at a terminal or in the signed-in dashboard. Any other call could be an agent's. */
   atTerminal?: boolean;
   /** A model made the call, as one of its tools. */
   byAgent?: boolean;
   /** The agent that will read the result, where the interface knows it. */
   reader?: string;
-  /** Shows that person a notice that has waited for them. */
+  /** Shows a stored notice to the person at the terminal. Without this callback, notices stay queued. */
   tell?: (notice: string) => void;
   /** How this interface spells an argument, for messages. */
   spell?: (argument: string) => string;
 }
 
-/** What a running operation has. The store opens on first use, and is kept to the caller's scopes. */
+/** What an operation's `run` receives. The store opens on first use, and is restricted to the caller's scopes. */
 export interface Context extends Caller {
   config: Config;
   store(): Promise<Store>;
@@ -51,16 +51,18 @@ export type HostPaths<Result> = Result extends readonly (infer Item)[]
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Result = unknown> {
   summary: string;
   access: Access;
-  /** It reveals and changes nothing outside the caller's scopes. Without this, a token limited to scopes is refused. */
+  /**
+   * The operation reads and changes nothing outside the caller's scopes. Without this flag, a token limited to scopes is refused.
+   */
   scopeSafe?: true;
   hostPaths?: HostPaths<NoInfer<Result>>;
-  /** A token needs admin access for it. */
+  /** A token needs admin access to call the operation. */
   adminOnly?: true;
-  /** It changes a file outside the store, what Lerim does unasked, or who may. The `server-token` that agents hold is not enough. */
+  /** Refuses the `server-token`, which agents can read. For operations that edit files outside the store, settings or tokens. */
   personOnly?: true;
-  /** A token with submit access may call it, though it writes: nothing that it adds is shared without evidence or a review. */
+  /** A submit-only token may call this write operation, since nothing that it adds is shared without evidence or a review. */
   submits?: true;
-  /** It works on every customer's rows in the caller's scopes, and itself sees to it that the reply shows none. */
+  /** The store is not filtered by customer for this operation, which must itself keep customers' data out of its reply. */
   spansCustomers?: true;
   input: Input;
   run(input: z.output<Input>, context: Context): Promise<Result>;

@@ -13,7 +13,7 @@ import { findToken, TOKEN_PREFIX } from "../../store/team/tokens.js";
 
 const MOST_COVERED = 900;
 
-/** What a secret allows, if it is a token's. The store is asked each time, so that a revocation holds at once. */
+/** The grant of the token with this secret, if any. It is never cached, so that revoking a token takes effect at once. */
 export async function grantFor(secret: string, env: Environment): Promise<Grant | undefined> {
   if (!secret.startsWith(TOKEN_PREFIX)) return undefined;
   const store = await openStore(loadConfig(env));
@@ -27,8 +27,8 @@ export async function grantFor(secret: string, env: Environment): Promise<Grant 
 }
 
 /**
- * The grant for one call, with the scopes that its patterns cover there: the one that the call names, or else all that are stored.
- * A `user` scope is one customer's, so a pattern covers it only in a call that names it, as a scope or by `user_id`.
+ * Expands a grant's wildcard patterns into scopes for one call: the scope that the call names, or else every stored match. A
+ * `user` scope belongs to one customer, so it is included only if the call names it, as a scope or by `user_id`.
  */
 export async function resolvePatterns(grant: Grant, input: JsonObject, env: Environment): Promise<Grant> {
   const patterns = grant.scopes?.filter(isPattern) ?? [];
@@ -49,7 +49,7 @@ export async function resolvePatterns(grant: Grant, input: JsonObject, env: Envi
   }
 }
 
-/** As `TYPE:NAME`, however the call spells it. */
+/** The scope that the input names through `scope`, `scope_type` or `project`, normalised to `TYPE:NAME`. */
 function scopeAskedFor(input: JsonObject): string | undefined {
   const [scope, project] = [asText(input.scope)?.trim() ?? "", asText(input.project)?.trim()];
   const [, prefix, rest] = /^(\w+)\s*:\s*(.+)$/s.exec(scope) ?? [];
@@ -57,7 +57,7 @@ function scopeAskedFor(input: JsonObject): string | undefined {
   const [type, name] = isTyped ? [prefix, rest] : project ? ["project", project] : [asText(input.scope_type), scope];
   const known = SCOPE_TYPES.find((one) => one === type?.trim().toLowerCase());
   if (known !== "project") return known && name ? `${known}:${name}` : undefined;
-  // Any other name of a project is found among the stored ones.
+  // Only a remote identifies a project by itself. For a name or folder, `resolvePatterns` checks all stored projects instead.
   const remote = name && projectAtRemote(name);
   return remote ? `project:${remote.name}` : undefined;
 }
@@ -79,7 +79,7 @@ async function scopesNamed(store: Store, texts: string[]): Promise<Scope[]> {
   return distinct(scopes);
 }
 
-/** The stored projects at a remote or a folder, or else the one that the first write there would add. */
+/** The stored projects that match a remote, folder or id. If none does, the project that a first write to it would create. */
 function projectsNamed(named: Scope, known: Project[]): Project[] {
   const found = known.filter(({ remote, scope_id }) => remote === named.name || [named.scope_id, named.name].includes(scope_id));
   return found.length > 0 ? found : [projectAtRemote(named.name) ?? { ...named, remote: null, basis: "root" }];

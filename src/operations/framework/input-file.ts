@@ -7,7 +7,7 @@ import { statOf } from "../../sources/files.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Hands over a regular file with what a typed path, a pipe or `-` holds, and what to call it in messages. */
+/** Calls `read` with a regular file's path and a name for messages. A pipe or `-` (stdin) is first copied to a temporary file. */
 export async function withInputFile<Result>(
   typed: string,
   env: Environment,
@@ -17,7 +17,7 @@ export async function withInputFile<Result>(
   const stats = statOf(path);
   if (typed !== "-" && !stats?.isFIFO() && !stats?.isSocket()) return read(path, path);
 
-  // A pipe can be read only once, and may be too long to hold. Its copy is not redacted, so it must not outlive the process.
+  // A pipe can be read only once and may not fit in memory, so copy it. The copy is unredacted, and must not outlive the process.
   const copy = process.platform === "linux" ? namelessFile() : fileRemovedOnSignal();
   try {
     await pipeline(typed === "-" ? process.stdin : createReadStream(path), createWriteStream(copy.path, { mode: 0o600 }));
@@ -32,7 +32,7 @@ interface TemporaryFile {
   remove(): void;
 }
 
-/** An unlinked file goes with its process, however that ends. Only Linux can open one afresh by a path. */
+/** An open but unlinked file, which is freed even if the process is killed. Only Linux can reopen one, through /proc/self/fd. */
 function namelessFile(): TemporaryFile {
   const folder = mkdtempSync(join(tmpdir(), "lerim-"));
   const descriptor = openSync(join(folder, "input"), "w", 0o600);

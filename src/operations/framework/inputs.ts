@@ -4,7 +4,7 @@ import { LIMITS } from "../../core/limits.js";
 import { KINDS, ROLES, STATUSES } from "../../core/record.js";
 import { parseTime } from "../../core/time.js";
 
-/** One of some words, in any letter case. */
+/** A case-insensitive enum. */
 export function choice<const Word extends string>(options: readonly Word[]): z.ZodType<Word, Word> {
   const lowered = (value: unknown): unknown => (typeof value === "string" ? value.trim().toLowerCase() : value);
   return z.preprocess(lowered, z.enum(options, { error: `must be one of ${options.join(", ")}` })) as z.ZodType<Word, Word>;
@@ -15,13 +15,13 @@ export function count(least: number): z.ZodInt {
   return z.int({ error }).min(least, { error });
 }
 
-/** More than `most` is not an error: it gives `most`. */
+/** A page size that defaults to `usual`. A value above `most` is clamped, not rejected. */
 export function limit(usual: number, most: number): z.ZodDefault<z.ZodType<number, number>> {
   const clamped: z.ZodType<number, number> = count(1).overwrite((asked) => Math.min(asked, most));
   return clamped.default(usual).describe(`How many, at most ${most}`);
 }
 
-/** A bare date is the start of that UTC day, or its end where it bounds from above. */
+/** An optional timestamp. A date with no time means the start or the end of that UTC day, according to `edge`. */
 export function time(edge: "start" | "end"): z.ZodOptional<z.ZodType<string, string>> {
   return z
     .string()
@@ -52,7 +52,7 @@ export const scopeInputs = {
   project: z.string().optional().describe("A project's name or path"),
 };
 
-/** Clients whose ids are numbers send them as such. */
+/** A customer's id. An integer is accepted and converted to a string, since some clients use numeric ids. */
 export const userId = z.preprocess(
   (value) => (Number.isSafeInteger(value) ? String(value) : value),
   z
@@ -64,7 +64,7 @@ export const userId = z.preprocess(
     .refine((id) => !/[\p{Cc}\p{Cs}]/u.test(id), "holds a control character"),
 ) as z.ZodType<string, string>;
 
-/** `perform` keeps the store to this customer, so a read need do nothing more with it. */
+/** `perform` restricts the store to this customer, so an operation that reads need not filter by `user_id` itself. */
 export const customerInput = { user_id: userId.optional().describe("A customer, whose own memory is then included") };
 
 export const ownerInput = { user_id: userId.optional().describe("The customer whose it is, if it is one's own") };

@@ -22,7 +22,7 @@ export function operation<Input extends z.ZodObject, Result>(definition: Operati
   return definition;
 }
 
-/** Checks the input and runs the operation on the configuration and store as they are now. */
+/** Runs an operation after checking permission and input. The config is loaded and the store opened afresh for each call. */
 export async function perform<Result>(chosen: Operation<z.ZodObject, Result>, input: unknown, given: Caller): Promise<Result> {
   permitOperation(chosen, given);
   const caller = given.grant?.scopes?.some(isPattern)
@@ -60,7 +60,7 @@ async function performWith<Result>(
     }
     return result;
   } finally {
-    // A failure to open has already reached the operation.
+    // If the store failed to open, the operation has already received that error, so ignore it here.
     await opened?.then(
       (store) => store.close(),
       () => {},
@@ -80,7 +80,7 @@ export function call<Chosen extends Operation>(
 
 async function finishUpgrade(store: Store, config: Config, { tell }: Caller): Promise<void> {
   if (await hasStaleIndexes(store)) await (await import("../../store/search/stale-indexes.js")).refreshStaleIndexes(store);
-  // A user's own new pattern waits for an ingest, which can ask whether it is meant.
+  // Only built-in rules are applied to stored data here. A user's new pattern waits for an ingest, which can ask to confirm it.
   if ((await unappliedRules(store, [BUILT_IN_RULES])).length > 0) {
     const { redactStored } = await import("../../forget/redact-stored.js");
     await withBuiltInRules(() => redactStored(store, config, [BUILT_IN_RULES]));
@@ -89,7 +89,7 @@ async function finishUpgrade(store: Store, config: Config, { tell }: Caller): Pr
   if (tell) for (const notice of await takeNotices(store)) tell(notice);
 }
 
-/** The context with its store open, as recall takes it. */
+/** Opens the store and returns the context as the `Place` that the recall functions take. */
 export async function placeOf(context: Context): Promise<Place> {
   const { config, env, grant, reader, byAgent } = context;
   return { store: await context.store(), config, env, grant, reader, byAgent };

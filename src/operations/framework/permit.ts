@@ -5,7 +5,7 @@ import type { Caller, Operation } from "./contract.js";
 
 type Holder = Pick<Caller, "grant" | "byServerToken">;
 
-/** Refuses an operation that the caller's token is not good for. */
+/** Throws `forbidden` unless the caller's token allows the operation. */
 export function permitOperation(chosen: Operation, caller: Holder): void {
   if (chosen.personOnly && caller.byServerToken)
     throw new LerimError(
@@ -30,7 +30,7 @@ export function permitLevel({ grant }: Holder, needed: Level): void {
     throw new LerimError("forbidden", `This needs ${needed} access, and the token ${grant.name} has ${grant.access} access.`);
 }
 
-/** Whether the caller is kept to some scopes. Such a caller is told nothing of the others, nor of the server's files. */
+/** Whether the caller's token is limited to some scopes. Such a caller sees neither other scopes nor the server's paths. */
 export function isLimited({ grant }: Holder): boolean {
   return grant?.scopes !== undefined;
 }
@@ -41,8 +41,8 @@ export function visibleScopes({ grant }: Holder): string[] | undefined {
 }
 
 /**
- * The customers whose records and conversations a call sees: the one that it names. If it names none, the owner in person and an
- * admin of all scopes see any, and a limited token none. Other callers may be serving a customer, so they see no named one.
+ * The customers whose data a call may see (undefined means all): the one that it names, if any. Otherwise the owner and an admin
+ * token see all, a limited token none, and agents and other tokens, which may be serving a customer, only anonymous ones.
  */
 export function visibleCustomers(caller: Pick<Caller, "grant" | "byAgent">, named: string | undefined): string[] | undefined {
   if (named !== undefined) return [named];

@@ -12,7 +12,10 @@ import { call, operation } from "../framework/operation.js";
 import { search } from "./search.js";
 
 interface Answer extends Composed {
-  /** `model`: written by one, its citations checked. `quotes`: the best evidence as it stands. `unknown`: there is none. */
+  /**
+   * `model`: a model wrote the answer, and its citations were checked. `quotes`: the best sources, quoted verbatim. `unknown`: no
+   * source answers the question.
+   */
   mode: "model" | "quotes" | "unknown";
   warning?: string;
 }

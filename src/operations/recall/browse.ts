@@ -17,7 +17,7 @@ import { call, operation, placeOf } from "../framework/operation.js";
 import { recordId, why } from "../records/records.js";
 import { search } from "./search.js";
 
-/** Words narrow a list to this many of the latest matches, so that a common word costs no more than a rare one. */
+/** A keyword filter considers only this many of the newest matches, which bounds the cost of a very common word. */
 const MOST_MATCHES = 5000;
 const MOST_RANKED = 50;
 const MOST_ANCESTORS = 20;
@@ -52,7 +52,7 @@ export const recordsBrowse = operation({
     const keys = ids ? undefined : await searchAsYouType(store, "records", q, scopes, MOST_MATCHES);
     const kinds: Kind[] = kind ? [kind] : KINDS.filter((one) => one !== "episode");
     const filter = ids ? { scopes, ids, status: "all" as const } : { scopes, keys, kinds, role, status, agent };
-    // Without a scope, search would keep to the current project, where a list has everything.
+    // Search defaults to the current project but this list defaults to all scopes, so pass "all" explicitly.
     const wanted = {
       ...asked,
       scope: asked.scope ?? "all",
@@ -173,7 +173,7 @@ export const sessionStory = operation({
   },
 });
 
-/** The record with this id, the one that replaced that, and so on. */
+/** Follows the chain of superseding records from `first`, which is included. */
 async function successorsOf(store: Store, first: string | null): Promise<MemoryRecord[]> {
   const line = new Map<string, MemoryRecord>();
   for (let id = first; id && !line.has(id) && line.size < MOST_ANCESTORS; ) {

@@ -26,7 +26,7 @@ const input = z.object({
     .transform((asked) => Math.max(asked, LEAST_CHARACTERS))
     .describe("The most characters to give"),
 });
-// The file is the whole scope's, so it holds no customer's memory.
+// A scope has one file, shared by all its readers, so the file cannot be written for one customer's `user_id`.
 const fileInput = input.omit({ user_id: true });
 const refreshInput = fileInput.extend({ force: flag("Write the file even if it is up to date") });
 
@@ -37,7 +37,7 @@ export interface Identity {
   scope: string;
 }
 
-/** A document is assembled when it is asked for, so it is never stale. */
+/** Describes a brief or working memory. Both are built on each request, so there is no "stale" availability. */
 export interface DocumentStatus extends Identity {
   availability: "available" | "missing";
   generated_at: string;

@@ -10,9 +10,9 @@ import { operation } from "../framework/operation.js";
 export interface SearchStatus {
   mode: "hybrid" | "keywords";
   model: string | null;
-  /** Why search goes by keywords alone, and the remedy. */
+  /** Why search is using keywords without vectors, and how to fix that. */
   reason: string | null;
-  /** How many have no vector yet. */
+  /** How many records and passages have not been embedded yet. */
   pending: { records: number; passages: number };
 }
 

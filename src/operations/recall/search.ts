@@ -16,7 +16,7 @@ import { customerInput, limit, queryText, recordInputs, scopeInputs, time } from
 import { operation, placeOf } from "../framework/operation.js";
 import { describeSelection } from "../records/records.js";
 
-/** A search embeds this many waiting records itself, so that what was just learnt is found in other words too. */
+/** Before searching, embed up to this many of the newest records that lack a vector, so that semantic search finds them. */
 const LATEST_RECORDS = 16;
 
 const input = z
@@ -47,7 +47,7 @@ export const search = operation({
     const agent =
       asked.agent && ((await import("../../ingest/capture/connected-sources.js")).findSource(asked.agent)?.id ?? asked.agent);
     const embedder = await openEmbedder(config, env);
-    // In a shared database the workers do this, and a search waits for no writer.
+    // On a shared database the workers embed new records, so a search does not write and never waits for a write lock.
     if (embedder && !store.traits.hasWorkers) await embedLatest(unrestrictedStore(store), embedder);
     const question = await readQuestion(store, query, { embedder, floor: config.settings.embeddings.floor, askedAt: validAt });
 

@@ -22,7 +22,7 @@ import { DOCUMENT_CHARACTERS } from "./documents.js";
 const HOOKED = Object.keys(PROTOCOLS);
 const SESSIONS_LOOKED_AT = 20;
 const PROMPT_CHARACTERS = 300;
-/** A client stamps a prompt and starts its hook within this time of each other. */
+/** The largest gap expected between a prompt's timestamp in the transcript and the time of the hook that it triggered. */
 const SAME_MOMENT_MILLISECONDS = 5000;
 
 export const openingBrief = operation({
@@ -83,14 +83,17 @@ export const injectionList = operation({
   },
 });
 
-/** Without an agent, the scope is one that no hook serves, and its brief is the one that a program gets by asking. */
+/**
+ * The brief that the session-start hook would give `agent`. For a scope that hooks do not serve, `agent` is null and the result
+ * is what the `brief` operation returns.
+ */
 async function briefFor(
   { store, config }: Place,
   asked: Selection,
   agent: string | null,
 ): Promise<Served & { max_chars: number }> {
   if (!agent) return { ...(await buildBrief(store, asked, DOCUMENT_CHARACTERS)), max_chars: DOCUMENT_CHARACTERS };
-  // A conversation is never in all scopes. Outside any project it gets the person's own records.
+  // A hook never serves all scopes at once: outside a project, it serves only the owner's personal scope.
   const within = asked.focus?.scope_type === "project" ? asked : { name: OWNER_SCOPE.name, scopes: [OWNER_SCOPE.id] };
   const budget = budgetOf(config, PROTOCOLS[agent]?.maxBytes);
   const wanted = { brief: true, prompt: "", first: false, session: "", held: [], budget };
@@ -113,8 +116,9 @@ function sectionsOf(text: string, records: MemoryRecord[]): { title: string; rec
 }
 
 /**
- * A hook keeps only its prompt's length, so the words come from the captured turn, which is redacted and can be forgotten.
- * That is the nearest turn of that length, or where redaction changed the length, the only one of that moment.
+ * Finds the captured turn whose prompt triggered an injection; the hook logs only the prompt's length, so that no unredacted text
+ * is kept. Prefers a turn that matches in both time and length, then the only turn at that time, then the only one of that
+ * length.
  */
 async function promptOf(
   store: Store,

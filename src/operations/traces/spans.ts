@@ -26,7 +26,10 @@ import { senderOf } from "./submissions.js";
 import { profileFor, rememberProfile } from "./trace-profile.js";
 import { refuseExcluded, registerScope, targetInputs, targetOf } from "./trace-target.js";
 
-/** For so long after a pause or an erasure, the history that a span replays may hold what was to be left out. */
+/**
+ * A model call's span repeats the conversation's earlier messages. For this long after a pause or a customer's erasure, that
+ * history is stripped, since it may hold the paused or erased text.
+ */
 const REPLAY_SECONDS = 7 * 86_400;
 const REFUSALS = ["forbidden", "usage", "not_found", "ambiguous", "wrong_state"];
 const PAUSED = "Spans from while Lerim was paused are not kept.";
@@ -35,7 +38,7 @@ const TOO_LARGE = `A trace holds more than ${megabytes(LIMITS.submissionBytes)} 
 const DAMAGED = "Some spans have no ids, or cannot be decoded.";
 const NO_MESSAGES = "These calls to a model hold no messages. Turn on the instrumentation's capture of message content.";
 
-/** OTLP's partial success. A message with no rejected span is a warning. */
+/** The content of an OTLP partial-success response. With `rejected` at 0, the message is only a warning. */
 export interface Receipt {
   rejected: number;
   message: string;
@@ -59,7 +62,7 @@ export const spansSubmit = operation({
     const scope = asked.scope || (isLimited(context) ? undefined : `domain:${source_name || "default"}`);
     const target = targetOf({ ...asked, scope }, context);
     refuseExcluded(target, context);
-    // Nothing in a span tells staff from the public, so outside a project its user is a customer unless a profile says otherwise.
+    // Spans do not say whether their user is staff or a customer, so outside a project assume a customer unless a profile is set.
     const profile = await profileFor(target, target.scope_type !== "project", context);
     const reader = createReader(roleMapOf(profile), []);
     const { periods } = readPauses(env);
@@ -87,7 +90,7 @@ export const spansSubmit = operation({
       append: true,
     };
     for (const trace of tracesOf(calls)) {
-      // Other requests are answered between the traces of a large batch.
+      // Yield to the event loop between traces, so that a large batch does not block other requests.
       await nextTurn();
       const user = ownUserId({ metadata: { user_id: trace.find((call) => call.user)?.user } });
       if (await predatesErasure(store, user, [registered.scope_id], [trace[0]?.at ?? undefined])) {
@@ -125,7 +128,7 @@ export const spansSubmit = operation({
   },
 });
 
-/** Takes an OTLP export request. A resource that is refused does not stop the others, and fails the request only if all are. */
+/** Handles an OTLP export request, one resource's spans at a time. The request fails only if every resource is refused. */
 export async function receiveExport(
   request: JsonObject,
   defaults: { scope?: string; source_profile?: string },

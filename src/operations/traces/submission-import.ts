@@ -26,11 +26,11 @@ const RESULT_KEYS = [
   "records_archived",
 ] as const;
 
-/** More than one machine allows, since a fleet's workers are also stopped for reasons of their own. */
+/** Higher than a single machine's `MAX_ATTEMPTS`, since a worker that is restarted or killed also uses up an attempt. */
 const WORKERS_ATTEMPTS = 5;
-/** Failures that are no fault of the trace, and count as no attempt. */
+/** Error codes that are not the trace's fault, so the failure does not count towards the attempt limit. */
 const OUTAGES = ["store_unavailable", "model_unavailable"];
-/** Failures that another attempt may not meet. */
+/** Error codes that may be transient, so a worker retries up to the attempt limit. */
 const MISHAPS = ["internal", "model_reply_invalid", "wrong_state"];
 
 export interface SubmissionResult extends Partial<Omit<ImportResult, "status">> {
@@ -41,14 +41,14 @@ export interface SubmissionResult extends Partial<Omit<ImportResult, "status">> 
   submission_manifest_path: string;
   retry_command: string;
   attempt_count: number;
-  /** Its idempotency key was known, so this is the state of the earlier submission. */
+  /** Set when the idempotency key had been used before. The result then describes that earlier submission. */
   replayed?: true;
 }
 
 export const SUBMISSION_PATHS: HostPaths<SubmissionResult> = {
   message: "text",
   scope_name: "text",
-  // A submission is retried by the end of its path.
+  // Marked "text" rather than "path", which would null them: a caller needs the end of the path to retry the submission.
   trace_path: "text",
   submitted_trace_path: "text",
   submission_manifest_path: "path",
@@ -70,12 +70,15 @@ export const MANIFEST_PATHS: HostPaths<Manifest> = {
   last_result: { normalized_trace_path: "path" },
 };
 
-/** A home's own inbox needs no store, so a trace is saved even while that cannot be opened. */
+/** With a local store the inbox is a plain folder, so a trace can be saved even when the database cannot be opened. */
 export async function openInbox({ config, store }: Context): Promise<Inbox> {
   return traitsOf(config).isLocal ? folderInbox(config.dataDir) : inboxOf(await store(), config.dataDir);
 }
 
-/** Extracts a home's submissions whose process ended before it had. Those that failed wait for `trace retry`. */
+/**
+ * Imports the submissions that a process saved but exited before importing, where there are no workers to do so. Failed
+ * submissions are left for `lerim trace retry`.
+ */
 export async function finishSubmissions(context: Context): Promise<void> {
   if (traitsOf(context.config).hasWorkers) return;
   const inbox = await openInbox(context);
@@ -87,7 +90,10 @@ export async function finishSubmissions(context: Context): Promise<void> {
   }
 }
 
-/** A worker's attempt. The submission stays `submitted` if another is worth making. Undefined if there was nothing to do. */
+/**
+ * A worker's attempt to import a queued submission, which stays `submitted` if it should be retried. Returns undefined if the
+ * submission is gone or already finished.
+ */
 export async function importDelivered(name: string, context: Context): Promise<SubmissionResult | undefined> {
   const inbox = await openInbox(context);
   const manifest = await inbox.find(name);
@@ -113,7 +119,7 @@ export async function attemptImport(
     updated_at: now(),
   });
   const { scope_type, scope, scope_label, source_name, source_profile, session_id, created_at: submittedAt } = manifest;
-  // A `user` scope speaks for its owner in every project, so not even a token's word is enough there.
+  // Records in a `user` scope apply in all of that person's projects, so a trace sent there is never trusted, even with a token.
   const unvouched = manifest.by_agent || scope_type === "user";
   const trust = { force: force || manifest.force, unvouched, byBot: manifest.by_bot, queued, changedBy: manifest.submitted_by };
   const { user_id, user_ids, profile_assumed } = manifest;
@@ -128,12 +134,12 @@ export async function attemptImport(
   const last_error = result.error ? { type: result.type ?? "internal", message: result.message } : null;
   const isOutage = queued && OUTAGES.includes(last_error?.type ?? "");
   const goesOn = isOutage || (queued && MISHAPS.includes(last_error?.type ?? "") && manifest.attempt_count < WORKERS_ATTEMPTS);
-  // A worker whose lease ran out may find that another has finished.
+  // If this worker's lease expired, another worker may have imported the submission meanwhile. Keep that outcome.
   const meanwhile = queued ? await inbox.find(inbox.nameOf(manifest)) : undefined;
   if (meanwhile?.status === "imported") return { ...result, ...receipt(meanwhile) };
   const ended = await save({
     ...manifest,
-    // Spans that come later go where these went.
+    // Save the session id, so that later spans of this trace are appended to the same session.
     ...(manifest.spans && "session_id" in result && { session_id: result.session_id }),
     status: goesOn ? "submitted" : result.status,
     attempt_count: manifest.attempt_count - Number(isOutage),
@@ -141,7 +147,7 @@ export async function attemptImport(
     last_error,
     last_result: "trace_id" in result ? Object.fromEntries(RESULT_KEYS.map((key) => [key, result[key]])) : null,
   });
-  // A store that cannot be opened has failed the import, and the payload waits for its retry.
+  // If the store cannot be opened, the import has already failed: skip the sweep for forgotten text, which the retry will run.
   const store = await context.store().catch(() => undefined);
   if (store && (await mayHaveErased(store, context.config)))
     await (await import("../../forget/sweep.js")).sweepSubmission(unrestrictedStore(store), inbox, ended);

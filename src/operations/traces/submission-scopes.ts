@@ -8,8 +8,8 @@ import { placeOf } from "../framework/operation.js";
 import { visibleScopes } from "../framework/permit.js";
 
 /**
- * The ids under which the submissions of the scope asked for are filed. One that never reached the store is filed under the name or
- * folder that it gave for its project. With no scope, the store is not opened.
+ * The scope ids to filter submissions by. A submission that was never imported has an id derived from the project name or folder
+ * that it was sent with, so those ids are included when they resolve to the requested project.
  */
 export async function submissionScopes(inbox: Inbox, asked: ScopeRequest, context: Context): Promise<string[] | undefined> {
   if (!asked.scope && !asked.project) return visibleScopes(context);

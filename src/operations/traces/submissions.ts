@@ -43,7 +43,7 @@ import { profileFor, rememberProfile } from "./trace-profile.js";
 import { refuseExcluded, registerScope, type Target, targetInputs, targetOf } from "./trace-target.js";
 
 const SAVED = "Saved. Extraction goes on in the background.";
-/** The day's folders and the file, with which a submission's path ends. */
+/** Matches the end of a submission's path, `YYYY/MM/DD/file`, which is its name in the inbox. */
 const NAME = /\d{4}\/\d\d\/\d\d\/[^/]+$/;
 
 export const traceSubmit = operation({
@@ -84,10 +84,10 @@ export const traceSubmit = operation({
     };
     const extras = { idempotencyKey: asked.idempotency_key, columns: columnMapOf(profile ?? {}, asked.columns) };
     const submission = underProfile(profile ?? {}, () => prepareSubmission(text, request, extras));
-    // What is bound to fail does so now, once the payload is safe, so that a sender who does not wait hears of it too.
+    // A trace that fails validation is saved and then imported at once, so that even a sender with `wait: false` gets the error.
     const waits = asked.wait || (await isBoundToFail(submission, context));
     const inbox = await openInbox(context);
-    // Even if this process extracts it, a worker comes later, in case it ended first.
+    // When this process imports the trace itself, the workers' task is delayed by one lease, as a fallback in case it dies first.
     const { manifest, isNew } = await inbox.add(submission, waits ? LEASE_SECONDS : 0);
     if (!isNew) return replay(manifest, submission.fields.idempotency?.content);
     if (waits) return attemptImport(inbox, manifest, {}, context);
@@ -186,14 +186,14 @@ export const traceSubmissions = operation({
   },
 });
 
-/** What a manifest says of who sent it. */
+/** The manifest fields that record who sent a submission, which decide how far its content is trusted. */
 export function senderOf(
   target: Target,
   { grant, byAgent }: Context,
 ): Pick<Manifest, "submitted_by" | "by_agent" | "by_bot" | "scope_id"> {
   return {
     ...(grant && { submitted_by: grant.name }),
-    // A customer can talk a bot into writing any trace, so its token does not vouch for its tool calls.
+    // A submit-only token is a bot's, and a customer can talk a bot into sending any trace, so its tool calls stay untrusted.
     ...(byAgent && (!grant || grant.access === "submit") && { by_agent: true }),
     ...(grant?.access === "submit" && { by_bot: true }),
     ...(grant?.scopes && { scope_id: grantedScope(grant.scopes, target.scope_type, target.scope).scope_id }),
@@ -201,8 +201,9 @@ export function senderOf(
 }
 
 /**
- * The profile, which says what to mask in the payload, and the customers' own ids, which masking may take out of it. A scope
- * learns its profile now, since a later trace may overtake this one. Faults are left to the import, once the payload is safe.
+ * Resolves the profile and the customers' ids before the payload is masked, since masking may remove the ids, and saves a
+ * customer-facing profile on the scope now, since a later trace may be imported first. Errors other than `forbidden` are left for
+ * the import to report, after the payload has been saved.
  */
 async function settleCustomers(
   request: Target & { user_id?: string; columns?: string },
@@ -248,7 +249,7 @@ async function retryNamed(typed: string, force: boolean, context: Context): Prom
   return attemptImport(inbox, await findNamed(inbox, typed, context), { force }, context);
 }
 
-/** By its whole path, which needs no listing, or by the end of it. */
+/** Finds a submission that the caller may see: directly if `typed` ends in a full name, otherwise by matching path suffixes. */
 async function findNamed(inbox: Inbox, typed: string, context: Context): Promise<Manifest> {
   const ending = typed.replace(IN_TABLE, "").replaceAll("\\", "/");
   const name = NAME.exec(ending)?.[0];
@@ -265,7 +266,7 @@ function noSubmission(typed: string): LerimError {
   return new LerimError("not_found", `There is no submission ${typed}. See: lerim trace submissions`);
 }
 
-/** What has become of the submission that a key was first sent with. */
+/** The reply to a repeated idempotency key: the earlier submission's current state, or an error if the content differs. */
 function replay(earlier: Manifest, content: string | undefined): SubmissionResult {
   if (earlier.idempotency?.content !== content)
     throw new LerimError("wrong_state", "That idempotency key came with another trace before. Give each trace a key of its own.");

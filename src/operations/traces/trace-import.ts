@@ -27,28 +27,28 @@ import { knownProject, registerScope, type Target, targetInputs, targetOf } from
 const UNNAMED_SHAPES = new Set(["messages", "lerim", "labelled-text", "table", "plain-text"]);
 
 export interface ImportRequest extends Target {
-  /** What the result and its messages call the trace, where that is not the file's path. */
+  /** The name to show for the trace in results and messages. Defaults to the file's path. */
   name?: string;
   source_name?: string;
   session_id?: string | null;
   user_id?: string | null;
-  /** Each session's own, as it was before the trace was redacted. */
+  /** Each session's customer id, read before the trace was redacted. */
   user_ids?: (string | null)[];
   role_map?: string;
   columns?: string;
   force: boolean;
   unvouched?: boolean;
   byBot?: boolean;
-  /** The trace, where it has been read already. */
+  /** The trace's content, if the caller has it already. The file is then not read. */
   text?: string;
   queued?: boolean;
-  /** It adds to its session: the one that its id names, or else the one whose history it replays. */
+  /** Append to a stored session: the one with the same id, or the one whose messages this trace repeats as its history. */
   append?: "by_id" | "by_history";
   changedBy?: string;
   submittedAt?: string;
 }
 
-/** Python Lerim's keys, which describe the first session, and ours for all of them. */
+/** Python Lerim's result fields, which describe only the first session, plus `sessions` and `session_ids` for all of them. */
 export interface ImportResult extends Omit<ImportedSession, "learnt" | "failure"> {
   error: boolean;
   message: string;
@@ -92,7 +92,7 @@ export const traceImport = operation({
 export async function importTrace(path: string, request: ImportRequest, context: Context): Promise<ImportResult> {
   const { config } = context;
   const { profile, trace } = await checkImport(path, request, context);
-  // A bot joins its customer's words into plain text as they were typed, so any "Supervisor:" line may be the customer's own.
+  // In a plain-text trace from a bot, a customer could have typed a "Supervisor:" line, so staff turns cannot be trusted.
   const isForgeable = request.byBot && trace.shape === "labelled-text" && facesCustomers(profile);
   const sessions = underProfile(profile, () => named(trace, profile, request)).map((session) =>
     isForgeable ? withStaffUnvouched(session, profile) : session,
@@ -102,7 +102,7 @@ export async function importTrace(path: string, request: ImportRequest, context:
   await rememberProfile(scope, profile, context);
   const run = await modelRun(context);
   const reader = run && maySee(run.model, scope, null, config) ? run : undefined;
-  // An agent chooses the name that it submits under, so trust in a client that Lerim captures does not reach its submissions.
+  // A submitter can claim any source name, so trust given to a captured client such as "claude" does not apply to submissions.
   const unvouched = request.unvouched && !(isTrusted(agent, scope, config) && !findSource(agent));
   const plan = { ...request, unvouched, scope, agent, profile: profile.id, config, leftToReader: reader !== undefined };
 
@@ -163,7 +163,7 @@ export async function importTrace(path: string, request: ImportRequest, context:
   };
 }
 
-/** All that can be known to fail an import before it writes anything fails here. The trace has at least one turn to keep. */
+/** Reads and validates a trace without writing anything. Throws unless the trace has at least one turn to keep. */
 export async function checkImport(
   path: string,
   request: ImportRequest,
@@ -179,7 +179,7 @@ export async function checkImport(
     };
   };
   const first = read(await profileFor(request, Boolean(request.user_id), context));
-  // In a project, a trace's own user is the developer.
+  // A user id in the trace implies a customer, and so the support profile, except in a project, where the user is the developer.
   const namesOwn = request.profile_assumed && request.scope_type !== "project" && first.trace.sessions.some(ownUserId);
   const settled = namesOwn ? await profileFor(request, true, context) : first.profile;
   const { profile, trace } = settled.id === first.profile.id ? first : read(settled);
@@ -195,7 +195,7 @@ export async function checkImport(
   return { profile, trace };
 }
 
-/** The sanitised sessions, each with its customer. An id that was asked for is numbered where there are several. */
+/** Sanitises the sessions and sets each one's customer. With several sessions, a requested id gets the suffixes -1, -2 and on. */
 function named({ sessions }: Trace, profile: Profile, { session_id: id, user_id, user_ids }: ImportRequest): Session[] {
   const owners = user_ids?.length === sessions.length ? user_ids : [];
   const renamed = sessions

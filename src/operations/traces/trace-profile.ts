@@ -12,8 +12,8 @@ import type { Target } from "./trace-target.js";
 const FOR_CUSTOMERS = "support";
 
 /**
- * The profile that a trace is read under: the one that was asked for, or else its scope's. With neither, a trace that
- * `namesCustomer` is read as support.
+ * The profile to read a trace with: the requested one, or else the one saved on its scope. With neither, it is `support` if the
+ * trace names a customer, and the default profile otherwise.
  */
 export async function profileFor(target: Target, namesCustomer: boolean, context: Context): Promise<Profile> {
   const { config, grant } = context;
@@ -29,7 +29,10 @@ export async function profileFor(target: Target, namesCustomer: boolean, context
   return asked;
 }
 
-/** A scope keeps the first profile that it is given, unless a later one is the first to tell customers from staff. */
+/**
+ * Saves the profile on the scope for later traces that name none. The first one saved stays, except that a customer-facing
+ * profile replaces one that is not.
+ */
 export async function rememberProfile(scope: Scope, profile: Profile, context: Context): Promise<void> {
   const store = await context.store();
   const kept = await keptProfile(store, scope.scope_id);

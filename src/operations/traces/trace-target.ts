@@ -33,26 +33,26 @@ export const targetInputs = {
   force: flag("Extract even a duplicate"),
 };
 
-/** Where a trace is to go. It means the same from any folder, so it can be saved and used later. */
+/** The scope and profile to import a trace with. It does not depend on the working directory, so it can be saved for a retry. */
 export interface Target {
   scope_type: ScopeType;
   scope: string;
   scope_label: string | null;
   source_profile: string;
-  /** Nobody named the profile, so the scope's own comes first. */
+  /** No profile was requested or configured, so one saved on the scope takes precedence over `source_profile`. */
   profile_assumed?: boolean;
 }
 
 type Asked = Partial<Record<"scope" | "scope_label" | "source_profile", string>> & { scope_type?: ScopeType };
 
-/** Fills in the defaults, without the store. A scope outside the caller's token is refused. */
+/** Resolves the requested scope and profile to a target without opening the store. Refuses a scope outside the caller's token. */
 export function targetOf(asked: Asked, context: Context): Target {
   const { config, env } = context;
   const prefix = SCOPE_TYPES.find(
     (type) => (asked.scope_type ?? type) === type && asked.scope?.toLowerCase().startsWith(`${type}:`),
   );
   const scope_type = prefix ?? asked.scope_type ?? "project";
-  // As in every read, the bare word `project` means the current one.
+  // As in the read operations, the scope `project` with no name means the current project.
   const named =
     asked.scope === scope_type && scope_type === "project"
       ? ""
@@ -67,7 +67,7 @@ export function targetOf(asked: Asked, context: Context): Target {
     const name = (scope_type === "project" && projectAtRemote(named)?.name) || named;
     const ofType = granted.filter((scope) => scope.scope_type === (prefix ?? asked.scope_type ?? scope.scope_type));
     const scope = name || ofType.length === 0 ? grantedScope(granted, scope_type, name) : soleScope(ofType);
-    // Scopes are also found by label, so a new one could draw in what was meant for another scope.
+    // A limited token may not set a label: scopes are also looked up by label, so it could capture another scope's traffic.
     return { ...labelled, scope_label: null, scope_type: scope.scope_type, scope: portableName(scope).replace(/^\w+:/, "") };
   }
   if (scope_type !== "project")
@@ -115,7 +115,9 @@ export async function registerScope({ scope_type, scope, scope_label }: Target, 
   );
 }
 
-/** A project that is given by neither folder nor remote must be in the store already. Undefined for any other target. */
+/**
+ * Looks up a project given by name or id, and throws if it is not stored. Undefined for a folder, a remote or another scope type.
+ */
 export async function knownProject(
   { scope_type, scope }: Pick<Target, "scope_type" | "scope">,
   context: Context,
