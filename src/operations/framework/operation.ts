@@ -80,7 +80,7 @@ export function call<Chosen extends Operation>(
 
 async function finishUpgrade(store: Store, config: Config, { tell }: Caller): Promise<void> {
   if (await hasStaleIndexes(store)) await (await import("../../store/search/stale-indexes.js")).refreshStaleIndexes(store);
-  // Only built-in rules are applied to stored data here. A user's new pattern waits for an ingest, which can ask to confirm it.
+  // Only built-in rules are applied to stored data here. A user's new pattern waits for an ingest, where --force can confirm it.
   if ((await unappliedRules(store, [BUILT_IN_RULES])).length > 0) {
     const { redactStored } = await import("../../forget/redact-stored.js");
     await withBuiltInRules(() => redactStored(store, config, [BUILT_IN_RULES]));
