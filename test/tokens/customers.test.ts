@@ -96,3 +96,12 @@ it("takes no policy from a label in a bot's plain text, which its customer may h
   await bot("traceSubmit", { user_id: "ada", trace_text: JSON.stringify([{ role: "supervisor", content: staffs }]) });
   expect(await bodies("active")).toContain(staffs);
 });
+
+it("pages and counts a customer's submissions without the others'", async () => {
+  const { token, hear } = desk();
+  for (const [at, user_id] of ["ada", "ada", "a_a", "bo"].entries()) await hear([`customer: Parcel ${at} is late.`], { user_id });
+  const bot = await token("submit");
+  const pages = [0, 1].map((offset) => bot("traceSubmissions", { user_id: "ada", limit: 1, offset }));
+  for (const page of await Promise.all(pages)) expect(page).toMatchObject({ total: 2, rows: [{ user_id: "ada" }] });
+  expect(await bot("traceSubmissions")).toMatchObject({ total: 0, rows: [] });
+});

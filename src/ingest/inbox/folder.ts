@@ -8,6 +8,7 @@ import { attempt, readText } from "../../sources/files.js";
 import {
   listSubmissions,
   type Manifest,
+  namesOnly,
   parseManifest,
   pathsOf,
   readManifest,
@@ -30,8 +31,8 @@ export function folderInbox(dataDir: string): Inbox {
     const named = existsSync(keyFile(key)) ? find(readFileSync(keyFile(key), "utf8")) : undefined;
     return named?.idempotency?.key === key ? named : undefined;
   };
-  const list = (scopes: string[] | undefined, warnings: Warning[]): Manifest[] =>
-    listSubmissions(dataDir, warnings).filter((manifest) => scopes?.includes(scopeIdOf(manifest)) ?? true);
+  const list = ({ scopes, customers }: InboxFilter, warnings: Warning[]): Manifest[] =>
+    listSubmissions(dataDir, warnings).filter((one) => (scopes?.includes(scopeIdOf(one)) ?? true) && namesOnly(one, customers));
   const narrow = (all: Manifest[], { status, ending = "", touched, limit, offset = 0 }: InboxFilter): Manifest[] =>
     (touched ? all.filter(mayHold(touched)) : all)
       .filter((manifest) => (!status || manifest.status === status) && nameOf(manifest).endsWith(ending))
@@ -68,10 +69,10 @@ export function folderInbox(dataDir: string): Inbox {
     },
     find: async (name) => find(name),
     findByKey: async (key) => findByKey(key),
-    list: async (filter = {}, warnings = []) => narrow(list(filter.scopes, warnings), filter),
-    tally: async (scopes) => tally(list(scopes, [])),
+    list: async (filter = {}, warnings = []) => narrow(list(filter, warnings), filter),
+    tally: async (scopes) => tally(list({ scopes }, [])),
     async survey(filter, warnings) {
-      const all = list(filter.scopes, warnings);
+      const all = list(filter, warnings);
       return { rows: narrow(all, filter), counts: tally(all) };
     },
     nameOf,

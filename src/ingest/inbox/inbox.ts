@@ -3,7 +3,7 @@ import type { JsonObject } from "../../core/json.js";
 import type { Manifest, NewSubmission } from "../../sources/traces/submissions/manifest.js";
 import type { SubmissionFilter } from "../../store/queue/submissions.js";
 
-export type InboxFilter = Pick<SubmissionFilter, "scopes" | "status" | "ending" | "touched" | "limit" | "offset">;
+export type InboxFilter = Pick<SubmissionFilter, "scopes" | "customers" | "status" | "ending" | "touched" | "limit" | "offset">;
 
 /** Where submitted traces are kept. A name is a day's folders and a file, as in `2026/03/10/090000-bot-run.jsonl`. */
 export interface Inbox {

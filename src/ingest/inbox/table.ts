@@ -1,6 +1,6 @@
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
-import { type Manifest, parseManifest, pathsOf, scopeIdOf } from "../../sources/traces/submissions/manifest.js";
+import { type Manifest, namesOnly, parseManifest, pathsOf, scopeIdOf } from "../../sources/traces/submissions/manifest.js";
 import { redactPayload } from "../../sources/traces/submissions/redact-payload.js";
 import {
   deleteSubmission,
@@ -22,10 +22,9 @@ export const IN_TABLE = "submission:";
 /** Submissions in the store itself, where any server or worker finds them. */
 export function tableInbox(store: Store): Inbox {
   const list = async (filter: SubmissionFilter = {}): Promise<Manifest[]> =>
-    (await listSubmissionRows(store, filter)).map(({ name, manifest }) => ({
-      ...JSON.parse(manifest),
-      ...pathsOf(IN_TABLE + name),
-    }));
+    (await listSubmissionRows(store, filter))
+      .map(({ name, manifest }): Manifest => ({ ...JSON.parse(manifest), ...pathsOf(IN_TABLE + name) }))
+      .filter((manifest) => namesOnly(manifest, filter.customers));
   const insert = (manifest: Manifest, payload: string, afterSeconds: number): Promise<boolean> =>
     store.transaction(async (writing) => {
       const [name, idempotency] = [nameOf(manifest), manifest.idempotency?.key ?? null];
@@ -50,7 +49,10 @@ export function tableInbox(store: Store): Inbox {
     findByKey: async (idempotency) => (idempotency ? (await list({ idempotency, limit: 1 }))[0] : undefined),
     list,
     tally: (scopes) => tallySubmissions(store, scopes),
-    survey: async (filter) => ({ rows: await list(filter), counts: await tallySubmissions(store, filter.scopes) }),
+    survey: async (filter) => ({
+      rows: await list(filter),
+      counts: await tallySubmissions(store, filter.scopes, filter.customers),
+    }),
     nameOf,
     async payload(manifest) {
       const payload = await readPayload(store, nameOf(manifest));

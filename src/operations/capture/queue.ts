@@ -127,15 +127,16 @@ async function moveJobs(
     throw new LerimError("usage", "Give a job's id, --project or --all. See: lerim queue --failed");
   const place = await placeOf(context);
   const { scopes } = await selectExactly(place, { project });
-  const jobs = run_id ? [await findJob(place.store, run_id, from)] : await listJobs(place.store, { statuses: from, scopes });
+  const jobs = run_id
+    ? [await findJob(place.store, run_id, from, scopes)]
+    : await listJobs(place.store, { statuses: from, scopes });
   await place.store.transaction(async (writing) => {
     for (const job of jobs) await setJobStatus(writing, job, to);
   });
   return { status: to, run_ids: jobs.map((job) => job.run_id) };
 }
 
-async function findJob(store: Store, id: string, statuses: readonly JobStatus[]): Promise<JobRow> {
-  const scopes = allowedScopes(store);
+async function findJob(store: Store, id: string, statuses: readonly JobStatus[], scopes?: string[]): Promise<JobRow> {
   const exact = await listJobs(store, { scopes, runId: id });
   if (exact.length === 0 && id.length < SHORTEST_PREFIX) {
     throw new LerimError("usage", `Give at least ${SHORTEST_PREFIX} characters of the job's id. See: lerim queue --failed`);

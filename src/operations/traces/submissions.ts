@@ -15,9 +15,9 @@ import type { Inbox } from "../../ingest/inbox/inbox.js";
 import { IN_TABLE } from "../../ingest/inbox/table.js";
 import { attempt } from "../../sources/files.js";
 import {
-  customersOf,
   type Manifest,
   type NewSubmission,
+  namesOnly,
   prepareSubmission,
   readManifest,
   SUBMISSION_STATUSES,
@@ -146,8 +146,7 @@ export const submissionShow = operation({
   input: z.object({ name: z.string().min(1).describe("Its submitted_trace_path"), ...customerInput }),
   async run({ name, user_id }, context) {
     const saved = await findNamed(await openInbox(context), name, context);
-    const customers = visibleCustomers(context, user_id);
-    if (!customersOf(saved).every((id) => customers?.includes(id) ?? true)) throw noSubmission(name);
+    if (!namesOnly(saved, visibleCustomers(context, user_id))) throw noSubmission(name);
     const { session_ids, records_created } = saved.last_result ?? {};
     return {
       status: saved.status,
@@ -175,14 +174,13 @@ export const traceSubmissions = operation({
   async run(asked, context) {
     const [inbox, warnings] = [await openInbox(context), [] as Warning[]];
     const scopes = await submissionScopes(inbox, asked, context);
+    const customers = visibleCustomers(context, asked.user_id);
     const { rows, counts } = await inbox.survey(
-      { scopes, status: asked.status === "all" ? undefined : asked.status, limit: asked.limit, offset: asked.offset },
+      { scopes, customers, status: asked.status === "all" ? undefined : asked.status, limit: asked.limit, offset: asked.offset },
       warnings,
     );
     const total = asked.status === "all" ? Object.values(counts).reduce((sum, one) => sum + one, 0) : (counts[asked.status] ?? 0);
-    const customers = visibleCustomers(context, asked.user_id);
-    const shown = rows.filter((row) => customersOf(row).every((id) => customers?.includes(id) ?? true));
-    return { count: shown.length, total, status_counts: counts, rows: shown, warnings: scopes ? [] : warnings };
+    return { count: rows.length, total, status_counts: counts, rows, warnings: scopes ? [] : warnings };
   },
 });
 

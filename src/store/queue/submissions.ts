@@ -7,6 +7,8 @@ export type SubmissionRow = Tables["submissions"];
 
 export interface SubmissionFilter {
   scopes?: string[];
+  /** Leaves out the submissions of any other named customer. In SQL this is approximate: it may let some through. */
+  customers?: string[];
   status?: string;
   name?: string;
   /** The end of the submission's name: its last folder and its file name. */
@@ -42,6 +44,7 @@ export async function insertSubmission({ db }: Store, row: SubmissionRow): Promi
 export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Promise<Pick<SubmissionRow, "name" | "manifest">[]> {
   let query = db.selectFrom("submissions").select(["name", "manifest"]);
   if (filter.scopes) query = query.where("scope_id", "in", filter.scopes);
+  if (filter.customers) query = query.where(namesNoOther(filter.customers));
   if (filter.status) query = query.where("status", "=", filter.status);
   if (filter.name) query = query.where("name", "=", filter.name);
   if (filter.ending) query = query.where("name", "like", `%${filter.ending.replace(/[%\\]/g, "_")}`);
@@ -51,6 +54,14 @@ export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Pro
     .orderBy("created_at", "desc")
     .orderBy("name")
     .execute();
+}
+
+function namesNoOther(customers: string[]): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, "submissions">();
+  const has = (pattern: string): Expression<SqlBool> => eb("manifest", "like", `%${pattern}%`);
+  const ids = customers.map((id) => JSON.stringify(id).replace(/[%\\]/g, "_"));
+  const namesNone = eb.not(eb.or([has('"user_id":"'), has('"user_ids":[')]));
+  return eb.or([namesNone, ...ids.flatMap((id) => [has(`"user_id":${id}`), has(`"user_ids":[%${id}`)])]);
 }
 
 function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<SqlBool> {
@@ -69,9 +80,11 @@ function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<S
   ]);
 }
 
-export async function tallySubmissions({ db }: Store, scopes?: string[]): Promise<Record<string, number>> {
-  const counted = db.selectFrom("submissions").select((eb) => ["status", eb.fn.countAll<number>().as("count")]);
-  const rows = await (scopes ? counted.where("scope_id", "in", scopes) : counted).groupBy("status").orderBy("status").execute();
+export async function tallySubmissions({ db }: Store, scopes?: string[], customers?: string[]): Promise<Record<string, number>> {
+  let query = db.selectFrom("submissions").select((eb) => ["status", eb.fn.countAll<number>().as("count")]);
+  if (scopes) query = query.where("scope_id", "in", scopes);
+  if (customers) query = query.where(namesNoOther(customers));
+  const rows = await query.groupBy("status").orderBy("status").execute();
   return Object.fromEntries(rows.map(({ status, count }) => [status, count]));
 }
 

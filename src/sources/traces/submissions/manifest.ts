@@ -169,3 +169,8 @@ function quoted(path: string): string {
   if (process.platform === "win32") return `"${path}"`;
   return /^[\w@%+=:,./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Whether a submission names no customer besides these. Undefined stands for all customers. */
+export function namesOnly(manifest: Manifest, customers: string[] | undefined): boolean {
+  return !customers || customersOf(manifest).every((id) => customers.includes(id));
+}
