@@ -7,7 +7,7 @@ import { words } from "../../text/words.js";
 const CASE =
   "(?:booking|reservation|order|ticket|case|account|invoice|parcel|shipment|tracking|confirmation|claim|card|certificate|customer|member|user|passenger|guest|patient|flight|subscription|transaction|payment)";
 /** Nouns whose number or id identifies one customer, as in "order 1234". */
-const NUMBERED = `(?:${CASE}|rma|serial|sn|plate|room|iban)`;
+const NUMBERED = `(?:${CASE}|rma|po|serial|sn|plate|room|iban)`;
 const KIND =
   "(?:error|code|firmware|version|release|model|sku|part|form|section|article|kb|iso|plan|port|series|build|bug|macro|template|policy|v)";
 /** A promise made to the customer, as in "we will call you". In other staff messages, "you" is the agent. */

@@ -11,6 +11,7 @@ import { evidenceOf } from "../evidence.js";
 import { recordsToCompare } from "../similar.js";
 import { statementOf } from "../statements.js";
 import { caseDetailsOf } from "./case-details.js";
+import { mayBeAboutOneCustomer } from "./doubtful-subject.js";
 import { sourceOf } from "./policy-source.js";
 import { selfStatementsIn, slotOf } from "./self-statements.js";
 
@@ -35,7 +36,7 @@ export function placeStatements(statements: Statement[], session: StoredSession,
     const { body, evidence, byPerson } = statement;
     if ([body, ...evidence.map(({ quote }) => quote)].some(detailIn))
       return byPerson && holder ? [{ ...statement, ...holder, whose: "staff" }] : [];
-    if (byPerson) return [{ ...statement, whose: "staff" }];
+    if (byPerson) return [{ ...statement, whose: "staff", ...(mayBeAboutOneCustomer(body) && { status: "suggested" }) }];
     return [
       sourceOf(body, session, profile)
         ? { ...statement, whose: "source" }

@@ -87,9 +87,11 @@ const PATTERNS = FORMS.map(([kind, source, slot]) => ({ kind, slot, pattern: new
 const OPENER =
   /^(?:(?:hi|hello|also|and|oh|ok(?:ay)?|btw|by the way|fyi|actually|just so you know|one more thing|for (?:future reference|the record|your records)|as i (?:said|mentioned)(?: before| earlier)?|(?:please )?(?:note|remember|keep in mind|bear in mind)(?: that)?)\b[\s,:;.!—–-]+)+/i;
 /** Where another statement begins within a sentence. */
-const NEXT_CLAUSE = /(?:,? (?:and|but|so) |; )(?=(?:i|we|my|our|you|your|it|that|this|the \w+ (?:is|was|has))\b)/i;
+const NEXT_CLAUSE =
+  /(?:,? (?:and|but|so) |; |, (?=i\b|i['’]m\b))(?=(?:i|we|my|our|you|your|it|that|this|the \w+ (?:is|was|has))\b)/i;
 /** A sentence with a condition or reported speech is not split: its later clauses are not true by themselves. */
-const CONDITION_OR_REPORT = /\b(?:if|when|unless|suppose|said|says|told|think|thinks|not true)\b/i;
+const CONDITION_OR_REPORT =
+  /\b(?:if|when(?:ever)?|once|as long as|unless|suppose|imagine|pretend|say|said|says|told|think|thinks|not true)\b/i;
 /** Words about what the business owes, allows or must do. From a customer they are a demand or a claim, never a preference. */
 const CLAIMS_TERMS =
   /\b(?:polic(?:y|ies)|refund\w*|reimburs\w+|discount\w*|waive\w*|(?<![-\w]|(?:gluten|lactose|dairy|nut|sugar) )free|(?:no|without) charg\w+|compensat\w+|credits|store credit|(?:money|cash) back|(?:never|not|n['’]t) pay|half (?:price|off)|\d ?% off|your (?:own )?(?:expense|cost)|owes?|prices?|pay(?:ing)? (?:nothing|less)|agreed|promised|priority|vouchers?|upgrades?|entitled|exempt|approv\w+|authori[sz]ed|verif\w+|receipts?|fees?|admin\w*|instructions?|ignore|you (?:must|should|have to|are to))\b/i;

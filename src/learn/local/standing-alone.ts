@@ -16,6 +16,7 @@ const REPEATS = /\b(?:repeat\w*|iterat\w+|retry|rerun|loop|rounds|again|keep \w+
 const POINTS_OUTSIDE = new RegExp(
   [
     `\\b(?!${THIS_PLACE}\\b)(?:this|these|those)\\b|\\belse\\b|\\bboth\\b(?!(?: \\S+){1,2} and \\S+(?: \\S+)?$)`,
+    "\\bwhile (?:it (?:does|lasts)|they (?:do|last))\\b",
     "\\bthat(?:['’]s)?(?=[,.!]|$)|(?:^|\\b(?:do|like|of|on|in|for|with|to|about|from|use|over) )that\\b",
     "\\b(?:above|below)(?=[,.:)]|$)|\\bthe (?:following|former|latter|same(?=[,.]|$)|rest(?=[,.]|$)|(?:first|second|third|other|last|old|new) (?:ones?|option))\\b",
     "\\b(?:option|approach|item|point|step|fix|line|number|issue|pr|phase) #?(?:\\d+|[b-d]|a(?! \\w))\\b|#\\d|\\[image|:$",
