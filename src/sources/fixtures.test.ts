@@ -1,24 +1,9 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import fc from "fast-check";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { FIXTURE_STORES, FIXTURES, filesIn, valuesIn } from "../../test/support/fixtures.js";
 import { copyStore, readStore } from "../../test/support/sources.js";
-import { LerimError } from "../core/errors.js";
 import { SOURCES } from "./index.js";
-
-const FIXTURES = resolve(import.meta.dirname, "../../fixtures");
-const cases = SOURCES.flatMap((source) =>
-  readdirSync(join(FIXTURES, source.id)).map((name) => ({
-    name: `${source.id}/${name}`,
-    source,
-    folder: join(FIXTURES, source.id, name),
-  })),
-);
-
-function filesIn(folder, pattern) {
-  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
-  return names.filter((name) => pattern.test(name) && name !== "expected.json").map((name) => join(folder, name));
-}
 
 /** A turn as one line: actor, marks, text. */
 function outline({ actor, text, rewound, metadata }) {
@@ -34,13 +19,7 @@ function result(source, root) {
   };
 }
 
-function valuesIn(path) {
-  const text = readFileSync(path, "utf8");
-  const documents = path.endsWith(".json") ? [text] : text.split("\n").filter((line) => line.endsWith("}"));
-  return documents.map((document) => JSON.parse(document));
-}
-
-describe.each(cases)("$name", ({ source, folder }) => {
+describe.each(FIXTURE_STORES)("$name", ({ source, folder }) => {
   const expectedPath = join(folder, "expected.json");
   const expected = () => JSON.parse(readFileSync(expectedPath, "utf8"));
 
@@ -80,52 +59,6 @@ describe.each(cases)("$name", ({ source, folder }) => {
     }
     expect(result(source, root)).toEqual(expected());
   });
-});
-
-const withFiles = cases.filter(({ folder }) => filesIn(folder, /\.jsonl?$/).length > 0);
-
-it.each(withFiles)("$name survives any value in any field", ({ source, folder }) => {
-  const root = copyStore(folder);
-  const files = filesIn(root, /\.jsonl?$/).map((path) => ({ path, values: valuesIn(path), text: readFileSync(path) }));
-  const junk = fc.oneof(
-    fc.jsonValue({ maxDepth: 2 }),
-    fc.constantFrom(null, [], {}, [null], { toString: 1 }, "__proto__", -1, 1e308),
-  );
-  const property = fc.property(
-    fc.constantFrom(...files),
-    fc.integer({ min: 2, max: 25 }),
-    fc.nat(24),
-    junk,
-    (file, step, offset, value) => {
-      let position = offset;
-      const mutate = (_, original) => (position++ % step === 0 && position < 500 ? structuredClone(value) : original);
-      writeFileSync(file.path, file.values.map((line) => `${JSON.stringify(line, mutate)}\n`).join(""));
-      try {
-        for (const turn of readStore(source, [root]).sessions.flatMap(({ turns }) => turns)) expect(turn.text).toMatch(/\S/);
-      } finally {
-        writeFileSync(file.path, file.text);
-      }
-    },
-  );
-  fc.assert(property, { seed: 7, numRuns: 120 });
-});
-
-it.each(withFiles)("$name, cut short anywhere, gives turns or a clear error", ({ source, folder }) => {
-  const root = copyStore(folder);
-  const property = fc.property(fc.constantFrom(...filesIn(root, /\.jsonl?$/)), fc.nat(), (path, length) => {
-    const whole = readFileSync(path);
-    writeFileSync(path, whole.subarray(0, length % whole.length));
-    for (const ref of source.scan([root]).refs) {
-      try {
-        expect(source.read(ref).warnings.every(({ path }) => path?.startsWith(root))).toBe(true);
-      } catch (error) {
-        expect(error).toBeInstanceOf(LerimError);
-        expect(error.message).toContain("is not JSON");
-      }
-    }
-    writeFileSync(path, whole);
-  });
-  fc.assert(property, { seed: 7, numRuns: 30 });
 });
 
 it.each([
