@@ -2,6 +2,26 @@ import { defineConfig } from "vitest/config";
 
 // The limits only stop a hung run: many tests start real processes, on machines that may be busy.
 const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
+// Files share a worker's modules, and commands share a resident process: see "Keeping the tests quick" in CONTRIBUTING.md.
+const shared = {
+  isolate: false,
+  unstubEnvs: true,
+  provide: { residentProgram: true },
+  // By default Vitest leaves one core idle. Projects that differ in this must run in different groups.
+  maxWorkers: "100%",
+  sequence: { groupOrder: 1 },
+  ...patience,
+};
+/** Suites that kill, race or fuzz, read long histories, or start a server or several processes in most tests. */
+const SLOW = [
+  "faults/*",
+  "capture/{growing,long-history}",
+  "interfaces/{client,server,start,support-docs}",
+  "learning/model",
+  "scopes/team",
+  "tokens/isolation",
+  "traces/{opentelemetry,trace-docs,trace-submissions}",
+].map((name) => `test/${name}.test.ts`);
 const REAL_CLIENTS = "test/external/real-clients*.test.ts";
 const ON_BOTH_ENGINES = [
   "capture/capture",
@@ -32,7 +52,15 @@ const ON_BOTH_ENGINES = [
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "standalone", include: ["{src,test}/**/*.test.ts"], exclude: ["test/{external,fleet}/**"], ...patience } },
+      {
+        test: {
+          name: "standalone",
+          include: ["{src,test}/**/*.test.ts"],
+          exclude: ["test/{external,fleet}/**", ...SLOW],
+          ...shared,
+        },
+      },
+      { test: { name: "slow", include: SLOW, ...shared } },
       // These need something beyond Node: a model, a browser, or the shared corpus.
       { test: { name: "external", include: ["test/external/**/*.test.ts"], exclude: [REAL_CLIENTS], ...patience } },
       // The contract of the store's engines again, on a PostgreSQL server that it starts, and what needs such a server.

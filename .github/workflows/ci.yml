@@ -20,5 +20,6 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: npm test
+      - run: npm run test:slow
       - run: npm run lint
       - run: npm run typecheck

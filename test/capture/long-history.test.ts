@@ -51,11 +51,11 @@ describe("the cache of compiled code", () => {
   it("is kept for a hurried command, and a damaged one is passed over", () => {
     const lerim = machine();
     const folder = join(lerim.home, ".lerim", "cache", "code");
-    lerim.json(["search", "parcel"]);
-    lerim.json(["status"]);
+    lerim.json(["search", "parcel"], { ownProcess: true });
+    lerim.json(["status"], { ownProcess: true });
     expect(readdirSync(folder)).toEqual([expect.stringMatching(/^search\./)]);
     writeFile(join(folder, readdirSync(folder)[0]), "damaged");
-    expect(lerim.json(["search", "parcel"]).rows).toEqual([]);
+    expect(lerim.json(["search", "parcel"], { ownProcess: true }).rows).toEqual([]);
   });
 
   it("is kept by an MCP server that has not ended", async () => {

@@ -3,16 +3,21 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 import { dumpOf, engineVariables } from "./engine.js";
+import { residentProgram, suitsResident } from "./resident/index.js";
 import { scratchFolder } from "./scratch.js";
 
 export const CLI = resolve(import.meta.dirname, "../../dist/cli.js");
+
+const runResident = inject("residentProgram") ? residentProgram(CLI) : undefined;
 
 interface Options {
   cwd?: string;
   env?: Record<string, string>;
   input?: string | Buffer;
+  /** For a test of what a process does as it starts or ends, which the resident one would not show. */
+  ownProcess?: boolean;
 }
 
 /** The built program on a machine of its own: a temporary home, no PATH, and no download. */
@@ -27,8 +32,9 @@ export function machine(home = scratchFolder(), vars: Record<string, string> = {
   };
 
   function run(args: string[], options: Options = {}) {
-    const spawn = { cwd: options.cwd ?? home, env: { ...env, ...options.env }, input: options.input, maxBuffer: 1 << 28 };
-    return spawnSync(process.execPath, [CLI, ...args], { ...spawn, encoding: "utf8" });
+    const spawn = { cwd: options.cwd ?? home, env: { ...env, ...options.env }, input: options.input };
+    if (runResident && !options.ownProcess && suitsResident({ args, ...spawn })) return runResident({ args, ...spawn });
+    return spawnSync(process.execPath, [CLI, ...args], { ...spawn, encoding: "utf8", maxBuffer: 1 << 28 });
   }
 
   /** What a command that must succeed prints with --json. */
