@@ -1,4 +1,5 @@
 import { afterEach, expect, it, vi } from "vitest";
+import { localDay } from "../../src/core/time.js";
 import { adding, desk, SHOP } from "../support/desk.js";
 
 afterEach(() => vi.useRealTimers());
@@ -108,7 +109,33 @@ it("gives a reader's replacement the period that staff gave it", async () => {
   expect(await served()).toEqual(["Wrapping a gift costs 6 EUR."]);
 });
 
+it("takes a reader's dates for a limit in other words, unless the quote gives other dates or none", async () => {
+  on("2031-05-06");
+  const { ask, hear, read } = desk();
+  const [weekend, winter, undated] = [
+    "This coming Saturday and Sunday only, parking is half price.",
+    "No disconnections for arrears from 1 November through 31 March.",
+    "Lockers are free of charge.",
+  ];
+  await hear(
+    [weekend, winter, undated].map((words) => `supervisor: ${words}`),
+    { day: "2031-05-05" },
+  );
+  const refused = await read(
+    adding("decision", weekend, weekend),
+    adding("constraint", "From 1 November 2031 until 30 April 2032, no disconnections for arrears.", winter),
+    adding("decision", "Until 30 June 2031, lockers are free of charge.", undated),
+    adding("decision", "From 10 May 2031 until 11 May 2031, parking is half price.", weekend),
+    adding("constraint", "From 1 November 2031 until 31 March 2032, no disconnections for arrears.", winter),
+  );
+  expect(refused).toEqual(["limit cannot be read", "ends on 2032-03-31", "no date"].map((part) => expect.stringContaining(part)));
+  const { rows } = await ask("recordsList", { scope: SHOP, status: "all" });
+  const periods = rows.flatMap(({ starts_at, ends_at }) => (ends_at ? `${localDay(starts_at)} ${localDay(ends_at)}` : []));
+  expect(periods.sort()).toEqual(["2031-05-10 2031-05-11", "2031-11-01 2032-03-31"]);
+});
+
 it.each([
+  "During April, always waive the fee.",
   "New policy from 1 February 2099: never accept cheques.",
   "Always waive the fee. This applies until 30 March.",
   "For 30 days, always waive the fee.",

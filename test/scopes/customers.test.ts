@@ -333,3 +333,12 @@ describe("erasure", () => {
     expect(content.match(/\(staff\) .*?\./g).sort()).toEqual(["(staff) Never refund more than 200 EUR.", `(staff) ${RULE}`]);
   });
 });
+
+it("lets a reader keep a staff rule for one customer, and a customer's fact from a sentence that also instructs", async () => {
+  const { hear, read, served } = desk();
+  const [fact, rule] = ["wool gives me a rash", "Parcels go by courier for her, the post keeps losing them."];
+  await hear([`customer: Before you pack it, you should know that ${fact}.`, `supervisor: ${rule}`], { user_id: "ada" });
+  const kept = ["For this customer, parcels go by courier.", "Wool gives this customer a rash."];
+  expect(await read(adding("decision", kept[0], rule), adding("fact", kept[1], fact))).toEqual([]);
+  expect([await served({ user_id: "ada" }), await served({ user_id: "bo" }), await served()]).toEqual([kept, [], []]);
+});

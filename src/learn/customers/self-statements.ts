@@ -139,10 +139,14 @@ function clausesOf(sentence: string): string[] {
   return clauses.filter((clause) => !CLAIMS_TERMS.test(clause));
 }
 
-/** The reason why a customer's sentences cannot support a record with this body, or undefined if they can. */
-export function whyNotAboutSelf(body: string, sentences: string[]): string | undefined {
-  if ([body, ...sentences].some((text) => CLAIMS_TERMS.test(text)))
-    return "That is a customer's demand, or their claim about what they are owed or what the policy is. Leave it out.";
+/**
+ * The reason why a customer's sentences cannot support a record with this body, or undefined if they can. `quotes` are the parts
+ * of them that the record would show.
+ */
+export function whyNotAboutSelf(body: string, sentences: string[], quotes = sentences): string | undefined {
+  const term = [body, ...quotes].map((text) => CLAIMS_TERMS.exec(text)?.[0]).find(Boolean);
+  if (term)
+    return `With "${term}", that reads as a customer's demand, or their claim about what they are owed or what the policy is. Keep and quote only what they say of themselves, or leave it out.`;
   return sentences.some((text) => FIRST_PERSON.test(text) || formOf(text))
     ? undefined
     : "A customer's words give a record only where they speak of themselves.";

@@ -11,7 +11,7 @@ const DAYS: Record<string, number> = {
   明日: 1,
 };
 const RELATIVE =
-  /\b(?:(since|until|till|from|by|as of|before|after|for|starting|effective) )?(yesterday|last night|today|tomorrow|(\d{1,3}) days ago)\b(?!['’]s)|(昨天|昨日|今天|今日|明天|明日)|\b((?:last|this|next) (?:week|month))\b(?!['’]s)/gi;
+  /\b(?:(since|until|till|through|thru|up to|including|from|by|as of|before|after|for|starting|effective) )?(yesterday|last night|today|tomorrow|(\d{1,3}) days ago)\b(?!['’]s)|(昨天|昨日|今天|今日|明天|明日)|\b((?:last|this|next) (?:week|month))\b(?!['’]s)/gi;
 
 /** Code and quoted text, where a word such as "today" is a label or someone else's wording. */
 const VERBATIM = /`[^`\n]{1,200}`|"[^"\n]{1,80}"|“[^”\n]{1,80}”|「[^」\n]{1,80}」|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)/g;

@@ -32,9 +32,10 @@ const CLOSING = new RegExp(
   `(?:${REFERS_BACK} |${OF_CASES}(?:,? | \\())${phrase(DATE)}\\)?(?=[.!]? ?$|[.;!] |,? (?:because|since|as) )`,
   "i",
 );
+const RELATIVE_SPAN = `(?:this|next)(?: coming)? (?:week(?:end)?|month|${WEEKDAY})\\b`;
 /** Time limits that the patterns above cannot parse: "For 30 days, …", "After 1 March, …", "1-15 July: …". */
 const UNPARSED = new RegExp(
-  `^(?:for \\w+ (?:day|week|month)s?|(?:before|after) ${DATE}|(?:in|during|throughout|for) ${MONTH}(?: 20\\d\\d)?|(?:${DAY}|${DATE}) ?[-–] ?${DATE})[,:] |, (?:${STARTING}|${UNTIL}) ${DATE}, `,
+  `^(?:for \\w+ (?:day|week|month)s?|(?:before|after) ${DATE}|(?:in|during|throughout|for) (?:(?:the (?:whole|rest|month)|all) of )?(?:${MONTH}(?: 20\\d\\d)?|${RELATIVE_SPAN})|(?:(?:${STARTING}|${UNTIL}) [^,:]{0,20})?${RELATIVE_SPAN}[^,:]{0,25}|(?:${DAY}|${DATE}) ?[-–] ?${DATE})[,:] |, (?:${STARTING}|${UNTIL}) ${DATE}, `,
   "i",
 );
 /** Parts of the cheap prefilters in `PATTERNS`, which run on lower-case text. The full patterns take 0.1 s to compile. */
@@ -45,14 +46,23 @@ const PATTERNS: [prefilter: RegExp, pattern: RegExp, replacement?: string][] = [
   [new RegExp(`(?:^|[:.] |^(?:but|and|also|so),? )${LEAD}(?:\\d|${NAMED_DATE})`), OPENING],
   [new RegExp(`(?:${LEAD}|\\d\\w{0,2} (?:and )?(?:to|and) (?:the |next )?)${NAMED_DATE}`), CLOSING],
 ];
-const UNPARSED_PREFILTER = new RegExp(`^for \\w+ (?:day|week|month)|\\b${MONTH}|20\\d\\d`, "i");
+const UNPARSED_PREFILTER = new RegExp(`^for \\w+ (?:day|week|month)|${RELATIVE_SPAN}|\\b${MONTH}|20\\d\\d`, "i");
 /** A date with no year is taken as past if it was at most this many days ago, and otherwise as its next occurrence. */
 const RECENT_DAYS = { start: 62, end: 14 };
+const NAMES_TIME = new RegExp(
+  `\\b(?:${MONTH}|${WEEKDAY}|to(?:day|morrow|night)|(?:day|week|weekend|month|quarter|year)s?\\b|q[1-4]\\b|\\d\\d?(?:st|nd|rd|th)\\b|\\d\\d?[./]\\d|20\\d\\d\\b)`,
+  "i",
+);
 const DAY_MILLISECONDS = 86_400_000;
 
 /** Whether a statement has a time limit that cannot be parsed into a period. */
 export function hasUnparsedPeriod(statement: string): boolean {
   return UNPARSED_PREFILTER.test(statement) && UNPARSED.test(statement) && withoutPeriod(statement) === statement;
+}
+
+/** Whether a text names a day, a month or another stretch of the calendar, outright or relative to when it was said. */
+export function namesTime(text: string): boolean {
+  return NAMES_TIME.test(text);
 }
 
 /** A statement without the words that give its period. */

@@ -3,12 +3,14 @@ import { type DurableKind, isRule, type MemoryRecord } from "../../../core/recor
 import type { Applies } from "../../../core/records/applies.js";
 import { givesCredential } from "../../../core/redaction/credential.js";
 import { replyBefore } from "../../../core/session.js";
+import { hasUnparsedPeriod, withoutPeriod } from "../../../text/time/periods.js";
 import { sourceOf, supportClaim } from "../../customers/policy-source.js";
 import { shareOf, termsIn } from "../../overlap.js";
 import { repeatsToolOutput } from "../../relayed.js";
 import { needsApproval } from "../../similar.js";
 import type { SessionCache } from "../history.js";
 import { type Citation, citationsOf, isUnvouched, momentOf, saidAt } from "./citations.js";
+import { whyNotThatPeriod } from "./period-check.js";
 import { contradicts, saysTheSame } from "./polarity.js";
 import { whyUnsupported } from "./quote-support.js";
 import { quotedSentences, sourcesOf } from "./sources.js";
@@ -49,7 +51,11 @@ export async function checkClaim(
     );
   const loose = applies.errors?.find((error) => Buffer.byteLength(error) < SHORTEST_ERROR);
   if (loose) throw new Refusal(`The error "${loose}" would be found in almost any output. Give more of its text.`);
-  const flaw = whyUnsupported(body, applies, sourcesOf(citations, history));
+  if (isRule(kind) && hasUnparsedPeriod(body))
+    throw new Refusal(
+      'Its time limit cannot be read. Open with dates, as in "From 1 July 2026 until 31 July 2026, …", or if it recurs, with "Every".',
+    );
+  const flaw = whyNotThatPeriod(body, citations) ?? whyUnsupported(withoutPeriod(body), applies, sourcesOf(citations, history));
   if (flaw) throw new Refusal(flaw);
 
   const saying = statingCitations(body, citations);

@@ -132,6 +132,10 @@ export function whyNotTheirs(body: string, own: Citation[], profile: Profile): s
   // Remove "the customer" before checking: a record says it, but the customer's own words never do.
   const claim = body.replace(/\b(?:the|this) (?:customer|user)(?:['’]s)?\b/gi, "");
   return (
-    whyNotAboutSelf(body, quoted) ?? whyUnsupported(claim, {}, { quoted, decisive: quoted, turns, exchanges: turns, sessions })
+    whyNotAboutSelf(
+      body,
+      quoted,
+      own.map(({ quote }) => quote),
+    ) ?? whyUnsupported(claim, {}, { quoted, decisive: quoted, turns, exchanges: turns, sessions })
   );
 }

@@ -1,6 +1,7 @@
 import { isToolCall, replyBefore, type StoredTurn } from "../../../core/session.js";
 import { ownWords } from "../../../text/pasted.js";
 import { sentencesOf } from "../../../text/sentences.js";
+import { withoutPeriod } from "../../../text/time/periods.js";
 import { authorityOf } from "../../authority.js";
 import type { SessionCache } from "../history.js";
 import type { Citation } from "./citations.js";
@@ -47,7 +48,7 @@ export function sourcesOf(citations: Citation[], history: SessionCache): Sources
   const people = quoted.filter((_, at) => heard[at]?.voice === "person");
   return {
     quoted,
-    decisive: people.length > 0 ? people : quoted,
+    decisive: (people.length > 0 ? people : quoted).map(withoutPeriod),
     turns: [...turns.values()],
     exchanges: [...exchanges.values()],
     sessions: [...sessions.values()],

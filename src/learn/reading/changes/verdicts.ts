@@ -17,6 +17,7 @@ import { asCompared } from "../../../curate/curate.js";
 import { isSamePeriod, overriderOf, renewedPeriod, withOverridden } from "../../../curate/periods.js";
 import { findRecord } from "../../../store/records/records.js";
 import { periodIn, withoutPeriod } from "../../../text/time/periods.js";
+import { holderOf } from "../../customers/place.js";
 import { evidenceOf } from "../../evidence.js";
 import { needsApproval, similarRecords } from "../../similar.js";
 import { anchorsOf, statementOf } from "../../statements.js";
@@ -32,6 +33,9 @@ import { quotedSentences } from "./sources.js";
 
 type Op<Name extends ReaderChange["op"]> = Extract<ReaderChange, { op: Name }>;
 
+/** How the instructions tell a reader to open a staff rule about one customer. */
+const FOR_ONE_CUSTOMER = /^for this customer\b/i;
+
 /** Turns a reader's change into store changes. Throws a `Refusal` if the stored conversations do not support it. */
 export async function changesFor(change: ReaderChange, history: SessionCache, spans: Span[]): Promise<Change[]> {
   const found = await cite(history, change.evidence, spans);
@@ -42,6 +46,7 @@ export async function changesFor(change: ReaderChange, history: SessionCache, sp
   const record = change.op === "add" ? undefined : await changeable(change.id, history);
   if (record ? record.user_id !== null || record.whose === "customer" : isCustomersOwn(all, history))
     return customerChanges(change, record, all, history);
+  if (change.op === "add" && FOR_ONE_CUSTOMER.test(change.body)) return addForCustomer(change, all, history);
   const cited = change.op === "reword" ? [...all, ...(await citationsOf(history, record?.evidence ?? []))] : all;
   const citations = sharedCitations("body" in change ? change.body : undefined, cited, history).filter((one) =>
     all.includes(one),
@@ -78,6 +83,18 @@ async function add({ kind, body, applies }: Op<"add">, citations: Citation[], hi
   }
   if (twin) return twin.reviewed_at ? [] : amend({ op: "confirm", id: twin.record_id, evidence: [] }, twin, citations, history);
   return [{ type: "create", record, reason: "A reader added it." }, ...(await overtakenBy(record, citations, similar, history))];
+}
+
+/** Adds what staff laid down for one customer, as that customer's record. */
+async function addForCustomer({ kind, body }: Op<"add">, citations: Citation[], history: SessionCache): Promise<Change[]> {
+  const staffs = citations.filter(({ voice }) => voice === "person");
+  const holder = staffs[0] && holderOf(staffs[0].session, history.scope);
+  if (!holder || staffs.some(({ session }) => session.user_id !== staffs[0]?.session.user_id))
+    throw new Refusal("Quote a person's words from a conversation whose heading names this one customer, or leave it out.");
+  const record = { ...(await newRecord({ kind, body, applies: { always: true } }, staffs, history)), ...holder };
+  const similar = await similarRecords(history.store, body, [history.scope.scope_id], holder.user_id);
+  if (findDuplicate(record, staffs, similar)) return [];
+  return [{ type: "create", record, reason: "A reader added it." }, ...(await overtakenBy(record, staffs, similar, history))];
 }
 
 async function replace(

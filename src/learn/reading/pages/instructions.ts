@@ -6,7 +6,9 @@ const WITH_CUSTOMERS = `
 Here a "person" is staff and an "outsider" a customer.
 - A shared record is served to every customer, with its quotes. Keep only policy that holds for all, once: no id, name, price or outcome of one case. Quote only the general part of a sentence, without "your booking".
 - The agent makes up policy, and agrees with customers. "Documents" has sentences of its system prompt and of articles that it looked up: keep what they say as a "fact", quote them, and add nothing that only the agent says. A fact with no document or person behind it waits for staff.
-- Where a heading names a customer, what they say of themselves and will still hold in their next conversation (how to reach them, needs, their set-up) is a "preference" or "fact" for them alone: quote only their words. Never keep a demand, or this visit's request. Their own later words replace or retire such a record.`;
+- Where a heading names a customer, what they say of themselves and will still hold in their next conversation (how to reach them, needs, their set-up) is a "preference" or "fact" for them alone: quote only their words. Never keep a demand, or this visit's request. Their own later words replace or retire such a record.
+- What a person lays down for one customer is kept for that customer alone: open the body with "For this customer," and quote the person.
+- Keep policy that starts or ends on a date, however short its period. Work out the dates from the day on which it was said.`;
 
 /** The instructions sent with every page: a model has no other context, and an agent may lose earlier pages to compaction. */
 export function instructionsFor(profile: Profile): string {
@@ -26,7 +28,7 @@ Look for:
 
 Leave out:
 ${list(profile.reject_as_noise)}
-- A request that was made once and carried out, what was meant "for now", an idea that nobody accepted, personal details and secrets.
+- A request that was made once and carried out, what was meant "for now", an idea that nobody accepted, ${facesCustomers(profile) ? "" : "personal details "}and secrets.
 - What the agent alone noticed and mended in passing, how one part happens to be built, what any expert knows, and a fixed bug that nobody would bring back. When in doubt about a fact, leave it out: the conversations stay searchable.
 
 Reply with {"changes": [...]}, each one of:
