@@ -32,3 +32,9 @@ it("keeps both ends of a failure, and no part of a secret that a cut would split
   expect(text).not.toContain("Zx9");
   expect(text.length).toBeLessThan(700);
 });
+
+it("keeps a line out that an edit adds inside a private block", () => {
+  const block = (lines) => `<private>\n${lines}\n</private>`;
+  const edit = { file_path: "CLAUDE.md", old_string: block("one"), new_string: `${block("one\nhushword")}\nUse tabs.` };
+  expect(toolCall("Edit", edit, null).text).toMatch(/^(?![\s\S]*hushword)[\s\S]*Use tabs/);
+});

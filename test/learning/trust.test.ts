@@ -77,7 +77,8 @@ describe("what may become a record", () => {
       ],
       { id: "secrets" },
     );
-    lerim.json(["ingest"]);
+    // In its own process, so that the cache of compiled code is among the stored bytes.
+    lerim.json(["ingest"], { ownProcess: true });
     lerim.json(["feedback", lerim.records()[0].record_id, "used", "--note", `with ${secrets.note}`]);
     const stored = lerim.storedBytes().toLowerCase();
     for (const secret of Object.values(secrets)) expect(stored).not.toContain(secret.slice(0, 19).toLowerCase());

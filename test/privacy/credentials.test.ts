@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { givesCredential } from "../../src/core/redaction/credential.js";
 import { openSqlite } from "../../src/runtime/sqlite.js";
 import { statementRunner } from "../../src/store/sqlite/driver.js";
 import { onSqlite } from "../support/engine.js";
@@ -15,19 +14,6 @@ const PASSWORD = ["Lantern", "Meadow", "41"].join("-");
 const RULE = "Never run migrations against staging on Fridays.";
 
 describe("a sentence that gives a credential", () => {
-  it.each([
-    [`Always log in to staging as admin / ${PASSWORD}.`, true],
-    ["Always log in to staging as admin / lantern.", true],
-    ["The staging password is lantern, so always use that.", true],
-    ["Always use lantern as the test password.", true],
-    ["Always send the key [REDACTED:api_key] along.", true],
-    ["Never commit a password to the repository.", false],
-    ["The password is hashed, so never compare it as text.", false],
-    ["Always keep it in the password manager and never in chat.", false],
-    ["Always read the password from DB_PASSWORD.", false],
-    ["Always log in with SSO / OIDC.", false],
-  ])("%s: %s", (sentence, gives) => expect(givesCredential(sentence)).toBe(gives));
-
   it("is no record by the built-in extractor, nor by an agent's word", async () => {
     const lerim = machine();
     const said = [

@@ -21,7 +21,8 @@ function learnt(...sessions) {
   const lerim = machine();
   for (const [index, [id, turns, options]] of sessions.entries())
     writeClaudeSession(lerim.home, turns, { id, at: `2026-03-0${index + 1}T10:00:00Z`, ...options });
-  lerim.json(["ingest"]);
+  // In its own process, so that the cache of compiled code is among the stored bytes.
+  lerim.json(["ingest"], { ownProcess: true });
   const recordAbout = (word, ...args) => lerim.records(...args).find(({ body }) => body.includes(word));
   return { ...lerim, recordAbout };
 }

@@ -191,7 +191,10 @@ describe("a hook never gets in the way", () => {
   it.each(["", "{", "[]", '{"session_id": 5}', "\0\xff"])("with the payload %j", (input) => {
     const place = workplace();
     for (const command of COMMANDS)
-      expect(place.run(["hook", command, "--agent", "codex"], { input })).toMatchObject({ status: 0, stdout: "" });
+      expect(place.run(["hook", command, "--agent", "codex"], { input, ownProcess: true })).toMatchObject({
+        status: 0,
+        stdout: "",
+      });
     expect(findings(place).filter(({ code }) => code === "background_fault")).toHaveLength(3);
   });
 

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { withoutPrivate } from "./private.js";
+import { redact } from "./redact.js";
 
 it.each([
   ["ssh -i <private key> and go on", "ssh -i <private key> and go on"],
@@ -14,3 +15,12 @@ it.each([
 ])("tells a placeholder from a tag in %j", (text, kept) => {
   expect(withoutPrivate(text)).toBe(kept);
 });
+
+it.each([
+  ["a <private>b</private> c <PRIVATE>d\ne</Private> f", "a [private] c [private] f"],
+  ["a <private>b <private>c</private> d</private> e", "a [private] e"],
+  ["a <private>b", "a [private]"],
+  ["a</private> b", "[private] b"],
+  ["a &lt;private&gt;b&lt;/private&gt; c", "a [private] c"],
+  ["private int a; <privateKey> <private/>", "private int a; <privateKey> <private/>"],
+])("reads the private tags in %j", (text, kept) => expect(redact(text)).toBe(kept));

@@ -1,8 +1,9 @@
 import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { requireSource } from "../../src/ingest/capture/connected-sources.js";
-import { scratchFolder } from "../support/scratch.js";
+import { FIXTURES } from "../../test/support/fixtures.js";
+import { scratchFolder } from "../../test/support/scratch.js";
+import { sourceNamed } from "../../test/support/sources.js";
 
 const CASES = [
   ...["claude/rewind-and-subagent", "codex/fork-and-subagent", "copilot/events", "gemini/log", "gemini/hashed-folder"],
@@ -21,9 +22,9 @@ const SIDE_FILE = /(?:expected|projects|meta|k1|session_index)\.jsonl?$/;
 
 describe.each(Object.entries(RESAVINGS))("a transcript saved with %s", (_, resave) => {
   it.each(CASES)("reads the same: %s", (fixture) => {
-    const source = requireSource(fixture.split("/")[0]);
+    const source = sourceNamed(fixture.split("/")[0]);
     const root = scratchFolder();
-    cpSync(resolve(import.meta.dirname, "../../fixtures", fixture), root, { recursive: true });
+    cpSync(join(FIXTURES, fixture), root, { recursive: true });
     const read = () =>
       source
         .scan([root])
