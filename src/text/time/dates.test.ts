@@ -7,6 +7,8 @@ it.each([
   ["We agreed yesterday to drop it.", "We agreed on 2026-05-19 to drop it."],
   ["Today the limit rose. Use it from tomorrow.", "On 2026-05-20 the limit rose. Use it from 2026-05-21."],
   ["It broke 3 days ago, and last week too.", "It broke on 2026-05-17, and last week (said 2026-05-20) too."],
+  ["It closes two weeks from today.", "It closes on 2026-06-03."],
+  ["It is free through tomorrow.", "It is free through 2026-05-21."],
   ["明天起改用新网关", "2026-05-21起改用新网关"],
 ])("dates %j", (said, dated) => expect(withAbsoluteDates(said, NOON)).toBe(dated));
 

@@ -41,7 +41,10 @@ export function sharedCitations(body: string | undefined, citations: Citation[],
     if (!servesCustomers(one.session, profile)) return true;
     const detailIn = caseDetailsOf(one.session, profile);
     const detail = body && detailIn(body);
-    if (detail) throw new Refusal(`"${detail}" belongs to one customer's case. Word it for every customer, or leave it out.`);
+    if (detail)
+      throw new Refusal(
+        `"${detail}" belongs to one customer's case. Word it for every customer, or leave it out. If a person laid it down, you may instead add it with "For this customer," in front.`,
+      );
     return one.voice !== "none" && !detailIn(one.quote);
   });
   if (kept.length > 0 || citations.length === 0) return kept;
