@@ -40,10 +40,13 @@ export const reviewList = operation({
       const pair = opposed.filter((one) => one.record_id === record_id || one.record_id === other_id);
       return { reason, records: pair.sort((a, b) => a.said_at.localeCompare(b.said_at) || a.key - b.key).map(withoutKey) };
     });
-    const suggestions = await listRecords(store, { scopes, status: "suggested" }, { limit: input.limit, order: "said_at" });
     const stale = await staleRecords(store, scopes);
+    const totals = await countQueues(store, scopes, stale);
+    // The query walks the records by date until it has its limit, so a limit above the count would have it walk them all.
+    const page = { limit: Math.min(input.limit, totals.suggestions), order: "said_at" } as const;
+    const suggestions = await listRecords(store, { scopes, status: "suggested" }, page);
     return {
-      totals: await countQueues(store, scopes, stale),
+      totals,
       conflicts,
       disputed: (await listRecords(store, { scopes, disputed: true }, { limit: input.limit })).map(withoutKey),
       suggestions: suggestions.map(withoutKey),

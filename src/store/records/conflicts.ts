@@ -43,10 +43,13 @@ export async function pairedWith({ db }: Store, id: string): Promise<Conflict[]>
 
 /** Unsettled conflicts in which both records are still served: all of them, or those that touch some records. */
 export async function openConflicts(store: Store, ids?: string[], scopes?: string[]): Promise<Conflict[]> {
+  // SQLite keeps the order of a cross join. With an inner join it scans all records and looks each up among the few conflicts.
   const unsettled = store.db
     .selectFrom("conflicts")
-    .innerJoin("records as one", "one.record_id", "conflicts.record_id")
-    .innerJoin("records as other", "other.record_id", "conflicts.other_id")
+    .crossJoin("records as one")
+    .crossJoin("records as other")
+    .whereRef("one.record_id", "=", "conflicts.record_id")
+    .whereRef("other.record_id", "=", "conflicts.other_id")
     .selectAll("conflicts")
     .where((eb) => eb.and({ settled_at: null, "one.valid_until": null, "other.valid_until": null }))
     .where((eb) => eb.and({ "one.status": "active", "other.status": "active" }));

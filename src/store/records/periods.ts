@@ -2,7 +2,9 @@ import { type RawBuilder, type SqlBool, sql } from "kysely";
 
 /** True of a record that is within its period, and that no other overrides at that time. */
 export function isInForce(at: string): RawBuilder<SqlBool> {
-  return sql`(${isWithin("records", at)} and ${overriderAt(at)} is null)`;
+  // This subquery runs once. In a store with no override, it saves running the correlated one for each row.
+  const noOverrides = sql`not exists (select 1 from records where overrides is not null)`;
+  return sql`(${isWithin("records", at)} and (${noOverrides} or ${overriderAt(at)} is null))`;
 }
 
 /** The id of the record that overrides the current `records` row at `at`. `overrides is not null` selects a partial index. */
@@ -14,5 +16,6 @@ export function overriderAt(at: string): RawBuilder<string | null> {
 }
 
 function isWithin(table: string, at: string): RawBuilder<SqlBool> {
-  return sql`${at} between coalesce(${sql.table(table)}.starts_at, ${at}) and coalesce(${sql.table(table)}.ends_at, ${at})`;
+  const [start, end] = [sql.ref(`${table}.starts_at`), sql.ref(`${table}.ends_at`)];
+  return sql`(${start} is null or ${start} <= ${at}) and (${end} is null or ${end} >= ${at})`;
 }
