@@ -2,8 +2,12 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { loadConfig } from "../../src/core/config/config.js";
+import type { Change } from "../../src/core/record.js";
+import { openStore } from "../../src/store/open.js";
+import { applyChanges } from "../../src/store/records/record-changes.js";
 import { corrector, JEST, MOCHA, NPM, PNPM, VITEST } from "../support/corrector.js";
-import { writeFile } from "../support/scratch.js";
+import { scratchEnvironment, writeFile } from "../support/scratch.js";
 
 describe("a verdict on a conflict", () => {
   it.each([
@@ -117,6 +121,31 @@ describe("marking a replacement wrong", () => {
     await act("review", { verdict: "reject", record_id: npm });
     expect(await bodies()).toEqual(["Always use yarn, never npm."]);
   });
+});
+
+it("undoes all that one curation changed, and the next leaves it so", async () => {
+  const { act, add, bodies, home, env, run } = await corrector();
+  const SQUASH = "Always squash commits.";
+  const { scope_id } = (await act("why", { record_id: await add(PNPM) })).record;
+  await add(SQUASH);
+  // Written straight to the store, as an import does, so that nothing has compared them yet.
+  const uncompared = [NPM, SQUASH].map((body, at): Change => {
+    const said = { valid_from: new Date().toISOString(), source_name: null, source_profile: "coding", evidence: [] };
+    const record = { record_id: `rec_${at}`, scope_id, title: body, body, ...said };
+    return { type: "create", reason: "Imported.", record: { ...record, kind: "preference", status: "active", origin: "manual" } };
+  });
+  const store = await openStore(loadConfig(scratchEnvironment({ home, vars: env })));
+  await applyChanges(store, uncompared).finally(() => store.close());
+  const before = await bodies();
+
+  const { change_set, curate_metrics } = await act("curate");
+  expect(curate_metrics).toMatchObject({ merged: 1, superseded: 1 });
+  expect(await bodies()).toEqual([SQUASH, NPM]);
+  expect(run(["undo", "--dry-run"]).stdout).toContain(`Would be served again: ${PNPM}`);
+  await act("undo", { record_id: change_set });
+  expect(await bodies()).toEqual(before);
+  expect(await act("curate")).toMatchObject({ events: [], change_set: null });
+  await expect(act("undo", { record_id: change_set })).rejects.toThrow("undone already");
 });
 
 it("makes one change of a request that is sent twice at once", async () => {

@@ -1,5 +1,5 @@
 import { isCurrent } from "../../core/record.js";
-import { CORRECTION_PREFIX } from "../../core/records/effect.js";
+import { CORRECTION_PREFIX, CURATION_PREFIX } from "../../core/records/effect.js";
 import { plural } from "../../core/text.js";
 import type { ResultOf } from "../../operations/framework/contract.js";
 import { openingBrief } from "../../operations/recall/served.js";
@@ -83,7 +83,10 @@ export const commands: Commands = {
 function undoView({ undone, record, change_set, effects, applied }: ResultOf<typeof undo>): string {
   const others = effects.length > 0 && effectsView(effects, applied);
   if (change_set && !change_set.id.startsWith(CORRECTION_PREFIX))
-    return applied ? undoneView(change_set) : `Would undo the changes to ${plural(change_set.restored.length, "record")}.`;
+    return lines(
+      applied ? undoneView(change_set) : `Would undo the changes to ${plural(change_set.restored.length, "record")}.`,
+      change_set.id.startsWith(CURATION_PREFIX) && others,
+    );
   return lines(`${applied ? "Undid" : "Would undo"}: ${cell(undone.change_reason)}`, recordView(record), others);
 }
 
@@ -110,10 +113,12 @@ function guardsView({ guards }: ResultOf<typeof guard>): string {
   return shown.join("\n") || "No rule is a guard. To make one: lerim guard ID --command PREFIX, or --file GLOB";
 }
 
-function curateView({ dry_run, events, curate_metrics: { examined, conflicts, stale } }: ResultOf<typeof curate>): string {
+function curateView({ dry_run, events, change_set, curate_metrics }: ResultOf<typeof curate>): string {
+  const { examined, conflicts, stale } = curate_metrics;
   return lines(
     ...events.map(({ action, record_id, reason }) => `${action.padEnd(9)} ${record_id}  ${cell(reason)}`),
     `Looked at ${plural(examined, "record")}. ${events.length === 0 ? "Nothing needs changing." : dry_run ? "Nothing was changed." : ""}`.trim(),
+    change_set && dim(`To take it back: lerim undo ${change_set}`),
     conflicts + stale > 0 && dim("Settle conflicts and stale records with: lerim review"),
   );
 }

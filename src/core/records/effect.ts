@@ -1,5 +1,7 @@
 /** The id prefix of change sets that come from a person's correction. */
 export const CORRECTION_PREFIX = "fix";
+/** The same for the change set of a `curate` run. */
+export const CURATION_PREFIX = "curate";
 
 /** The net effect of a change set on one record. `flagged` means a conflict with another record, for a person to settle. */
 export type EffectKind =

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { checkCode } from "../../background/check-code.js";
+import { randomId } from "../../core/hash.js";
 import { type Change, DURABLE_KINDS, isCurrent } from "../../core/record.js";
+import { CURATION_PREFIX } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
 import { recurate } from "../../learn/similar.js";
 import { selectExactly } from "../../recall/selection.js";
@@ -30,7 +32,8 @@ export const curate = operation({
     const place = await placeOf(context);
     const selection = await selectExactly(place, input);
     const ids = await listRecordIds(place.store, { scopes: selection.scopes, kinds: DURABLE_KINDS });
-    // In a dry run each pair is met from both sides, since the first meeting changed nothing.
+    const changeSet = randomId(CURATION_PREFIX);
+    // Keyed by pair: a dry run writes nothing, so it finds each pair twice, once from each of its records.
     const events = new Map<string, CurateEvent>();
     for (const [done, id] of ids.entries()) {
       context.onProgress?.({ stage: "Curating", done, total: ids.length });
@@ -38,7 +41,7 @@ export const curate = operation({
       await place.store.transaction(async (store) => {
         const record = await findRecord(store, id);
         const changes = record && record.scope_id === within && isCurrent(record) ? await recurate(store, record) : [];
-        if (!dry_run) await applyChanges(store, changes);
+        if (!dry_run) await applyChanges(store, changes, { changeSet });
         for (const event of changes.flatMap(eventOf)) {
           const pair = [event.record_id, event.other_id].sort().join();
           if (!events.has(pair)) events.set(pair, event);
@@ -66,6 +69,7 @@ export const curate = operation({
       projects,
       curate_metrics,
       events: [...events.values()],
+      change_set: !dry_run && curate_metrics.merged + curate_metrics.superseded > 0 ? changeSet : null,
       queue_health,
     };
   },

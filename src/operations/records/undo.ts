@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LerimError } from "../../core/errors.js";
 import { randomId } from "../../core/hash.js";
 import { DURABLE_KINDS, isCurrent, type MemoryRecord } from "../../core/record.js";
-import { CORRECTION_PREFIX } from "../../core/records/effect.js";
+import { CORRECTION_PREFIX, CURATION_PREFIX } from "../../core/records/effect.js";
 import { now } from "../../core/time.js";
 import { undoReading } from "../../learn/reading/undo.js";
 import { reinstatements } from "../../learn/similar.js";
@@ -34,7 +34,7 @@ import { type Outcome, previewInputs, sideEffects, unlessUnseen } from "./correc
 import { checkGuarded, MADE_A_GUARD, requirePerson } from "./guards.js";
 import { recordId, requireRecord } from "./records.js";
 
-const CHANGE_SET = new RegExp(`^(?:read|set|${CORRECTION_PREFIX})_`);
+const CHANGE_SET = new RegExp(`^(?:read|set|${CORRECTION_PREFIX}|${CURATION_PREFIX})_`);
 /** A later change of one of these would be lost, or made nonsense of, if an earlier correction were undone beneath it. */
 const STANDING_FIELDS = ["status", "valid_until", "superseded_by_record_id", "reviewed_at", "scope_id", "body"];
 
@@ -113,18 +113,29 @@ async function leadingVersion(store: Store, changeSet: string): Promise<Version>
 }
 
 async function undoSet(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
-  const isReading = (await listReadings(store, { id: changeSet }, 1)).length > 0;
-  const { restored, kept } = await (isCorrection(changeSet)
-    ? undoCorrection(store, changeSet, cause, context)
-    : isReading
-      ? undoReading(store, changeSet)
-      : undoChangeSet(store, changeSet, cause));
+  const byKind = async (): Promise<UndoneSet> => {
+    if (isCorrection(changeSet)) return undoWhole(store, changeSet, cause, context);
+    if (changeSet.startsWith(`${CURATION_PREFIX}_`)) return undoCuration(store, changeSet, cause, context);
+    const isReading = (await listReadings(store, { id: changeSet }, 1)).length > 0;
+    return isReading ? undoReading(store, changeSet) : undoChangeSet(store, changeSet, cause);
+  };
+  const { restored, kept } = await byKind();
   if (restored.length + kept.length === 0) throw new LerimError("wrong_state", `${changeSet} has been undone already.`);
   return { restored, kept };
 }
 
-/** Whole or not at all. */
-async function undoCorrection(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
+/** Each pair that the run merged or superseded is also marked as settled, or the next run would do the same again. */
+async function undoCuration(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
+  for (const [id, history] of await historiesOf(store, changeSet))
+    for (const version of standingVersions(history)) {
+      const successor = version.change_set === changeSet && newSuccessor(version, history);
+      if (successor) await settleConflict(store, id, successor);
+    }
+  return undoWhole(store, changeSet, cause, context);
+}
+
+/** Takes back every version of the set. If a later change of one of its records is in the way, it throws and takes back none. */
+async function undoWhole(store: Store, changeSet: string, cause: Cause, context: Context): Promise<UndoneSet> {
   if ((await countVersions(store, { changeSet })) < (await countVersions(unrestrictedStore(store), { changeSet })))
     throw new LerimError("forbidden", "That change also reached a scope that this token does not cover, so it cannot go back.");
   for (const [id, history] of await historiesOf(store, changeSet)) {
