@@ -68,7 +68,8 @@ function Proposals({ all }: { all: Proposal[] }): VNode {
   );
 }
 
-function Decided({ proposal: { proposal_id, record, status, target_name, decided_at, diff } }: { proposal: Proposal }): VNode {
+function Decided({ proposal }: { proposal: Proposal }): VNode {
+  const { proposal_id, record, status, target_name, decided_at, diff, summary, revertible } = proposal;
   return (
     <div class="row">
       {status === "applied" && diff ? (
@@ -83,7 +84,8 @@ function Decided({ proposal: { proposal_id, record, status, target_name, decided
         <span>{target_name}</span>
         <span>{date(decided_at)}</span>
       </span>
-      {status === "applied" && (
+      {status === "applied" && !revertible && <small>{summary}</small>}
+      {revertible && (
         <span class="actions">
           <Button
             onPress={() => act(() => call("skillProposalRevert", { proposal_id }), "Taken back. Other edits are as they were.")}

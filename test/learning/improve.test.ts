@@ -176,6 +176,26 @@ describe("instruction updates", () => {
     expect([refresh(".").applied, read(path)]).toEqual([[], mine]);
   });
 
+  it("puts a correction of the file first, and says when it can no longer be taken back", () => {
+    const { lerim, cwd, json, session, vouch, refresh } = shop();
+    const path = writeFile(join(cwd, "AGENTS.md"), "Use npm for installs.\n");
+    for (const at of ["2026-03-01T10:00:00Z", "2026-03-02T10:00:00Z"]) session(corrected(RULE), { at });
+    json("ingest");
+    const [, deploy] = [vouch(PNPM), vouch("Deploy on Mondays.")];
+    const { proposals } = refresh(".");
+    expect(proposals.map(({ title }) => title)).toEqual([PNPM, RULE, "Deploy on Mondays."]);
+
+    const { proposal_id } = proposals[0];
+    expect(json("skill", "proposal", "apply", proposal_id).proposal.revertible).toBe(true);
+    const applied = read(path);
+    json("forget", "--record", deploy, "--yes");
+    const shown = lerim.run(["skill", "proposal", "show", proposal_id]).stdout;
+    expect(shown).toContain("only by hand");
+    expect(shown).not.toContain("proposal revert");
+    expect(lerim.run(["skill", "proposal", "revert", proposal_id]).stderr).toContain("forgetting deletes");
+    expect(read(path)).toBe(applied);
+  });
+
   it("applies unasked only when told to, and only up to the risk allowed", () => {
     const { cwd, json, vouch, refresh } = shop();
     const path = writeFile(join(cwd, "AGENTS.md"), "## Learnt from past sessions\n\n- Old line.\n\n## Other\n");

@@ -82,12 +82,13 @@ function listView({ proposals: all }: { proposals: proposals.Proposal[] }): stri
     : "No proposals. To look for some: lerim skill refresh TARGET";
 }
 
-function proposalView({ proposal_id, status, risk_level, summary, diff, record, snapshot_path }: proposals.Proposal): string {
+function proposalView(proposal: proposals.Proposal): string {
+  const { proposal_id, status, risk_level, summary, diff, record, snapshot_path, revertible } = proposal;
   return lines(
     `${bold(proposal_id)}  ${status}${risk_level ? `, ${risk_level} risk` : ""}  ${summary} [${record.record_id}]`,
     ...record.evidence.slice(0, 3).map(({ quote, at }) => dim(`  ${day(at)} "${cell(quote)}"`)),
     diff.trimEnd().replace(/^[+-].*/gm, (line) => (line.startsWith("+") ? green(line) : red(line))),
     snapshot_path && `The file as it was: ${snapshot_path}`,
-    status === "applied" && dim(`To take it back: lerim skill proposal revert ${proposal_id}`),
+    revertible && dim(`To take it back: lerim skill proposal revert ${proposal_id}`),
   );
 }

@@ -57,6 +57,10 @@ export function editorOf(text: string): (record: MemoryRecord) => Edit | undefin
   };
 }
 
+export function isReplacement(basis: string): boolean {
+  return basis.includes(".");
+}
+
 /** Whether two bases are of edits that write the same line. */
 export function isSameLine(basis: string, other: string): boolean {
   return other.split(".").some((part) => basis.split(".").includes(part));

@@ -10,10 +10,10 @@ import { listInstructionProposals, type ProposalFilter } from "../../store/recor
 import { findRecords, withoutKey } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
 import type { InstructionProposal } from "../../store/tables.js";
-import { type Edit, editorOf, withSplice } from "./edits.js";
+import { addedLine, type Edit, editorOf, isReplacement, withSplice } from "./edits.js";
 import type { Applied } from "./revert.js";
-import { readSnapshot, snapshotPath } from "./snapshots.js";
-import { supportOf } from "./support.js";
+import { readSnapshot, SNAPSHOT_GONE, snapshotPath } from "./snapshots.js";
+import { priorityOf, supportOf } from "./support.js";
 import { readInstructions } from "./target-file.js";
 import { RISKS, type Risk, readTargets, type Target } from "./targets.js";
 
@@ -33,10 +33,15 @@ export interface Proposal extends Omit<InstructionProposal, "basis"> {
   diff: string;
   auto_apply_eligible: boolean;
   snapshot_path: string | null;
+  /** It was applied, and what it changed is still known. */
+  revertible: boolean;
   record: MemoryRecord;
 }
 
-/** Latest first, each with its diff against the file as it is, or for one that was applied, as it was. */
+/**
+ * Those that wait for review, by priority, then the others, latest first.
+ * Each has its diff against the file as it is, or for one that was applied, as it was.
+ */
 export async function listProposals(home: Home, filter: ProposalFilter, targets = readTargets(home.env)): Promise<Proposal[]> {
   const rows = await listInstructionProposals(home.store, filter);
   const found = await findRecords(
@@ -46,7 +51,11 @@ export async function listProposals(home: Home, filter: ProposalFilter, targets 
   const records = new Map(found.map((record) => [record.record_id, withoutKey(record)]));
   const files = new Map<Target, OpenFile>();
   const proposals: Proposal[] = [];
-  for (const row of rows) {
+  const priority = ({ status, record_id, basis }: InstructionProposal): number => {
+    const record = records.get(record_id);
+    return record && status === "pending_review" ? priorityOf(record, isReplacement(basis)) : -1;
+  };
+  for (const row of rows.toSorted((a, b) => priority(b) - priority(a))) {
     const [target, record] = [targets.find(({ target_id }) => target_id === row.target_id), records.get(row.record_id)];
     if (!target || !record) continue;
     const file = files.get(target) ?? openFile(target);
@@ -54,7 +63,7 @@ export async function listProposals(home: Home, filter: ProposalFilter, targets 
     const { basis: _basis, ...shown } = row;
     const described =
       row.status === "applied" || row.status === "reverted"
-        ? describeMade(row, target, home)
+        ? describeMade(row, target, record, home)
         : await describeOpen(row, target, file, record, home.store);
     proposals.push({ ...shown, target_name: target.name, title: record.title, ...NO_CHANGE, ...described, record });
   }
@@ -69,7 +78,7 @@ export function noProposal(id: string): never {
   throw new LerimError("not_found", `There is no proposal ${id}. See: lerim skill proposal list`);
 }
 
-const NO_CHANGE = { risk_level: null, diff: "", auto_apply_eligible: false, snapshot_path: null };
+const NO_CHANGE = { risk_level: null, diff: "", auto_apply_eligible: false, snapshot_path: null, revertible: false };
 
 type Described = Pick<Proposal, "summary"> & Partial<Proposal>;
 type OpenFile = { text: string; editFor: ReturnType<typeof editorOf> } | { problem: string };
@@ -102,13 +111,18 @@ async function describeOpen(
   };
 }
 
-function describeMade({ proposal_id, status }: InstructionProposal, target: Target, { config }: Home): Described {
+function describeMade(row: InstructionProposal, target: Target, record: MemoryRecord, { config }: Home): Described {
+  const { proposal_id, status, basis } = row;
   const [path, name] = [snapshotPath(config.dataDir, target, proposal_id), basename(target.path)];
   const change = readSnapshot(path);
+  const diff = change ? diffOf(name, change) : "";
+  if (status === "reverted") return { summary: `Taken back out of ${name}.`, diff };
+  const revertible = change !== undefined || addedLine(record, basis) !== undefined;
   return {
-    summary: status === "applied" ? `Written to ${name}.` : `Taken back out of ${name}.`,
-    diff: change ? diffOf(name, change) : "",
-    snapshot_path: status === "applied" && existsSync(path) ? path : null,
+    summary: `Written to ${name}.${revertible ? "" : ` ${SNAPSHOT_GONE}, so it can be taken back only by hand.`}`,
+    diff,
+    snapshot_path: existsSync(path) ? path : null,
+    revertible,
   };
 }
 

@@ -6,9 +6,9 @@ import { listInstructionProposals, saveInstructionProposal } from "../../store/r
 import { listRecords } from "../../store/records/records.js";
 import type { Store } from "../../store/store.js";
 import type { InstructionProposal } from "../../store/tables.js";
-import { type Edit, editorOf, isSameLine, onSubjectOf } from "./edits.js";
+import { type Edit, editorOf, isReplacement, isSameLine, onSubjectOf } from "./edits.js";
 import { type Home, listProposals, type Proposal, requireProposal } from "./proposals.js";
-import { sessionsSaying, supportOf } from "./support.js";
+import { priorityOf, supportOf } from "./support.js";
 import { isSkill, readInstructions } from "./target-file.js";
 import { scopeOfTarget, type Target } from "./targets.js";
 import { applyProposal } from "./verdicts.js";
@@ -39,7 +39,9 @@ export async function refreshTarget(home: Home, target: Target, recordLimit: num
   const relevant = isSkill(target.path) ? records.filter(onSubjectOf(text, target.description ?? "")) : records;
   const edits = relevant.map(editorOf(text)).filter((edit) => edit !== undefined);
   const supported: Edit[] = [];
-  for (const edit of edits.sort((a, b) => urgency(b) - urgency(a))) if (await supportOf(store, edit.record)) supported.push(edit);
+  const priority = ({ record, basis }: Edit): number => priorityOf(record, isReplacement(basis));
+  for (const edit of edits.sort((a, b) => priority(b) - priority(a)))
+    if (await supportOf(store, edit.record)) supported.push(edit);
   await store.transaction((writing) => propose(writing, target_id, supported));
 
   const waiting = (): Promise<Proposal[]> => listProposals(home, { target_id, status: "pending_review" });
@@ -53,10 +55,6 @@ export async function refreshTarget(home: Home, target: Target, recordLimit: num
   }
   const counts = { signals_created: supported.length, records_unconfirmed: edits.length - supported.length };
   return { records_scanned: records.length, ...counts, proposals: await waiting(), applied };
-}
-
-function urgency({ record, splice }: Edit): number {
-  return (splice.removed ? 100 : 0) + sessionsSaying(record) + record.confidence;
 }
 
 /** A line that was rejected or taken back is not proposed again; nor is one that was applied, since a person must have removed it. */

@@ -6,6 +6,8 @@ import { writePrivate } from "../../runtime/private-files.js";
 import type { Applied } from "./revert.js";
 import type { Target } from "./targets.js";
 
+export const SNAPSHOT_GONE = "The copy of the file from before this change is gone (forgetting deletes its scope's copies)";
+
 const spliceSchema = z.object({ start: z.int().min(0), removed: z.string(), added: z.string() });
 
 /** Where the file is kept as it was before a proposal. `forget` sweeps this folder. */

@@ -23,6 +23,11 @@ export async function supportOf(store: Store, record: MemoryRecord): Promise<str
   return signals.some(({ signal }) => signal === "confirm" || signal === "correct") ? "Confirmed." : undefined;
 }
 
-export function sessionsSaying({ evidence }: MemoryRecord): number {
+/** Higher comes first: a change that corrects the file before one that adds to it, then by how often the record was said. */
+export function priorityOf(record: MemoryRecord, replaces: boolean): number {
+  return (replaces ? 100 : 0) + sessionsSaying(record) + record.confidence;
+}
+
+function sessionsSaying({ evidence }: MemoryRecord): number {
   return new Set(evidence.filter(({ speaker }) => speaker === "user").map(({ session_key }) => session_key)).size;
 }

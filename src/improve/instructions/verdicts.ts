@@ -7,7 +7,7 @@ import type { InstructionProposal } from "../../store/tables.js";
 import { addedLine, editorOf, withSplice } from "./edits.js";
 import { type Home, noProposal } from "./proposals.js";
 import { withoutChange, withoutLine } from "./revert.js";
-import { readSnapshot, saveSnapshot, snapshotPath } from "./snapshots.js";
+import { readSnapshot, SNAPSHOT_GONE, saveSnapshot, snapshotPath } from "./snapshots.js";
 import { supportOf } from "./support.js";
 import { readInstructions, writeInstructions } from "./target-file.js";
 import { findTarget } from "./targets.js";
@@ -57,8 +57,7 @@ export function revertProposal({ store, config, env }: Home, id: string): Promis
     const line = addedLine((await findRecord(writing, row.record_id)) ?? noProposal(id), row.basis);
     const reverted = change ? withoutChange(text, change) : line === undefined ? undefined : withoutLine(text, line);
     if (reverted === undefined) {
-      const cause =
-        change || line ? `The words that ${id} wrote have been edited or removed` : `No record of what ${id} changed is left`;
+      const cause = change || line ? `The words that ${id} wrote have been edited or removed` : SNAPSHOT_GONE;
       const former = change?.removed ? ` It said: "${change.removed}"` : "";
       throw new LerimError("wrong_state", `${cause}, so nothing was written. Edit ${target.path} by hand.${former}`);
     }

@@ -39,7 +39,7 @@ export const skillTargetShow = operation({
 });
 
 export const skillProposalList = operation({
-  summary: "List proposed changes to instruction files, latest first.",
+  summary: "List proposed changes to instruction files: those that wait, the most important first, then the others.",
   access: "read",
   input: z.object({
     target_id: targetName.optional(),
