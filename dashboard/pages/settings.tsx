@@ -2,11 +2,11 @@ import type { ComponentChildren, VNode } from "preact";
 import { LIMITS } from "../../src/core/limits.js";
 import { PAUSE_MEANS } from "../../src/core/pause.js";
 import { plural } from "../../src/core/text.js";
-import { act, call, useOperation } from "../api.js";
+import { act, call, signOut, useOperation } from "../api.js";
 import { number } from "../format.js";
 import { Button, Select } from "../parts/controls.js";
 import { Card, Heading, Loaded } from "../parts/frame.js";
-import { session, theme, useShared } from "../state.js";
+import { theme, useShared } from "../state.js";
 
 const SWITCHES = [
   ["paused", "Pause Lerim", PAUSE_MEANS],
@@ -73,8 +73,8 @@ export function Settings(): VNode {
                   ]}
                 />
               </Setting>
-              <Setting name="Signed in" meaning="A link lasts 30 days, and a token until it is revoked.">
-                <Button onPress={() => session.set("")}>Sign out</Button>
+              <Setting name="Signed in" meaning="For 30 days, unless you sign out or your token is revoked.">
+                <Button onPress={signOut}>Sign out</Button>
               </Setting>
             </Card>
             <Card title="Set in the settings file" aside={`Lerim ${settings.version}`}>
@@ -87,7 +87,7 @@ export function Settings(): VNode {
                 }
               />
               <Setting
-                name="The server reads new sessions"
+                name="The server captures new sessions"
                 meaning={
                   settings.ingest_interval_minutes > 0
                     ? `Every ${plural(settings.ingest_interval_minutes, "minute")}`

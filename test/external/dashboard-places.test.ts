@@ -217,4 +217,12 @@ it("signs out on the server, tells a revoked teammate so, and shows no raw error
   lerim.json(["token", "revoke", "ann"]);
   await page.reload();
   await see(page, "Your token was revoked.");
+
+  await page.goto(server.link());
+  await visit(page, "Settings");
+  const second = { authorization: `Bearer ${await page.evaluate("localStorage.session")}` };
+  expect((await server.call("/api/status", undefined, second)).status).toBe(200);
+  await page.locator("main").getByRole("button", { name: "Sign out" }).click();
+  await page.getByLabel("Token").waitFor();
+  expect((await server.call("/api/status", undefined, second)).status).toBe(401);
 });

@@ -12,6 +12,13 @@ import { exampleMachine, keepRunning, quietMachine, serve } from "../support/ser
 
 const PATIENT = { timeout: 90_000, interval: 300 };
 
+it("lists an agent that was connected from a terminal as connected", async () => {
+  const lerim = quietMachine();
+  lerim.json(["connect", "claude-code", "--mode", "mcp"]);
+  const { rows } = (await (await serve(lerim)).call("/api/operations/agentList", {})).body;
+  expect(rows.flatMap(({ id, configured }) => (configured ? id : []))).toEqual(["claude-code"]);
+});
+
 it("refuses no token, a foreign Host and a foreign Origin", async () => {
   const lerim = quietMachine();
   const { url, token, call } = await serve(lerim);

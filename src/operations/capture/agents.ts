@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { CLIENTS } from "../../connect/clients.js";
+import { lerimHome } from "../../core/environment.js";
 import { addSeconds, now } from "../../core/time.js";
 import { programPath } from "../../runtime/launcher.js";
 import { spendByDay } from "../../store/queue/spend.js";
@@ -23,9 +24,12 @@ export const agentList = operation({
     const { details }: Report = JSON.parse(readFileSync(join(programPath(), "../../docs/verification/report.json"), "utf8"));
     const { platforms } = await call(connectList, {}, context);
     const tallies = await tallySessions(await context.store(), {});
+    // A server always sets LERIM_HOME, but an entry that `init` wrote for the default home does not name it.
+    const isDefaultHome = lerimHome(context.env) === lerimHome({ ...context.env, vars: {} });
+    const env = isDefaultHome ? { ...context.env, vars: { ...context.env.vars, LERIM_HOME: undefined } } : context.env;
     const rows = [];
     for (const client of CLIENTS) {
-      const { detected, configured, parse_error, files } = await call(clientDoctor, { agent: client.id }, context);
+      const { detected, configured, parse_error, files } = await call(clientDoctor, { agent: client.id }, { ...context, env });
       const platform = platforms.find(({ name }) => name === client.source);
       rows.push({
         ...{ id: client.id, name: client.name, detected: detected || platform !== undefined, configured },
