@@ -1,3 +1,5 @@
+import type { Injection } from "../src/store/records/injections.js";
+
 const AGENTS = new Map([
   ["claude", "Claude Code"],
   ["codex", "Codex"],
@@ -6,6 +8,12 @@ const AGENTS = new Map([
   ["opencode", "OpenCode"],
 ]);
 const SPEAKERS: Record<string, string> = { user: "You", assistant: "Agent", tool: "Tool", system: "System" };
+const OCCASIONS: Record<Injection["event"], string> = {
+  start: "Brief",
+  prompt: "Recalled for a prompt",
+  tool: "Given at a tool call",
+  mcp: "Brief, fetched through MCP",
+};
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
@@ -40,8 +48,6 @@ export function utcDay(day: string | undefined): string {
 }
 
 /** What called for an injection. */
-export function occasionOf({ event, subagent }: { event: "start" | "prompt" | "tool"; subagent: string | null }): string {
-  return (
-    { start: "Brief", prompt: "Recalled for a prompt", tool: "Given at a tool call" }[event] + (subagent ? ", to a subagent" : "")
-  );
+export function occasionOf({ event, subagent }: Pick<Injection, "event" | "subagent">): string {
+  return OCCASIONS[event] + (subagent ? ", to a subagent" : "");
 }

@@ -39,7 +39,7 @@ export function Clinic(): VNode {
                 value={metrics.miss_rate === null ? "–" : `${(100 * metrics.miss_rate).toFixed(1)}%`}
                 note={
                   metrics.miss_rate === null
-                    ? "no rule served yet"
+                    ? "no rule served in these sessions"
                     : `${metrics.rules_restated} of ${plural(metrics.rules_served, "served rule")} restated`
                 }
               />

@@ -29,7 +29,8 @@ export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
     act(
       () => call("ingest", {}),
       (done) =>
-        done.warning ?? `Read ${plural(done.indexed_sessions, "session")} and learnt ${plural(done.records_created, "record")}.`,
+        done.warning ??
+        `Captured ${plural(done.indexed_sessions, "session")} and learnt ${plural(done.records_created, "record")}.`,
     );
   return (
     <div class="page">
@@ -41,7 +42,7 @@ export function Overview({ summary }: { summary: Loading<Summary> }): VNode {
         {isAdmin && (
           <Button onPress={ingest}>
             <Icon name="sync" />
-            Read new sessions
+            Capture new sessions
           </Button>
         )}
       </Heading>
@@ -74,13 +75,13 @@ function Figures({ from }: { from: Loading<Summary> }): VNode {
           <>
             <div class="stats">
               <Stat label="Records" value={number(counts.served_record_count)} note="served to your agents" />
-              <Stat label="Learnt lately" value={number(by_day.reduce((sum, { count }) => sum + count, 0))} note={period} />
+              <Stat label="First said lately" value={number(by_day.reduce((sum, { count }) => sum + count, 0))} note={period} />
               <Stat label="Sessions" value={number(counts.session_count)} note="captured and searchable" />
               <Stat label="Retired" value={number(counts.archived_record_count)} note="replaced or archived" />
             </div>
             <div class="columns">
               <div class="stack">
-                <Card title="Learnt over time" aside={period}>
+                <Card title="Records, by when first said" aside={period}>
                   <Chart days={by_day} />
                 </Card>
                 <Card title="Latest records" aside={<a href={link("records")}>See all</a>}>
@@ -113,7 +114,10 @@ function Figures({ from }: { from: Loading<Summary> }): VNode {
                 >
                   <ScopeRows scopes={scopes.slice(0, SHOWN_SHARES)} />
                 </Card>
-                <Shares title="Learnt lately, by agent" shares={by_agent.map(({ agent, count }) => [agentName(agent), count])} />
+                <Shares
+                  title="First said lately, by agent"
+                  shares={by_agent.map(({ agent, count }) => [agentName(agent), count])}
+                />
               </div>
             </div>
           </>

@@ -14,7 +14,7 @@ export function Served(): VNode {
     <div class="page">
       <Heading
         title="What did my agent see?"
-        lead="Word for word: what the hooks have injected, and what they would inject now."
+        lead="Word for word: what hooks injected, the briefs that agents fetched, and the brief as it is now. An agent's own searches are not listed."
       />
       <div class="columns even">
         <Card title="Injections" aside={injections.data?.rows.length ? `Latest ${injections.data.rows.length}` : undefined}>
@@ -121,6 +121,8 @@ function Injection({ row }: { row: Row }): VNode {
         {!text && <Verbatim text={row.records.map(({ record_id, body }) => `- ${body} [${record_id}]`).join("\n") || "None"} />}
         {session_key ? (
           <a href={link("sessions", session_key, prompt ? { turn: prompt.turn } : {})}>Open session</a>
+        ) : row.event === "mcp" ? (
+          <small>MCP does not say which conversation asked.</small>
         ) : (
           <small>This conversation has not been captured{cause.prompt_length ? ", so its prompt cannot be shown" : ""}.</small>
         )}

@@ -9,13 +9,13 @@ import { Icon } from "./icon.js";
 export function ScopeRows({ scopes }: Pick<Summary, "scopes">): VNode {
   return (
     <>
-      {scopes.map(({ scope, scope_type, label, records, sessions, learnt_lately }) => (
+      {scopes.map(({ scope, scope_type, label, records, sessions, unread_sessions }) => (
         <a class="row spread" key={scope} href={link("project", "", { scope })}>
           <span>
             <b>{scope_type === "project" ? label : `${label} (${scope_type})`}</b>
             <small>
               {plural(records, "record")} from {plural(sessions, "session")}
-              {learnt_lately > 0 && `, ${number(learnt_lately)} lately`}
+              {unread_sessions > 0 && `, ${number(unread_sessions)} unread`}
             </small>
           </span>
           <Icon name="next" />

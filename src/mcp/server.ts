@@ -63,11 +63,10 @@ async function call(
   if (blank) return { ...answer({ error: true, message: `${blank}_required` }), isError: true };
   try {
     const input = Object.fromEntries(tool.takes.map((key) => [key, given[key]]));
-    const result = await perform(tool.operation(), tool.adjust?.(input, client) ?? input, {
-      ...caller,
-      byAgent: true,
-      reader: READERS.get(client),
-    });
+    const agent: Caller = { ...caller, byAgent: true, reader: READERS.get(client) };
+    const result = await perform(tool.operation(), tool.adjust?.(input, client) ?? input, agent);
+    // The agent gets its answer even if the store is locked or read-only.
+    await tool.note?.(result, input, agent, client).catch(() => {});
     return answer(tool.reply?.(result) ?? result);
   } catch (error) {
     return {

@@ -2,10 +2,11 @@ import type * as z from "zod";
 import { describePeriod } from "../core/record.js";
 import { isNoteHolder } from "../core/session.js";
 import { shorten } from "../core/text.js";
-import type { Operation } from "../operations/framework/contract.js";
+import type { Caller, Operation } from "../operations/framework/contract.js";
 import { learnNext, learnSubmit } from "../operations/learn/pages.js";
 import { answer } from "../operations/recall/answer.js";
 import { brief, workingMemory } from "../operations/recall/documents.js";
+import { noteFetchedBrief } from "../operations/recall/fetched-brief.js";
 import { search } from "../operations/recall/search.js";
 import { feedback, recordsList, why } from "../operations/records/records.js";
 import { remember } from "../operations/records/remember.js";
@@ -30,6 +31,8 @@ export interface Tool<Result = object> {
   takes: string[];
   /** Changes the arguments on their way to the operation. `client` is the name with which the caller introduced itself. */
   adjust?(input: Record<string, unknown>, client: string | undefined): Record<string, unknown>;
+  /** Keeps what was served, for the dashboard's Agent's view. */
+  note?(result: Result, input: Record<string, unknown>, caller: Caller, client: string | undefined): Promise<void>;
   /** Trims the result to what a model needs. */
   reply?(result: Result): object;
 }
@@ -45,6 +48,7 @@ export const TOOLS: Tool[] = [
       "Call at the start of work, unless a <lerim-context> brief is already present: the project's standing rules, decisions and facts.",
     operation: () => brief,
     takes: [...FOR_CUSTOMER, "max_chars"],
+    note: (...served) => noteFetchedBrief(...served),
   }),
   tool({
     name: "lerim_working_memory",

@@ -150,7 +150,7 @@ it("has no serious violation on any page, in either theme, and fits a phone", as
   await server.call("/api/traces", { trace_text: "User: hello", scope: "nowhere" });
   const [{ record_id, evidence }] = lerim.records();
   const pages = {
-    "": "Learnt over time",
+    "": "by when first said",
     [`records/${record_id}`]: "Timeline",
     review: "Write prices in cents.",
     sessions: "4 sessions",
@@ -267,9 +267,9 @@ it("offers a token that only reads no button or key that changes anything", asyn
   await see(page, RULE);
   expect(await page.locator('a[href$="/instructions"], a[href$="/agents"], a[href$="/settings"]').count()).toBe(0);
 
-  const changing = /^(?:Confirm|Restore|Edit|Mark wrong|Undo|Forget|Accept|Reject|Read new sessions)/;
+  const changing = /^(?:Confirm|Restore|Edit|Mark wrong|Undo|Forget|Accept|Reject|Capture new sessions)/;
   for (const [path, shown] of [
-    ["", "Learnt over time"],
+    ["", "by when first said"],
     [`records/${suggestions[0]}`, "Timeline"],
     ["sessions/1", "It is slow."],
     ["review", "Skip"],

@@ -50,6 +50,22 @@ describe("the list of injections", () => {
     ]);
   });
 
+  it("has a brief that an agent fetched through MCP, unless it was a customer's, and forgets its lines", async () => {
+    const { act, add, mcp, cwd } = await corrector();
+    const [zebra] = [await add(ZEBRA), await add(PNPM)];
+    const client = await mcp({ cwd, name: "Some Editor" });
+    const fetchBrief = async (input = {}) =>
+      (await client.callTool({ name: "lerim_context_brief", arguments: input })).structuredContent.content;
+    const text = await fetchBrief();
+    expect(await fetchBrief({ user_id: "ann" })).toContain(PNPM);
+    expect((await act("injectionList")).rows).toMatchObject([{ event: "mcp", agent: "Some Editor", scope_label: "shop", text }]);
+
+    await act("forget", { record: zebra, yes: true });
+    const [after] = (await act("injectionList")).rows;
+    expect(after.text).toContain(PNPM);
+    expect(after.text).not.toContain("zebracorn");
+  });
+
   it("keeps no words of a prompt, and hides the person's own lines from a project's token", async () => {
     const { act, add, say, hook, cwd, home, env, storedBytes } = await corrector();
     await say({ first: { cwd, text: PNPM } });
@@ -211,7 +227,7 @@ it("counts the same records in status and in the overview, and lists a project h
   const counts = { active_record_count: 3, served_record_count: 2, archived_record_count: 1, episode_count: 3 };
   expect(await act("status")).toMatchObject(counts);
   const scopes = [
-    { label: "shop", records: 1, sessions: 2, learnt_lately: 1 },
+    { label: "shop", records: 1, sessions: 2, unread_sessions: 2, learnt_lately: 1 },
     { label: "attic", records: 1, sessions: 1, learnt_lately: 0 },
   ];
   expect(await act("overview")).toMatchObject({ ...counts, scopes });

@@ -21,7 +21,7 @@ export function headlineOf({ metrics }: Diagnosis): string {
   const found = `${plural(metrics.repeated_correction, "repeated correction")} and ${plural(metrics.recurring_failure, "recurring failure")}`;
   const misses =
     metrics.miss_rate === null
-      ? "No rule has been served by a hook yet, so there is no miss rate."
+      ? "No hook served a rule in them, so there is no miss rate."
       : `Miss rate: ${(100 * metrics.miss_rate).toFixed(1)}% (${metrics.rules_restated} of ${plural(metrics.rules_served, "served rule")} said again).`;
   return `${found} in ${plural(metrics.sessions_considered, "session")}. ${misses}`;
 }

@@ -54,7 +54,8 @@ export const openingBrief = operation({
 });
 
 export const injectionList = operation({
-  summary: "List what hooks put into conversations, latest first: the text as it was served, and what called for it.",
+  summary:
+    "List what hooks injected and the briefs fetched through MCP, latest first: the text as served, and what called for it.",
   access: "read",
   scopeSafe: true,
   input: z.object({ ...scopeInputs, limit: limit(50, 500) }),

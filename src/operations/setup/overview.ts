@@ -6,6 +6,7 @@ import { selectExactly } from "../../recall/selection.js";
 import { pausedSince } from "../../runtime/pause.js";
 import { tallyJobs } from "../../store/queue/jobs.js";
 import { listRuns } from "../../store/queue/runs.js";
+import { tallyUnread } from "../../store/readings.js";
 import { listRecords, tallyRecords, withoutKey } from "../../store/records/records.js";
 import { listScopes } from "../../store/scopes.js";
 import { type DayTally, tallyByDay } from "../../store/sessions/activity.js";
@@ -40,10 +41,12 @@ export const overview = operation({
     const byDay = sums(tallies, "day");
     const [records, sessions] = [await tallyRecords(store, { scopes }), await tallySessions(store, { scopes })];
     const byScope = sums(tallies, "scope_id");
+    const unread = await tallyUnread(store, scopes);
     const rows = known.map(({ scope_id, scope_type, name, label }) => ({
       ...{ scope: `${scope_type}:${scope_type === "project" ? scope_id : name}`, scope_id, scope_type, label },
       records: recordCounts(records.filter((one) => one.scope_id === scope_id)).served_record_count,
       sessions: sessions.reduce((sum, one) => sum + (one.scope_id === scope_id ? one.count : 0), 0),
+      unread_sessions: unread.get(scope_id) ?? 0,
       learnt_lately: byScope.get(scope_id) ?? 0,
     }));
     const jobs = countByStatus(await tallyJobs(store, scopes));

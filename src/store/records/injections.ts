@@ -6,13 +6,16 @@ import { batches, type Store } from "../store.js";
 import type { Tables } from "../tables.js";
 import { listRecordIds } from "./records.js";
 
-/** What a hook put into a conversation. A `start` event means a fresh context: the conversation opened, or was compacted. */
+/**
+ * What a hook put into a conversation. A `start` event means a fresh context: the conversation opened, or was compacted.
+ * An `mcp` event is a brief that the agent fetched itself.
+ */
 export interface Injection {
   agent: string;
   session_id: string;
   /** The id of the subagent that received it. A subagent does not inherit its parent's injections. */
   subagent: string | null;
-  event: "start" | "prompt" | "tool";
+  event: "start" | "prompt" | "tool" | "mcp";
   scope_id: string | null;
   record_ids: string[];
   characters: number;
