@@ -42,7 +42,13 @@ export async function post<Reply>(path: string, body: object, signal?: AbortSign
     signInError.set(result.error);
     session.set("");
   }
-  throw new Error(result.type === "failed" ? FAILURES[500] : (result.error ?? NO_ANSWER), { cause: reply.status });
+  throw new Error(messageFor(result), { cause: reply.status });
+}
+
+function messageFor({ type, error = NO_ANSWER }: { type?: string; error?: string }): string | undefined {
+  if (type === "failed") return FAILURES[500];
+  // The API keeps this code in its message for programs that were written against Python Lerim.
+  return error.startsWith("record_not_found:") ? "There is no such record. It may have been forgotten." : error;
 }
 
 /** The browser stays signed in unless the server has ended the session. */

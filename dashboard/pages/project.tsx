@@ -55,7 +55,7 @@ function Chosen({ summary }: { summary: Loading<Summary> }): VNode {
     <>
       <Heading
         title={brief.data?.scope_label ?? "Project"}
-        lead="What agents are told when they start work here. They follow a wrong line too."
+        lead="What agents are told when they start work here. Drop any line that would mislead them."
       >
         <Button onPress={() => scope.set("")}>All projects</Button>
       </Heading>

@@ -138,7 +138,7 @@ function Story({ story, sessionKey }: { story: Result<"sessionStory">; sessionKe
                 </span>
               </div>
             ))}
-            {records.length === 0 && <p class="inset muted">Nothing lasting was said. The conversation can still be searched.</p>}
+            {records.length === 0 && <p class="inset muted">No record quotes this conversation. It can still be searched.</p>}
           </Card>
           <Card title="Told to the agent">
             {served.map(({ at, event, subagent, record_ids, characters }) => (

@@ -12,6 +12,7 @@ export function AppliesFields({ applies, onChange }: { applies: Applies | null; 
   return (
     <fieldset class="applies">
       <legend>When agents get it</legend>
+      {!applies && <small class="whole">Nothing is set, so it goes into the brief when there is room.</small>}
       <label class="whole">
         <input
           type="checkbox"

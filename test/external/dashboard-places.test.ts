@@ -204,6 +204,8 @@ it("signs out on the server, tells a revoked teammate so, and shows no raw error
   const { lerim, server, page } = await projects([{ user: "Hello." }]);
   await page.goto(`${server.url}/#/sessions/abc`);
   await see(page, "There is no such session");
+  await page.goto(`${server.url}/#/records/rec_gone`);
+  await see(page, "There is no such record");
   await page.route("**/sessionsBrowse", (route) => route.fulfill({ status: 502, body: "<h1>Bad Gateway</h1>" }), { times: 1 });
   await visit(page, "Sessions");
   await see(page, "The server does not answer");
