@@ -21,7 +21,7 @@ export interface Notice {
 
 export const notice = shared<Notice | undefined>(undefined);
 
-/** What a person is told where the server's own message is for programs, or where a proxy sent none. */
+/** Messages by HTTP status, for an internal error and for a reply that is not JSON, such as a proxy's error page. */
 const FAILURES: Record<number, string> = {
   429: "The server is getting too many requests. Wait a minute, then try again.",
   500: "The server could not do this. For the cause, run on its machine: lerim logs",
@@ -37,7 +37,7 @@ export async function post<Reply>(path: string, body: object, signal?: AbortSign
   const result = await reply?.json().catch(() => undefined);
   if (!reply || !result) throw new Error(FAILURES[reply?.status ?? 0] ?? NO_ANSWER);
   if (reply.ok) return result;
-  // A late reply to a session that has since been left says nothing of the present one.
+  // A 401 signs the browser out only if it is for the current session, and not a late reply to an earlier one.
   if (reply.status === 401 && path !== "sign-in" && credential && credential === session.get()) {
     signInError.set(result.error);
     session.set("");
@@ -51,7 +51,7 @@ function messageFor({ type, error = NO_ANSWER }: { type?: string; error?: string
   return error.startsWith("record_not_found:") ? "There is no such record. It may have been forgotten." : error;
 }
 
-/** The browser stays signed in unless the server has ended the session. */
+/** Ends the session on the server, then clears it here. If the request fails, the browser stays signed in and says so. */
 export function signOut(): Promise<void> {
   return post("sign-out", {}).then(
     () => {
@@ -85,7 +85,7 @@ export function useScope(): { scope: string } {
   return { scope: useShared(scope) || "all" };
 }
 
-/** Makes a change, says how it went, and loads the page's data again. */
+/** Runs a change, shows its result or error in the toast, and reloads the page's data. Returns whether it succeeded. */
 export async function act<Done>(
   change: () => Promise<Done>,
   said: string | ((done: Done) => string),

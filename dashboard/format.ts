@@ -22,7 +22,7 @@ export function agentName(id: string | null): string {
   return id === null ? "Added directly" : (AGENTS.get(id) ?? id);
 }
 
-/** A source's own name for a role, such as `customer`, says more than ours. */
+/** Prefers the role name in the transcript, such as `customer`, to the general speaker, such as `user`. */
 export function speakerName({ speaker, actor }: { speaker: string; actor: string }): string {
   return actor === speaker || actor === "human" ? (SPEAKERS[speaker] ?? speaker) : capitalised(actor);
 }
@@ -47,7 +47,7 @@ export function utcDay(day: string | undefined): string {
   return day ? DAY.format(new Date(day)) : "";
 }
 
-/** What called for an injection. */
+/** A label for the event that triggered an injection. */
 export function occasionOf({ event, subagent }: Pick<Injection, "event" | "subagent">): string {
   return OCCASIONS[event] + (subagent ? ", to a subagent" : "");
 }

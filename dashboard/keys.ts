@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 
-/** Single keys, unless the person is typing or a dialog is open. A held key acts once. */
+/** Binds single-key shortcuts. They are ignored in a form field, while a dialog is open, and when a held key repeats. */
 export function useKeys(actions: Record<string, (() => unknown) | undefined>): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {

@@ -1,23 +1,24 @@
-// Keeps the place on a page for each entry of the browser's history. The browser cannot, as a page's data arrives after it has tried.
+// Saves the scroll position and open sections for each history entry, and restores them after Back or a reload.
+// The browser's own scroll restoration runs before the page's data has loaded, when there is nothing yet to scroll.
 
 interface Place {
   top: number;
-  /** The scroll of each of `PANES`. */
+  /** The `scrollTop` of each of `PANES`. */
   panes: number[];
   /** Which of the page's `details` were open. */
   opened: number[];
-  /** The first turn on screen, and its distance from the top. A transcript's height is an estimate, so `top` would miss it. */
+  /** The first visible turn and its offset in the viewport. Turns that are off screen have estimated heights, so `top` is inexact. */
   anchor?: [turn: number, top: number];
 }
 
 interface Entry {
   id: string;
-  /** The address of the entry before it. */
+  /** The URL hash of the previous history entry. */
   from: string;
 }
 
 const PANES = ["main .rows", "main .detail", "main .pinned"];
-/** A place counts as restored once it has held, with nothing loading, for so many frames. */
+/** The position is set again on each frame, as content loads, until this many frames pass with nothing loading. */
 const SETTLED_FRAMES = 20;
 
 let entry: Entry;
@@ -26,7 +27,7 @@ let restoring: Place | undefined;
 export function keepPlaces(): void {
   history.scrollRestoration = "manual";
   enter("");
-  // Capturing puts this before the router's listener, so the page is drawn knowing whether its place is being restored.
+  // A capturing listener runs before the router's, so `isRestoring` is already right when the new page renders.
   addEventListener("hashchange", ({ oldURL }) => enter(new URL(oldURL).hash), { capture: true });
   for (const event of ["scroll", "toggle", "click"]) addEventListener(event, save, { capture: true, passive: true });
   for (const event of ["wheel", "touchstart", "pointerdown", "keydown"])
@@ -53,13 +54,13 @@ function enter(from: string): void {
   if (restoring) restore(restoring, 0);
   else {
     if (from.split("?")[0] !== location.hash.split("?")[0]) scrollTo(0, 0);
-    // A list stays where it was while the record beside it changes, so no scroll would save it.
+    // Choosing another record makes a new entry without scrolling the list, so no scroll event would trigger a save.
     requestAnimationFrame(save);
   }
 }
 
 function save(): void {
-  // Between a step in history and its event, the page on screen is still that of the entry before.
+  // After a navigation and before its `hashchange`, `history.state` is the new entry's while the old page is still shown.
   if (restoring || history.state?.id !== entry.id) return;
   const turn = all("[data-turn]").find((one) => one.getBoundingClientRect().bottom > 0);
   const place: Place = {

@@ -9,7 +9,7 @@ export interface Route {
 
 const hash = shared(location.hash);
 addEventListener("hashchange", () => hash.set(location.hash));
-// Another project's list may have fewer pages.
+// Go back to the first page of a list when the project changes, since the new list may be shorter.
 scope.listeners.add(() => {
   const { page, id, query } = routeOf(hash.get());
   if (query.offset) replace(link(page, id, { ...query, offset: "" }));
@@ -36,13 +36,13 @@ export function offsetIn({ offset = "" }: Route["query"]): number {
   return /^\d{1,9}$/.test(offset) ? Number(offset) : 0;
 }
 
-/** Goes there without a step in the browser's history. */
+/** Navigates without adding a history entry. */
 export function replace(to: string): void {
   history.replaceState(history.state, "", to);
   hash.set(to);
 }
 
-/** A value of the page's query, which a reload and Back keep. */
+/** State that lives in the URL's query, so that it survives a reload and Back. */
 export function useParameter(key: string, fallback = ""): [value: string, set: (value: string | number) => void] {
   const { page, id, query } = useRoute();
   return [query[key] ?? fallback, (value) => replace(link(page, id, { ...query, [key]: value === fallback ? "" : value }))];

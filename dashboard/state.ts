@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A value that any part of the page can read and follow. */
+/** An observable value. A component subscribes to it with `useShared`. */
 export interface Shared<Value> {
   get(): Value;
   set(value: Value): void;
@@ -27,7 +27,7 @@ export function useShared<Value>(source: Shared<Value>): Value {
   return source.get();
 }
 
-// Storage belongs to one port, where a cookie would be sent to every server on this machine.
+// `localStorage` is separate for each port. A cookie for localhost would be sent to every server on this machine.
 function stored(key: string): Shared<string> {
   const value = shared(localStorage.getItem(key) ?? "");
   value.listeners.add((text) => localStorage.setItem(key, text));
@@ -35,13 +35,13 @@ function stored(key: string): Shared<string> {
 }
 
 export const session = stored("session");
-/** Why the browser is not signed in, where there is more to say than that it never was. */
+/** Why signing in failed or the session ended, for the sign-in page. Empty on a first visit. */
 export const signInError = shared("");
-/** Empty to follow the system. */
+/** `light`, `dark`, or empty to follow the system. */
 export const theme = stored("theme");
-/** As operations take it; empty for all. */
+/** The scope chosen in the menu, as `TYPE:NAME`, or empty for all. */
 export const scope = stored("scope");
-/** Raised after each change, so that whatever is on screen loads again. */
+/** A counter that `reload` increments. Every `useOperation` fetches again when it changes. */
 export const revision = shared(0);
 
 session.listeners.add((secret) => secret && signInError.set(""));

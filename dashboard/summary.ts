@@ -11,13 +11,13 @@ const SETTLE_MILLISECONDS = 600;
 const tick = shared(0);
 let settling: ReturnType<typeof setTimeout> | undefined;
 
-/** Loads the counts again once a run of changes has paused, and nothing else on the page. */
+/** Fetches the counts again, and none of the page's other data. Debounced, so that a quick run of verdicts costs one request. */
 export function recountSoon(): void {
   clearTimeout(settling);
   settling = setTimeout(recount, SETTLE_MILLISECONDS);
 }
 
-/** Hooks and the server's schedule ingest behind the page's back, so its counts are polled while it can be seen. */
+/** Polls the counts while the tab is visible, since hooks and the server's schedule ingest without notifying the page. */
 export function watchSummary(): () => void {
   const timer = setInterval(recount, POLL_MILLISECONDS);
   addEventListener("focus", recount);

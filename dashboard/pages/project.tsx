@@ -18,7 +18,7 @@ import { scope } from "../state.js";
 import type { Summary } from "../summary.js";
 import { AgentSelect } from "./served.js";
 
-/** The page of the project that the menu has chosen. A link chooses one by its `scope`. */
+/** The page of the project chosen in the menu, or the list of projects. `?scope=` in the URL sets the menu's choice. */
 export function Project({ summary }: { summary: Loading<Summary> }): VNode {
   const linked = useRoute().query.scope;
   const chosen = useScope().scope;

@@ -26,7 +26,7 @@ type Queue = keyof typeof QUEUES;
 const NAMES = Object.keys(QUEUES) as Queue[];
 
 export function Review({ summary }: { summary: Loading<Summary> }): VNode {
-  // An answer takes its card off the list that is here, so that a verdict costs no new list.
+  // Answered cards are filtered out of the list that was loaded, so a verdict does not have to fetch it again.
   const [answered, setAnswered] = useState<{ key: string; revision: number }[]>([]);
   const [skipped, setSkipped] = useState<string[]>([]);
   const waiting = useOperation("reviewList", { ...useScope(), limit: BATCH + BATCH * Math.ceil(skipped.length / BATCH) });
@@ -37,14 +37,14 @@ export function Review({ summary }: { summary: Loading<Summary> }): VNode {
   const queue = NAMES.find((name) => name === show) ?? NAMES.find((name) => open(name).length > 0) ?? "suggestions";
   const item = open(queue).find((records) => !skipped.includes(keyOf(records)));
   const countOf = (name: Queue): number => (waiting.data?.totals[name] ?? 0) - listed[name].length + open(name).length;
-  // The list is loaded again when it has run out before the queue has, or when the polled counts show that it is out of date.
+  // Fetch again when the loaded batch is used up but the server has more, or when the polled counts exceed ours.
   const isCutShort = !item && countOf(queue) > open(queue).length;
   useEffect(() => void (isCutShort && reload()), [isCutShort]);
   const polled = NAMES.map((name) => summary.data?.attention[name]).join();
   useEffect(() => {
     if (waiting.data && summary.data && NAMES.some((name) => (summary.data?.attention[name] ?? 0) > countOf(name))) reload();
   }, [polled]);
-  // A list that was asked for after an answer has the last word on it, as after an undo.
+  // Stop hiding a card once a list fetched after its answer arrives: an undo may have put it back in the queue.
   useEffect(() => setAnswered((all) => all.filter((one) => one.revision === revision.get())), [waiting.data]);
   return (
     <div class="page">

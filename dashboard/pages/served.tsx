@@ -78,7 +78,7 @@ export function AgentSelect({ brief, onChange }: { brief: Result<"openingBrief">
   return <Select label="Agent" value={brief.agent} options={options} onChange={onChange} />;
 }
 
-/** The text as it is, but that each record's id leads to the record. */
+/** The served text unchanged, with each record id as a link. */
 function Verbatim({ text }: { text: string }): VNode {
   const parts = text.split(/(?<=^- .*\[)(rec_\w+)(?=\]$)/m);
   return (

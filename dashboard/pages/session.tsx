@@ -18,7 +18,7 @@ import { link, replace, routeOf, useRoute } from "../route.js";
 export function Session({ sessionKey }: { sessionKey: number }): VNode {
   const before = routeOf(previousAddress());
   const cameFromList = before.page === "sessions" && !before.id;
-  // A step back brings the list's search and scroll with it.
+  // `history.back()` restores the list's search and scroll position, which following the link would not.
   const goBack = (event: MouseEvent): void => {
     if (!cameFromList || event.ctrlKey || event.metaKey) return;
     event.preventDefault();

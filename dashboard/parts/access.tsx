@@ -2,14 +2,14 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Result } from "../api.js";
 
-/** What the signed-in token is good for. The server decides; this only keeps away controls that it would refuse. */
+/** What the signed-in token may do. The server enforces it; the dashboard uses it only to hide controls that would be refused. */
 export interface Access {
   writes: boolean;
   /** It has admin access to all scopes. */
   isAdmin: boolean;
 }
 
-/** They are about the server itself. */
+/** These pages show the server's own files and settings, so they need admin access to all scopes. */
 const ADMIN_PAGES = ["instructions", "agents", "settings"];
 
 export const AccessContext = createContext<Access>(accessOf(undefined));
@@ -29,7 +29,7 @@ export function useAccess(): Access {
   return useContext(AccessContext);
 }
 
-/** Controls that change something. A token that only reads gets neither them nor their keys. */
+/** Renders its children only for a token that may write, so a read-only one gets neither the buttons nor their hotkeys. */
 export function ForWriters({ children }: { children: ComponentChildren }): ComponentChildren {
   return useAccess().writes && children;
 }

@@ -12,7 +12,7 @@ export function AppliesFields({ applies, onChange }: { applies: Applies | null; 
   return (
     <fieldset class="applies">
       <legend>When agents get it</legend>
-      {!applies && <small class="whole">Nothing is set, so it goes into the brief when there is room.</small>}
+      {!applies && <small>Nothing is set, so it goes into the brief when there is room.</small>}
       <label class="whole">
         <input
           type="checkbox"
@@ -36,7 +36,7 @@ export function AppliesFields({ applies, onChange }: { applies: Applies | null; 
   );
 }
 
-/** As `edit` takes them: every list, without blank lines. */
+/** The fields as input for `edit`. Every list is sent, so that an emptied one is cleared; blank lines are dropped. */
 export function conditionsOf(applies: Applies | null): Applies {
   const lists = LISTS.map(([key]) => [key, applies?.[key]?.filter((line) => line.trim() !== "") ?? []]);
   return { always: applies?.always ?? false, ...Object.fromEntries(lists) };

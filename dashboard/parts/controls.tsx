@@ -17,13 +17,13 @@ interface Action {
   tone?: "primary" | "danger";
   /** A key that presses it. */
   hotkey?: string;
-  /** Each of several quick clicks counts. Otherwise the second of a double click, which may land on the next item, does not. */
+  /** Act on every click. By default the second click of a double click is ignored, since it could answer the next item. */
   repeats?: boolean;
   onPress(): unknown;
   children: ComponentChildren;
 }
 
-/** It cannot be pressed again until what it started has ended. */
+/** A button that ignores presses until the promise from `onPress` has resolved. */
 export function Button({ tone, hotkey, repeats, onPress, children }: Action): VNode {
   const [busy, setBusy] = useState(false);
   const press = async (): Promise<void> => {
@@ -51,7 +51,7 @@ export function Button({ tone, hotkey, repeats, onPress, children }: Action): VN
   );
 }
 
-/** Enter and the down arrow move on to the results: by default, to the first row of the list. */
+/** A search field. Enter and the down arrow call `onStep`, which by default focuses the first row of the list. */
 export function Search({ label, value, onChange, onStep = stepThroughRows }: Field & { onStep?(step: number): unknown }): VNode {
   const field = useRef<HTMLInputElement>(null);
   useKeys({ "/": () => field.current?.select() });

@@ -15,7 +15,7 @@ type Name = "edit" | "review" | "undo";
 interface Options {
   /** What the toast says when it is done. */
   said: string;
-  /** The other records that the page shows it will change. */
+  /** The ids of the other records that the page has already said will change. These need no confirmation. */
   shown?: string[];
 }
 
@@ -24,8 +24,8 @@ const NAMED_IN_TOAST = 2;
 const question = shared<{ effects: Effect[]; answer(agreed: boolean): void } | undefined>(undefined);
 
 /**
- * Makes a correction and offers its undo. If it would retire or bring back a record that is not shown, the server holds it
- * back, and the person is asked first. Undefined if they decline.
+ * Sends a correction, and offers Undo in the toast. If it would retire or restore a record outside `shown`, the server applies
+ * nothing and returns the effects; the person confirms them in a dialog, and it is sent again. Undefined if they cancel.
  */
 export async function attempt<Chosen extends Name>(
   name: Chosen,
@@ -45,7 +45,7 @@ export async function attempt<Chosen extends Name>(
   }
 }
 
-/** The same, with a failure shown in the toast, and the page's data loaded again. */
+/** Calls `attempt`, shows any error in the toast, and reloads the page's data. */
 export function correct<Chosen extends Name>(name: Chosen, input: Input<Chosen>, options: Options): Promise<unknown> {
   return attempt(name, input, options).catch(showFailure).finally(reload);
 }
@@ -65,7 +65,7 @@ export function Consent(): VNode | null {
     question.get()?.answer(agreed);
     question.set(undefined);
   };
-  // Going back leaves the page that asked.
+  // Navigating away, as with Back, cancels an open question.
   const { page, id } = useRoute();
   useEffect(() => answer(false), [page, id]);
   if (!asked) return null;

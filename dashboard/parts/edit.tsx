@@ -34,7 +34,7 @@ function Editor({ record, onClose }: { record: MemoryRecord; onClose(): void }):
   const [kind, setKind] = useState<string>(record.kind);
   const [applies, setApplies] = useState(record.applies);
   const [error, setError] = useState("");
-  // A ref, since the second click of a double click comes before the next render.
+  // A ref and not state: the second click of a double click arrives before the next render, and must not save again.
   const saving = useRef(false);
   const save = async (event: Event): Promise<void> => {
     event.preventDefault();

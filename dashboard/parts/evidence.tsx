@@ -44,7 +44,7 @@ export function Evidence({ sources }: { sources: Source[] }): VNode {
   );
 }
 
-/** Where the conversation has expired, the quote is all that is left of it. */
+/** The turns around a quote. If the session's turns are no longer stored, the quote alone is given as one turn. */
 function turnsAround({ turns, quote, ...source }: Source): Source["turns"] {
   const spoken = turns.filter(({ text, speaker }) => text && (speaker === "user" || speaker === "assistant"));
   const own = turns.find(({ turn, text }) => turn === source.turn && text) ?? { ...source, state: "live" as const, text: quote };

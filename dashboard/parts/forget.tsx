@@ -9,7 +9,7 @@ import { Loaded } from "./frame.js";
 interface Forgetting {
   noun: string;
   what: Input<"forget">;
-  /** Where to go once it is gone. */
+  /** The page to open after the record or session has been forgotten. */
   leaveTo: string;
 }
 

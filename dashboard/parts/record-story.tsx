@@ -101,12 +101,12 @@ export function RecordStory({ id: record_id, leaveTo }: { id: string; leaveTo: s
   );
 }
 
-/** The latest version that gave the record another successor. */
+/** The latest version that changed `superseded_by_record_id`. */
 function handoverIn(versions: Version[]): Version | undefined {
   return versions.findLast((one, at) => one.superseded_by_record_id !== (versions[at - 1]?.superseded_by_record_id ?? null));
 }
 
-/** A version's reason, with each record that it names as a link: by its words if it is among `known`. */
+/** A version's reason, with each record id turned into a link. The link shows the record's text if it is in `known`. */
 function Reason({ text, known }: { text: string; known: MemoryRecord[] }): VNode {
   const parts = text.split(/\b(rec_\w+)/).map((part, at) => {
     const body = known.find(({ record_id }) => record_id === part)?.body;
@@ -129,7 +129,7 @@ function Mention({ record }: { record: MemoryRecord }): VNode {
   );
 }
 
-/** The record's own changes, among those of its whole line: what it replaced, and what replaced it in turn. */
+/** The record's versions and feedback, merged by date with the chain of records that it replaced and that replaced it. */
 function Timeline({ record, versions, replaced, successors, rivals, feedback }: Result<"recordStory">): VNode {
   const [first, ...later] = versions;
   const line = [...replaced, record, ...successors];

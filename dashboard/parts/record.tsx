@@ -45,7 +45,7 @@ export function RecordRow({
   );
 }
 
-/** A quote, which leads to its place in the conversation. */
+/** A quote, as a link to its turn in the transcript. */
 export function Citation({ item }: { item: Omit<Evidence, "actor"> & { actor?: string; session_key: number } }): VNode {
   return (
     <a class="citation" href={link("sessions", item.session_key, { turn: item.turn })}>

@@ -26,7 +26,7 @@ interface Shown {
   marksOf(turn: Turn): Span[];
 }
 
-/** Only the stretches near the screen are in the page; each of the others is an empty box of its height. */
+/** A virtualised list: only the groups of turns near the viewport are rendered, and each other group is a spacer of its height. */
 export function Transcript({ turns, ...shown }: Shown): VNode {
   const stretches = Array.from({ length: Math.ceil(turns.length / TURNS_A_STRETCH) }, (_, at) =>
     turns.slice(at * TURNS_A_STRETCH, (at + 1) * TURNS_A_STRETCH),

@@ -11,7 +11,7 @@ interface Offer {
   label: string;
   said: string;
   hotkey?: string;
-  /** It may change other records, so it is rehearsed, and offered only together with what it would do. */
+  /** Do a dry run first, and show its effects on other records beside the button. The button is hidden until they arrive. */
   previewed: boolean;
 }
 
@@ -19,7 +19,7 @@ interface Offer {
 export function Verdict({ input, label, said, hotkey, previewed }: Offer): VNode | null {
   const [effects, setEffects] = useState<Effect[] | undefined>(previewed ? undefined : []);
   useEffect(() => {
-    // If the rehearsal fails, so will the verdict, which then says why.
+    // An error in the dry run is ignored: the real request will fail in the same way, and show the error.
     if (previewed)
       void call("review", { ...input, dry_run: true })
         .then(

@@ -3,12 +3,12 @@ import { commandsIn } from "../../text/shell.js";
 
 const SHELL_CALL = /^\S*(?:bash|shell|exec|terminal|command)\S* (.+)/i;
 const SHELL_TOOL = /bash|shell|exec|terminal|command/i;
-/** They set the scene for a command or trim its output, and are blamed only where the error names them. */
+/** Commands that prepare for another or filter its output. They are blamed only if the error names them. */
 const SCAFFOLDING = /^(?:cd|source|\.|export|set|echo|printf|sleep|true|head|tail|tee|wc|sort|(?:ba|z)?sh|for|done|fi)$/;
 
 /**
- * The commands that may have caused a failure, each as its program and subcommands. It is one where the output names it or an
- * argument of it; a tool that is no shell is given by its name.
+ * The commands in a shell call that may have caused its failure, each as its program and subcommands. Those whose program or
+ * argument appears in the error are preferred. For a tool that is not a shell, the suspect is the tool's name.
  */
 export function suspectsOf({ tool, calls, text }: FailedCall, cause: string): string[] {
   // Where the client did not say which call a result belongs to, the tool has a placeholder for a name.
@@ -31,7 +31,7 @@ export function suspectsOf({ tool, calls, text }: FailedCall, cause: string): st
   return [...new Set(scored.filter(({ name, score }) => name && score === best).map(({ name }) => name))];
 }
 
-/** The command that is a suspect in most of the failures, if it is the only such one. */
+/** The command that is a suspect in at least three quarters of the failures, and in more of them than any other. */
 export function culpritOf(suspects: string[][]): string | undefined {
   const counts = new Map<string, number>();
   for (const name of suspects.flat()) counts.set(name, (counts.get(name) ?? 0) + 1);
@@ -39,7 +39,7 @@ export function culpritOf(suspects: string[][]): string | undefined {
   return first && first[1] >= 0.75 * suspects.length && first[1] > (second?.[1] ?? 0) ? first[0] : undefined;
 }
 
-/** As in `npm run build`. */
+/** The program and up to two subcommands, such as `npm run build`. */
 function nameOf([program = "", ...given]: string[]): string {
   const end = given.findIndex((word) => !/^[a-z][\w:-]*$/.test(word));
   return [program, ...given.slice(0, Math.min(2, end < 0 ? 2 : end))].join(" ");

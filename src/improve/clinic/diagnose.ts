@@ -16,7 +16,7 @@ const MOST_SESSIONS = 1000;
 const MOST_RULES = 5000;
 const MOST_FINDINGS = 30;
 const SHOWN_EVIDENCE = 5;
-/** The prompt that restates a rule also recalls it, within moments. That injection came too late to count. */
+/** A prompt that restates a rule makes the prompt hook inject that rule. An injection this close to the prompt is not a miss. */
 const SAME_PROMPT_MILLISECONDS = 10_000;
 const RULE_KINDS: Kind[] = KINDS.filter(isRule);
 
@@ -30,7 +30,7 @@ export interface Finding {
   scope_label: string;
   count: number;
   session_count: number;
-  /** Of a failure: the line that says why, and the command, where one can be blamed. */
+  /** For a recurring failure: the error line that gives the cause, and the command, if one can be blamed. */
   cause: string | null;
   command: string | null;
   evidence_record_ids: string[];
@@ -50,12 +50,12 @@ export interface Diagnosis {
     /** A rule counts once for each session in which a hook served it. */
     rules_served: number;
     rules_restated: number;
-    /** Null until a rule has been served. */
+    /** `rules_restated` over `rules_served`. Null if no rule was served in these sessions. */
     miss_rate: number | null;
   };
 }
 
-/** What went wrong more than once, in the days up to the latest session. */
+/** Finds repeated corrections, restated rules and recurring failures in the `days` that end at the latest session. */
 export async function diagnose(store: Store, config: Config, scopes: string[] | undefined, days: number): Promise<Diagnosis> {
   const recent = await listSessions(store, { scopes }, { limit: MOST_SESSIONS });
   const endOf = (one: (typeof recent)[number]): string => one.ended_at ?? one.started_at ?? one.captured_at;
@@ -147,7 +147,7 @@ export async function diagnose(store: Store, config: Config, scopes: string[] | 
   };
 }
 
-/** Whether one of a session's injections had put the record before the agent by this time. */
+/** Whether one of a session's injections gave the agent this record before the time `at`. */
 function wasServed(recordId: string, at: string | null, injections: Injection[]): boolean {
   return injections.some(({ record_ids, event, at: servedAt }) => {
     const lead = Date.parse(at ?? "") - Date.parse(servedAt);

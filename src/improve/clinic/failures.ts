@@ -4,26 +4,26 @@ import { culpritOf, suspectsOf } from "./blame.js";
 
 /** An edit that did not fit its file. It happens in any project, and the agent mends it with its next call. */
 const EDIT_SLIP = /string to replace|not been read|read it again|old_?string|no changes to make|expected lines|old text/i;
-/** Such an error is about the one thing that it names, so another path is another cause. */
+/** Errors about a missing or unusable path. These are grouped by their path, which is masked in other errors. */
 const ABOUT_A_PATH =
   /no such file|does not exist|not found|is a directory|not a directory|ENOENT|EISDIR|cannot find|permission denied/i;
 /** A compiler's, linter's or test's complaint about the code being written. */
 const ABOUT_THE_CODE =
   /^(?:\S+ )?\S+\.[a-z]\w{0,4}(?::\d+|\(\d+,\d+\))|\bassert|\bexpect(?:ed)?\(|\b(?:Syntax|Type|Key|Name|Reference|Index|Attribute|Value|JSONDecode)Error\b/i;
-/** Which thing it is about: a path, a quoted name, a program, or a name between or after colons. */
+/** Whether such an error says what is missing: a path, a quoted name, a program, or a name between or after colons. */
 const NAMES_IT = /[/'"`]|command not found|: \S+(?::|$)/;
-/** Anything can be slow, so two of these may be chance. */
+/** Any command can time out by chance, so a timeout is reported only for one command in three sessions or more. */
 const TIMEOUT = /time(?:d )?out\b.*\b(?:exceeded|after)|timed out|deadline exceeded/i;
 const LEAST_WORDS = 3;
 
 /** Calls that failed for one cause in several sessions. */
 export interface Failure {
-  /** Absent where different commands met it, or the one of a chain cannot be told. */
+  /** Undefined if different commands failed this way, or if it is unclear which command of a chain did. */
   command: string | undefined;
-  /** As it was put the last time. */
+  /** The error line of the latest occurrence. */
   cause: string;
   scope_id: string;
-  /** Each with its cause as its text, and its own command where that can be told. */
+  /** The occurrences. `text` is each one's error line, and `command` the command that failed, if that is clear. */
   times: (PlacedTurn & { command?: string })[];
 }
 
@@ -59,13 +59,16 @@ export function groupFailures(calls: (FailedCall & { scope_id: string })[]): Fai
   });
 }
 
-/** What two failures with one cause have in common. Undefined for a cause that does not last, or that names nothing. */
+/**
+ * The key by which failures are grouped: the error's first sentence, with paths, hashes and numbers masked.
+ * Undefined for a failed edit, an error in the code being written, or a message too vague to identify a cause.
+ */
 function signatureOf(cause: string): string | undefined {
   if (EDIT_SLIP.test(cause) || ABOUT_THE_CODE.test(cause)) return undefined;
   // Later sentences give advice, which changes between a program's versions.
   const [statement = ""] = cause.replace(/^error: /i, "").split(/(?<=[\w)'"])\. (?=[A-Z])/);
   const masked = ABOUT_A_PATH.test(statement)
-    ? // Checkouts of one project lie in different folders.
+    ? // Keep only the last two parts of a path, since checkouts of one project are in different folders.
       statement.replace(/(?:[^\s'"/]*\/)+(?=[^\s'"/]+\/[^\s'"/:])/g, "")
     : statement.replace(/\S*[/*]\S*|'[^'\s]*[.\d][^'\s]*'/g, "_");
   const namesNothing = ABOUT_A_PATH.test(statement) && !NAMES_IT.test(statement);

@@ -14,9 +14,9 @@ const CORRECTS =
   /^\W*(?:no[,.!]|nope\b|again\b|stop \w+ing\b|(?:please,? )?(?:don['’]?t|do not|never|always)\b)|\b(?:i (?:already |just )?(?:told|asked) you|(?:as|like) i (?:said|told)|i (?:already )?said|you keep|how many times|instead of|[,;] (?:not|never))\b|不要|别再|ないで/i;
 const EXASPERATION =
   /^\W*(?:(?:no|nope|again|once more|please|(?:as |like )?i(?:['’]ve)? (?:already |just )?(?:said|told you|asked you)(?: before| already)?(?: to| that)?)\b[\s,.:!—-]*)+/i;
-/** Tasks share a request by chance, so one that nobody has judged to be a rule needs this many sessions. */
+/** Unrelated tasks can make the same request by chance, so a request that matches no record must recur in this many sessions. */
 const LEAST_ASKING_SESSIONS = 4;
-/** A prompt longer than this that comes again word for word was sent again, not said again. */
+/** A prompt of more characters than this that recurs word for word is taken as resent, and counts once. */
 const RETYPED = 60;
 
 /** What a person typed. */
@@ -33,12 +33,12 @@ export interface Repeat {
 }
 
 /**
- * The evidence of each rule, joined by the corrections and recurring requests that say the same. Those that no rule covers stand
- * alone, and those of a rule that was retired or turned down are left out.
+ * Makes one group for each rule, from its evidence and from the corrections and recurring requests in `prompts` that say the same.
+ * A correction or request that matches no rule gets a group of its own. The groups of retired or rejected rules are dropped.
  */
 export function groupRepeats(rules: MemoryRecord[], prompts: Prompt[], projects: string[]): Repeat[] {
   const repeats = rules
-    // A request that only recurs is counted afresh below.
+    // A suggestion that was made from a recurring request is skipped: `findRepeats` below counts that request from the prompts.
     .filter((record) => !(record.status === "suggested" && isHabit(record)))
     .toSorted((a, b) => rankOf(a) - rankOf(b))
     .map((record): Repeat => {
@@ -61,7 +61,7 @@ export function groupRepeats(rules: MemoryRecord[], prompts: Prompt[], projects:
 
 const RETIRED = 3;
 
-/** Where several records fit what was said, it counts for the first by this order. */
+/** A statement that matches several records counts for the lowest rank: served rule, served habit, suggestion, retired. */
 function rankOf(record: MemoryRecord): number {
   if (record.status === "archived" || record.valid_until !== null) return RETIRED;
   return isCurrent(record) ? Number(isHabit(record)) : 2;
@@ -95,7 +95,8 @@ function addRequest(repeats: Repeat[], { quotes, wordings, terms, sessions }: Re
   const quoted = new Map(said.map((one) => [placeOf(one), one.text]));
   const isQuoted = (one: PlacedTurn): boolean =>
     quoted.has(placeOf(one)) && one.text.includes(quoted.get(placeOf(one)) as string);
-  // A quote may hold several requests, so the rule must name this one, or several of its quotes must.
+  // One quote can hold several requests, so sharing a quote with a rule is not enough to count this request for it.
+  // The rule's text must also hold the request's terms, or else two of the rule's quotes must.
   const denies = (text: string): boolean => terms.some((term) => stanceOf(text).denied.has(term));
   const namesIt = ({ text }: { text: string }): boolean =>
     sharedCount(new Set(terms), stems(text)) === terms.length && denies(text) === denies(quotes[0]?.quote ?? "");
@@ -114,7 +115,7 @@ function saidAnew(said: PlacedTurn[], prompts: Map<string, string>): PlacedTurn[
     .toSorted((a, b) => (a.at ?? "").localeCompare(b.at ?? "") || a.turn - b.turn)
     .filter((one) => {
       const prompt = prompts.get(placeOf(one)) ?? one.text;
-      // A rule that is all of its prompt may well be pasted each time that it is needed.
+      // A prompt that is little more than the rule counts each time, even word for word: the person had to paste it again.
       const isResendable =
         prompt.length > RETYPED && (!prompts.has(placeOf(one)) || prompt.length > one.text.length + RETYPED / 2);
       const keys = [placeOf(one), ...(isResendable ? [words(prompt).join(" ")] : [])];

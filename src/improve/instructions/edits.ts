@@ -11,9 +11,9 @@ import type { Risk } from "./targets.js";
 
 const HEADING = "Learnt from past sessions";
 export const SECTION = /^\ufeff?##? Learnt from past sessions[ \t]*$/m;
-/** How often a request was made is for the brief. In a file it would soon be out of date. */
+/** The count that ends a habit's text. It is left out of a file, where it would go out of date. */
 const HOW_OFTEN = / \(asked in \d+ sessions\)(?=\.$)/;
-/** An agent acts on these, and they can reach outside the project. */
+/** URLs, credentials and dangerous commands. A line with one is high risk, since an agent may act on it outside the project. */
 const FAR_REACHING =
   /:\/\/|\b(?:sudo|curl|wget|ssh|chmod|eval|password|secret|credential|token)s?\b|rm -|--force|--no-verify|\$\(|\| *(?:ba|z)?sh\b/i;
 
@@ -24,7 +24,10 @@ export interface Edit {
   /** A sentence that stays in the file, though the line may contradict it. */
   clash: string | undefined;
   risk: Risk;
-  /** A digest of the line, then one of what it replaces, so that nothing is applied that was not shown. */
+  /**
+   * A digest of the line and, for a replacement, a dot and a digest that also covers the replaced words.
+   * A proposal stores it, and is applied only if the edit computed at that time has the same one.
+   */
   basis: string;
 }
 
@@ -61,7 +64,7 @@ export function isReplacement(basis: string): boolean {
   return basis.includes(".");
 }
 
-/** Whether two bases are of edits that write the same line. */
+/** Whether two edits, each given by its `basis`, write the same line. */
 export function isSameLine(basis: string, other: string): boolean {
   return other.split(".").some((part) => basis.split(".").includes(part));
 }
@@ -72,7 +75,7 @@ export function addedLine(record: MemoryRecord, basis: string): string | undefin
   return digest(line, "") === basis ? line : undefined;
 }
 
-/** A skill takes only records on its own subject, as its front matter and headings give it. */
+/** A filter for the records that share words with a skill's description, front matter or headings. */
 export function onSubjectOf(skill: string, described: string): (record: MemoryRecord) => boolean {
   const headings =
     proseOf(skill)
@@ -100,12 +103,15 @@ function additionTo(text: string, line: string): Splice {
   }
   const ending = text.slice(text.trimEnd().length).split(eol).length - 1;
   const gap = text.trim() === "" ? "" : eol.repeat(Math.max(0, 2 - ending));
-  // Where top-level headings divide the file, a lower one would fall under the last of them.
+  // If the file has several `#` headings, a new `##` would read as part of the last one's section.
   const level = (prose.match(/^\ufeff?# /gm)?.length ?? 0) > 1 ? "#" : "##";
   return { start: text.length, removed: "", added: `${gap}${level} ${HEADING}${eol}${eol}- ${line}${eol}` };
 }
 
-/** One line of plain words. Agents read `@path` as an import and "!`command`" as one to run, and people miss what is hidden. */
+/**
+ * A record's text as one line that is safe in an instruction file. It escapes `@path`, which agents import, and "!`command`",
+ * which they run. It also defuses HTML and removes invisible characters, which could hide text from the person who reviews it.
+ */
 function asInstruction(body: string): string {
   return oneLine(printable(body).replace(/[\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu, ""))
     .replace(/^(?:[#>|\s]|```|~~~|[-*+] )+/, "")

@@ -17,7 +17,7 @@ import { priorityOf, supportOf } from "./support.js";
 import { readInstructions } from "./target-file.js";
 import { RISKS, type Risk, readTargets, type Target } from "./targets.js";
 
-/** Proposals are rows of the store, and their targets and snapshots are files of the home. */
+/** What proposals need: the store for their rows, and Lerim's home folder for the list of targets and the snapshots. */
 export interface Home {
   store: Store;
   config: Config;
@@ -29,7 +29,7 @@ export interface Proposal extends Omit<InstructionProposal, "basis"> {
   title: string;
   summary: string;
   risk_level: Risk | null;
-  /** Unified. Empty once it no longer fits the file. */
+  /** A unified diff. Empty if the file or the record has changed since, or if an applied change's snapshot is gone. */
   diff: string;
   auto_apply_eligible: boolean;
   snapshot_path: string | null;

@@ -24,7 +24,7 @@ export interface Refreshed {
   applied: Proposal[];
 }
 
-/** Weighs the scope's latest records against the file, and applies what the target allows unasked. */
+/** Compares the scope's latest records with the file and stores proposals. Under auto-apply, applies those within the risk limit. */
 export async function refreshTarget(home: Home, target: Target, recordLimit: number): Promise<Refreshed> {
   const { store } = home;
   const { target_id, update_mode } = target;
@@ -47,7 +47,7 @@ export async function refreshTarget(home: Home, target: Target, recordLimit: num
   const waiting = (): Promise<Proposal[]> => listProposals(home, { target_id, status: "pending_review" });
   const applied: Proposal[] = [];
   for (const { proposal_id } of update_mode === "auto_apply" ? await waiting() : []) {
-    // An earlier line of this run may have said the same, or the opposite.
+    // Check it against the file again: a proposal applied earlier in this loop may already say the same, or the opposite.
     const { auto_apply_eligible, risk_level } = await requireProposal(home, proposal_id);
     if (!auto_apply_eligible) continue;
     await applyProposal(home, proposal_id);

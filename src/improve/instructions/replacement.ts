@@ -4,7 +4,7 @@ import { type Stance, stanceOf } from "../../text/stance.js";
 import { opensWithVerb } from "../../text/verbs.js";
 import { stem, stems, words } from "../../text/words.js";
 
-/** At `start`, the text `removed` gives way to `added`. */
+/** An edit of a text: at offset `start`, `removed` is replaced by `added`. */
 export interface Splice {
   start: number;
   removed: string;
@@ -14,19 +14,19 @@ export interface Splice {
 const JOINT = /;\s+(?:and\s+)?|,?\s+(?:and|but)\s+/g;
 const ORDER_LEAD = /^(?:(?:always|never|also|do not|don['’]t)\s+)+/i;
 const REFERS_BACK = /\b(?:it|its|they|them|their|there|that one)\b/i;
-/** Words of headings that sort a file's rules without saying where they hold. */
+/** Words of general headings, such as "Guidelines" or "Tooling", which do not limit a rule to one part of the project. */
 const GENERAL = stems(
   `general guidelines instructions commands tools tooling workflow development setup style code coding standards best practices
   important preferences learnt past sessions`,
 );
 
-/** The orders that a sentence joins, as in "use Jest, and keep coverage high". A sentence of any other shape is its only part. */
+/** Splits a sentence into its imperative clauses, as in "use Jest, and keep coverage high". Any other sentence is returned whole. */
 export function partsOf(sentence: Instruction): Instruction[] {
   const isOrder = (text: string): boolean => opensWithVerb(text.replace(ORDER_LEAD, ""));
   const { text } = sentence;
   const joints = [...text.matchAll(JOINT)].filter(({ 0: joint, index }) => {
     const before = text.slice(0, index);
-    // Without a comma, a denial or an "always" may cover both verbs.
+    // Do not split "never commit and push": without a comma, a leading "never" or "always" may apply to both verbs.
     return isOrder(text.slice(index + joint.length)) && (/^[,;]/.test(joint) || !ORDER_LEAD.test(text)) && isBalanced(before);
   });
   if (joints.length === 0 || !isOrder(text)) return [sentence];
@@ -49,7 +49,7 @@ export function replacementIn(sentence: Instruction, line: string): Splice | und
   const leansOnIt = ({ text, start }: Instruction): boolean =>
     disputed.some((term) => stems(text).has(term)) || (start > part.start && REFERS_BACK.test(text));
   if (parts.some((other) => other !== part && leansOnIt(other))) return undefined;
-  // A stance leaves out reasons, so the terms are taken clause by clause.
+  // `stanceOf` drops a "because" clause. Take each clause's terms separately, so that a reason is not deleted unnoticed.
   const terms = part.text
     .split(/[,;:—]|\s-\s|\b(?:because|since|so|otherwise|as|due|that)\b/i)
     .flatMap((one) => [...stanceOf(one).terms]);
@@ -60,7 +60,7 @@ export function replacementIn(sentence: Instruction, line: string): Splice | und
   return added === undefined ? undefined : { start: part.start, removed: part.text, added };
 }
 
-/** The terms of the earlier statement that the later one takes the place of: its choice, or its amount. */
+/** The terms of the earlier statement that the later one contradicts: the thing that it chose, or its numbers. */
 function disputedIn(earlier: Stance, later: Stance): string[] {
   const isUpheld = (term: string): boolean => later.terms.has(term) && !later.denied.has(term);
   const named = [...earlier.terms].filter((term) => later.dropped.has(term));
@@ -68,7 +68,7 @@ function disputedIn(earlier: Stance, later: Stance): string[] {
   return [...picks, ...(later.numbers.size > 0 ? earlier.numbers : [])].filter((term) => !isUpheld(term));
 }
 
-/** The part with one word changed, where the line only names a successor for what the part chose. */
+/** The clause with one name swapped, as Jest for Vitest. Undefined unless that name is all that `line` changes. */
 function withNameSwapped(part: Instruction, line: string, stance: Stance): string | undefined {
   const [from, ...moreDropped] = disputedIn(part.stance, stance);
   const [to, ...moreNew] = [...stance.terms].filter((term) => !part.stance.terms.has(term));
@@ -85,7 +85,7 @@ function withNameSwapped(part: Instruction, line: string, stance: Stance): strin
   return part.text.slice(0, old.index) + successor[0] + part.text.slice(old.index + old[0].length);
 }
 
-/** The line as a clause in place of `part`, if it is a single order. */
+/** `line` without its full stop and in the case of `part`, to replace that clause. Undefined unless it is one imperative. */
 function asClause(line: string, part: string): string | undefined {
   const clause = line.replace(/[.!]$/, "");
   if (/[.!?;] /.test(clause) || !opensWithVerb(clause.replace(ORDER_LEAD, ""))) return undefined;

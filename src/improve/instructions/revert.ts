@@ -2,7 +2,7 @@ import { proseOf } from "../../text/instruction-text.js";
 import { SECTION, withSplice } from "./edits.js";
 import type { Splice } from "./replacement.js";
 
-/** How much of the text on each side of a change tells it from the same words elsewhere. */
+/** If the added words occur several times, this many characters on each side are compared to find the one that was written. */
 const CONTEXT = 200;
 
 /** A change as it was made to the text `before`. */
@@ -10,13 +10,13 @@ export interface Applied extends Splice {
   before: string;
 }
 
-/** The text as it is now, less the change. Undefined if the words that the change wrote are no longer there. */
+/** Reverses one change in the file's current text. Undefined if the words that the change wrote are no longer there. */
 export function withoutChange(text: string, change: Applied): string | undefined {
   const after = withSplice(change.before, change);
   if (text === after) return change.before;
   if (change.removed === "") return withoutLine(text, /^- (.*)/m.exec(change.added)?.[1] ?? "");
   const found = placesOf(change.added, text);
-  // With fewer copies than there were, the one that is left may be the person's own.
+  // If the words now occur fewer times than just after the change, ours may be the deleted one, so leave the others alone.
   if (found.length < placesOf(change.added, after).length) return undefined;
   const end = change.start + change.added.length;
   const likeness = ({ start, removed }: Splice): number =>
@@ -26,12 +26,12 @@ export function withoutChange(text: string, change: Applied): string | undefined
   return place && withSplice(text, { ...place, added: change.removed.replace(/\r\n?|\n/g, /\r\n?|\n/.exec(text)?.[0] ?? "\n") });
 }
 
-/** The text less a list item that holds just this line, and less Lerim's heading if nothing is then under it. */
+/** Removes the list item that is exactly this line, and Lerim's heading too if its section is then empty. */
 export function withoutLine(text: string, line: string): string | undefined {
   const prose = proseOf(text);
   const section = SECTION.exec(prose);
   const items = [...prose.matchAll(new RegExp(`^[ \\t]*[-*+] +${patternOf(line)}[ \\t]*(?:\\r\\n?|\\n|$)`, "gm"))].filter(
-    // A comment on the line is blank in the prose, and is the person's.
+    // `proseOf` blanks out comments. Skip an item that differs from the real text, or a person's comment would be deleted.
     ({ 0: item, index }) => text.startsWith(item, index),
   );
   const item = items.find(({ index }) => index > (section?.index ?? 0)) ?? items[0];
@@ -43,7 +43,7 @@ export function withoutLine(text: string, line: string): string | undefined {
   return tail.trim() === "" ? above.replace(/(\r\n|\n|\r)\1$/, "$1") : above + tail.replace(/^[\r\n]+/, "");
 }
 
-/** Where the prose has these words, however they have been wrapped since. */
+/** Each occurrence of these words outside code blocks and comments, whatever whitespace now separates them. */
 function placesOf(words: string, text: string): Splice[] {
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}])${patternOf(words)}(?![\\p{L}\\p{N}])`, "gu");
   return [...proseOf(text).matchAll(pattern)]

@@ -10,12 +10,12 @@ export const SNAPSHOT_GONE = "The copy of the file from before this change is go
 
 const spliceSchema = z.object({ start: z.int().min(0), removed: z.string(), added: z.string() });
 
-/** Where the file is kept as it was before a proposal. `forget` sweeps this folder. */
+/** The path of the copy of a file from before a proposal was applied. `forget` deletes the copies in a scope's folder. */
 export function snapshotPath(dataDir: string, { path, scope_id }: Target, proposalId: string): string {
   return join(dataDir, "workspace", "snapshots", scope_id ?? "all", `${proposalId}-${basename(path)}`);
 }
 
-/** Keeps the text before a change, and beside it the change. */
+/** Writes the file's text from before a change to `path`, and the splice to `path.change.json`. */
 export function saveSnapshot(path: string, { before, ...splice }: Applied): void {
   writePrivate(path, before);
   writePrivate(`${path}.change.json`, JSON.stringify(splice));

@@ -5,7 +5,7 @@ import type { Store } from "../../store/store.js";
 
 /** Why a record may go into an instruction file, in words. Undefined unless a person said it in two sessions or it was confirmed. */
 export async function supportOf(store: Store, record: MemoryRecord): Promise<string | undefined> {
-  // A file outlives a period, and is read for every customer.
+  // A line in a file has no end date and applies to every customer, so a dated or customer's record is never proposed.
   if (
     !isCurrent(record) ||
     record.user_id !== null ||
@@ -18,7 +18,7 @@ export async function supportOf(store: Store, record: MemoryRecord): Promise<str
   const said = sessionsSaying(record);
   if (said > 1) return `Said in ${plural(said, "session")}.`;
   if (record.reviewed_at !== null) return "Confirmed.";
-  // Being used raises confidence too, and confirms nothing.
+  // `used` feedback also raises confidence, so look for an explicit `confirm` or `correct`.
   const signals = record.confidence > STARTING_CONFIDENCE ? await listFeedback(store, record.record_id) : [];
   return signals.some(({ signal }) => signal === "confirm" || signal === "correct") ? "Confirmed." : undefined;
 }

@@ -26,7 +26,7 @@ export function readInstructions(path: string): string {
 }
 
 export function writeInstructions(path: string, text: string): void {
-  // Replacing a file would part it from its hard links.
+  // An atomic write renames a new file into place, which would break hard links, so a linked file is written in place.
   if (statSync(path).nlink > 1) writeFileSync(path, text);
   else writeConfig(path, text, { backup: false });
 }

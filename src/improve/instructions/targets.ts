@@ -22,12 +22,12 @@ const targetSchema = z.object({
   /** The scope whose records it draws on; null for `user:me`. */
   scope_id: z.string().nullable(),
   update_mode: z.enum(MODES),
-  /** The highest risk that is applied unasked. */
+  /** The highest risk that auto-apply accepts without review. */
   max_risk: z.enum(RISKS),
   created_at: z.string(),
 });
 
-/** An instruction file that Lerim may propose changes to. Paths belong to a machine, so these are kept in the home. */
+/** An instruction file that Lerim may propose changes to. Kept in the home and not the store, since paths are local. */
 export type Target = z.output<typeof targetSchema>;
 
 export function readTargets(env: Environment): Target[] {
@@ -46,7 +46,7 @@ export function findTarget(env: Environment, wanted: string): Target {
   throw new LerimError("not_found", `There is no target "${wanted}". See: lerim skill target list`);
 }
 
-/** The scope that it draws on, which may have been merged into another since. */
+/** The id of the scope whose records a target uses, following any project merge since it was registered. */
 export async function scopeOfTarget(store: Store, { scope_id }: Target): Promise<string> {
   return scope_id ? presentId(store, scope_id) : ownerScope().scope_id;
 }
@@ -64,7 +64,7 @@ export async function countWaiting(store: Store, env: Environment, scopes: strin
   return waiting.filter((row) => targets.some(({ target_id }) => target_id === row.target_id)).length;
 }
 
-/** Replaces the target of that id, or with none removes it. */
+/** Saves the target under this id, or removes it if `target` is undefined. */
 export function saveTarget(env: Environment, id: string, target: Target | undefined): void {
   const all = [...readTargets(env).filter(({ target_id }) => target_id !== id), ...(target ? [target] : [])];
   writePrivate(

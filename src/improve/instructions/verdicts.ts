@@ -22,7 +22,7 @@ const STATUS_WORDS: Record<Status, string> = {
   reverted: "was already taken back",
 };
 
-// The transaction makes two changes to one file take turns, and is undone if the file cannot be written.
+// The transaction serialises concurrent changes to a file, and rolls the status back if the file cannot be written.
 export function applyProposal({ store, config, env }: Home, id: string): Promise<void> {
   return store.transaction(async (writing) => {
     const row = await moveOn(writing, id, "pending_review", "applied");
@@ -53,7 +53,7 @@ export function revertProposal({ store, config, env }: Home, id: string): Promis
     const target = findTarget(env, row.target_id);
     const text = readInstructions(target.path);
     const change = readSnapshot(snapshotPath(config.dataDir, target, id));
-    // Where `forget` has removed the snapshot, an added line is still known from its record.
+    // If `forget` has deleted the snapshot, an added line can still be rebuilt from its record. Replaced words cannot.
     const line = addedLine((await findRecord(writing, row.record_id)) ?? noProposal(id), row.basis);
     const reverted = change ? withoutChange(text, change) : line === undefined ? undefined : withoutLine(text, line);
     if (reverted === undefined) {

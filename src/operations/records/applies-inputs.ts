@@ -27,7 +27,7 @@ export function appliesAsked(
   return appliesJson({ ...(by_topic ? {} : before), ...Object.fromEntries(given) });
 }
 
-/** A full path, or one that climbs from the working folder, as a glob from the repository's root: as typed it would fit no file. */
+/** Rewrites absolute paths, and those that start with `..` or `~`, as globs from the repository's root, where matching starts. */
 export function fromRoot(files: string[] | undefined, { cwd, home }: Environment): string[] | undefined {
   const own = files && findRepository(cwd, home);
   return files?.map((glob) => {
@@ -36,7 +36,7 @@ export function fromRoot(files: string[] | undefined, { cwd, home }: Environment
       glob.replace(/^~(?=[\\/])/, () => home),
     );
     const climbs = /^(?:\.\.|~)[\\/]/.test(glob);
-    // In a checkout at /app that has a folder app, /app/models starts from the root already.
+    // If the checkout is /app and holds a folder named app, `/app/models` is read as a glob from the root, not an absolute path.
     const isFull = own && isAbsolute(glob) && !existsSync(join(own.worktree, own.worktree));
     const within = own && (climbs || isFull) ? pathInRepository(path, cwd, own) : undefined;
     if (within) return `/${within}`;

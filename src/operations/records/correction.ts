@@ -28,7 +28,7 @@ export interface Preview {
 }
 
 export interface Outcome {
-  /** What follows for other records; and for the record itself, if it gives way to one. */
+  /** The side effects on other records, and on the corrected record if another replaces or absorbs it. */
   effects: Effect[];
   /** False if nothing was written: in a dry run, or because an effect lies outside `only_affecting`. */
   applied: boolean;
@@ -37,7 +37,7 @@ export interface Outcome {
 
 export interface Correction extends Outcome {
   record: MemoryRecord;
-  /** What `undo` takes. Null if nothing changed. */
+  /** The id to give `undo`. Null if nothing changed. */
   change_set: string | null;
 }
 
@@ -45,7 +45,7 @@ export type Apply = (changes: Change[]) => Promise<void>;
 
 const ROLL_BACK = new Error("Held back for the caller to see first.");
 
-/** Runs `work` in a transaction, which is rolled back in a dry run, or if it has effects that the caller has not seen. */
+/** Runs `work` in a transaction. Rolls it back in a dry run, or if it retires or restores a record outside `only_affecting`. */
 export async function unlessUnseen<Result extends Pick<Outcome, "effects">>(
   store: Store,
   { dry_run = false, only_affecting: seen }: Preview,
@@ -64,7 +64,10 @@ export async function unlessUnseen<Result extends Pick<Outcome, "effects">>(
   }
 }
 
-/** Makes all that `work` does about one record one change set, which `undo` takes back whole. */
+/**
+ * Runs a correction of one record. The changes that `work` passes to `apply` share a change set, and the record's unversioned
+ * state (dispute, guard, conflicts, stale mark) is logged before and after, so that `undo` can restore all of it.
+ */
 export async function correct(
   given: Store,
   id: string,
@@ -94,8 +97,8 @@ export async function correct(
 }
 
 /**
- * Has a record that is newly served, reworded or moved absorb its repeats and meet what opposes it.
- * With `saidNow`, its words count as the person's latest, whenever its quotes were said.
+ * Curates a record that was just accepted, reworded or moved: merges its repeats, and supersedes or flags what contradicts it.
+ * With `saidNow`, it is compared as if it were said now, and not at the date of its quotes.
  */
 export async function meetNeighbours(store: Store, id: string, apply: Apply, { saidNow = false } = {}): Promise<void> {
   const record = await requireRecord(store, id);
@@ -103,12 +106,12 @@ export async function meetNeighbours(store: Store, id: string, apply: Apply, { s
   const changes = await recurate(store, saidNow ? { ...record, said_at: now() } : record);
   await apply(changes);
   const replaced = changes.flatMap((change) => (change.type === "supersede" && change.id !== id ? change.id : []));
-  // A team's server goes by the quotes' dates, and would turn this round unless the pair is settled.
+  // A team's server orders records by their quotes' dates, and would reverse this supersession unless the pair is settled.
   for (const other of await findRecords(store, replaced))
     if (other.said_at > record.said_at) await settleConflict(store, id, other.record_id);
 }
 
-/** The effects that whoever acts on the record with this id would not expect. */
+/** The effects that start or stop serving a record, except the one that was asked for on record `id` itself. */
 export function sideEffects(effects: Effect[], id: string): Effect[] {
   return effects.filter((one) => changesStanding(one) && (one.record_id !== id || one.by));
 }

@@ -63,12 +63,12 @@ export const edit = operation({
         );
       const guard = await checkGuarded(store, id, context);
       const target = await targetScope({ ...place, store }, scope || project ? { scope, project } : before);
-      // Unpinning a record that says nothing of when it applies must not take it out of the brief.
+      // Ignore `unpin` on a record that is not pinned: it would turn null `applies` into `{}`, which takes it out of the brief.
       const applies = appliesAsked(
         { ...conditions, ...(unpin && !before.applies?.pinned && { pinned: undefined }) },
         before.applies,
       );
-      // The dates that its words gave would contradict the new ones.
+      // When `from` or `until` is given, remove any dates from the old text, since they would contradict the new period.
       const { body = isRedated ? tidy(withoutPeriod(before.body)) : before.body, kind = before.kind } = fields;
       const period = periodAsked({ from, until }, fields.body === before.body ? undefined : fields.body, before);
       const [reworded, moved] = [body !== before.body, target.scope_id !== before.scope_id];
@@ -81,7 +81,7 @@ export const edit = operation({
         ...(applies && applies !== JSON.stringify(before.applies) && { applies }),
         ...(archive && before.status !== "archived" && archival(before)),
       };
-      // The same request sent twice makes one version, so that one undo takes it back.
+      // Write no version if nothing would change, so that one undo takes back a request that was sent twice.
       if (Object.keys(set).length === 0 && before.reviewed_at && before.disputed === 0 && !(archive && guard)) return;
       if (archive) await removeGuard(store, id);
       else if (guard && applies) await moveGuard(store, guard, before.applies, JSON.parse(applies));
@@ -93,7 +93,7 @@ export const edit = operation({
   },
 });
 
-/** A record that had ended already keeps the date on which it did. */
+/** The fields that archive a record. If its `valid_until` has already passed, that date is kept. */
 export function archival({ valid_until }: MemoryRecord): Partial<RecordState> {
   return { status: "archived", valid_until: valid_until && valid_until < now() ? valid_until : now() };
 }

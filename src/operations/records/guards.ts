@@ -47,7 +47,7 @@ export const guard = operation({
           "usage",
           `Say what to refuse: lerim guard ${id} --command "git push --force", or --file "vendor/**"`,
         );
-      // Once reviewed, it is not a reader's to change.
+      // Set `reviewed_at`, since readers may not change a reviewed record.
       const set = { reviewed_at: now(), ...(asked && { applies: asked }) };
       await apply([{ type: "update", id, set, reason: MADE_A_GUARD }]);
       await saveGuard(writing, id, { files, commands });
@@ -70,7 +70,7 @@ export const unguard = operation({
   },
 });
 
-/** The record's guard, if it has one. Only a person may then change the record. */
+/** Returns the record's guard, if any. Throws if it has one and the caller is not a person. */
 export async function checkGuarded(store: Store, id: string, context: Context): Promise<Trigger | undefined> {
   const [found] = await listGuards(store, { ids: [id] });
   if (found) requirePerson(context);

@@ -151,14 +151,14 @@ export async function requireRecord(store: Store, id: string): Promise<MemoryRec
   throw new LerimError("not_found", `record_not_found:${id}. To see the ids, run: lerim context records`);
 }
 
-/** A record in a list. Programs judge what holds by `valid_from` and `valid_until`, so those take in its period. */
+/** A record as lists give it. Programs check only `valid_from` and `valid_until`, so its start and end dates are copied there. */
 export function asListed(keyed: KeyedRecord): MemoryRecord {
   const record = withoutKey(keyed);
   const ended = record.ends_at && record.ends_at < now() ? record.ends_at : null;
   return { ...record, valid_from: record.starts_at ?? record.valid_from, valid_until: record.valid_until ?? ended };
 }
 
-/** What a read covered. */
+/** The scope and the project names that a read covered, for its result. */
 export async function describeSelection(
   store: Store,
   { name, focus, scopes }: Selection,

@@ -78,7 +78,7 @@ export const remember = operation({
     const applies = appliesAsked({ always, files: fromRoot(files, context.env), commands, errors, by_topic }, null);
     const place = await placeOf(context);
     const { config, atTerminal = false } = context;
-    // A program's word is enough for one customer's own memory. A model's is not, since the customer can talk it into anything.
+    // Active at once if a person adds it, or a program adds it for one customer. Never from a model, which a customer can steer.
     const isVouched = atTerminal || (user_id !== null && !context.byAgent);
     const body = withAbsoluteDates(input.body, now());
     const period = periodAsked(input, body);
@@ -99,7 +99,7 @@ export const remember = operation({
         const id = twin.record_id;
         return correct(store, id, {}, async (writing, apply) => {
           const guard = await checkGuarded(writing, id, context);
-          // Saying a rule again for other occasions lifts nothing.
+          // Keep the guard's existing files and commands: repeating a rule with new conditions must not lift a refusal.
           if (guard) await moveGuard(writing, guard, guard, { ...guard, ...JSON.parse(applies) });
           const set = { applies, reviewed_at: now() };
           await apply([{ type: "update", id, set, reason: "Said again by hand, with when it applies." }]);
@@ -150,7 +150,7 @@ export const remember = operation({
   },
 });
 
-/** The one scope that is meant, registered if it is new. */
+/** The single scope that a request or a record names. A new project or scope is saved first. */
 export async function targetScope(place: Place, request: ScopeRequest | MemoryRecord): Promise<Scope> {
   const focus =
     "record_id" in request ? await findScope(place.store, request.scope_id) : (await selectForRecall(place, request)).focus;
@@ -166,7 +166,7 @@ export async function targetScope(place: Place, request: ScopeRequest | MemoryRe
 }
 
 function refuseCaseDetails(body: string, profile: Profile): void {
-  // With no conversation to compare it with, its own ids count as a customer's.
+  // There is no conversation here, so pass the text itself as a tool result: any id in it then counts as a case detail.
   const turns = [{ speaker: "tool", actor: "tool", text: body, at: null, turn: 1, state: "live", fingerprint: "" } as const];
   const detail = caseDetailsOf({ turns, user_id: null }, profile)(body);
   if (detail)

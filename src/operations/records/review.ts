@@ -84,7 +84,7 @@ async function accept(store: Store, record: MemoryRecord, apply: Apply): Promise
   if (status === "active" && record.reviewed_at && !record.stale && record.disputed === 0) return;
   const scope = await findScope(store, record.scope_id);
   const revived = status === "archived" ? { valid_until: null, superseded_by_record_id: null } : {};
-  // Accepting a stale record says that it holds for the working tree as it is now.
+  // Recompute the anchors from today's working tree, so that an accepted record is no longer stale.
   const set = {
     ...revived,
     status: "active",
@@ -103,7 +103,7 @@ async function reject(store: Store, record: MemoryRecord, apply: Apply, context:
   if (record.status === "archived" && record.reviewed_at && !guard) return;
   await removeGuard(store, id);
   await endDispute(store, id);
-  // Where it has itself been replaced, what it replaced would be served beside its successor.
+  // Restore the records that it replaced, unless it was itself replaced: they would then be served beside its successor.
   const back = record.superseded_by_record_id ? [] : await reinstatements(store, id);
   await apply([
     { type: "archive", id, set: { ...archival(record), reviewed_at: now() }, reason: "Rejected in review." },
@@ -147,7 +147,7 @@ function rivalOf({ record_id: id, conflicts_with: rivals }: MemoryRecord, named:
   );
 }
 
-/** How much waits in each of the queues. `stale` saves looking for those records again. */
+/** The size of each review queue. A caller that already has the stale records passes them, to save a query. */
 export async function countQueues(
   store: Store,
   scopes: string[] | undefined,

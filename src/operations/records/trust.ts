@@ -25,7 +25,7 @@ export const reviewTrust = operation({
     if (!focus)
       throw new LerimError("usage", "Trust holds in one scope. Run this in a project, or give --project NAME or --in TYPE:NAME.");
     const agent = findSource(typed)?.id ?? typed;
-    // A repository that has had no session yet is stored now, so that it keeps this id.
+    // Save a project that has no session yet, so that the id written to the config stays its id.
     const entry = trustEntry(agent, "basis" in focus ? await findOrCreateProject(place.store, focus as Project) : focus);
     const others = context.config.settings.review.trusted.filter((known) => known !== entry);
     editConfig(context.config, [["review", "trusted", undo ? others : [...others, entry]]]);

@@ -35,13 +35,13 @@ import { checkGuarded, MADE_A_GUARD, requirePerson } from "./guards.js";
 import { recordId, requireRecord } from "./records.js";
 
 const CHANGE_SET = new RegExp(`^(?:read|set|${CORRECTION_PREFIX}|${CURATION_PREFIX})_`);
-/** A later change of one of these would be lost, or made nonsense of, if an earlier correction were undone beneath it. */
+/** A correction cannot be undone once a later version has changed one of these fields, or a field that the correction changed. */
 const STANDING_FIELDS = ["status", "valid_until", "superseded_by_record_id", "reviewed_at", "scope_id", "body"];
 
 export interface Undone extends Outcome {
   undone: Pick<Version, "version_id" | "version_no" | "change_kind" | "change_reason">;
   record: MemoryRecord;
-  /** Where a change set was undone. */
+  /** Present if a whole change set was undone. */
   change_set?: UndoneSet & { id: string };
 }
 
@@ -99,11 +99,11 @@ async function targetOf(store: Store, named: string | undefined): Promise<Target
     throw new LerimError("wrong_state", `${id} has changed since ${named}. Undo its later changes first: lerim undo ${id}`);
   const { change_set } = version;
   if (!named && change_set) return { version: await leadingVersion(store, change_set), changeSet: change_set };
-  // Naming a record that a correction displaced asks to keep both.
+  // If the named record was superseded by a correction, undo only that version, so that both records are served.
   return { version, changeSet: isCorrection(change_set) && !newSuccessor(version, history) ? change_set : null };
 }
 
-/** The version that a set is reported by: a correction's change of its own record, or any other set's last. */
+/** The version that stands for a set in the result: for a correction, the corrected record's; otherwise the set's latest. */
 async function leadingVersion(store: Store, changeSet: string): Promise<Version> {
   const versions = await listVersions(store, { changeSet }, isCorrection(changeSet) ? EVERY_ROW : { limit: 1 });
   const { record_id } = (await findCorrection(store, changeSet)) ?? {};
@@ -156,7 +156,7 @@ async function undoWhole(store: Store, changeSet: string, cause: Cause, context:
   return undone;
 }
 
-/** For a change that no person made, or for one record's part in a correction. The record then counts as reviewed. */
+/** Undoes one version without the rest of its change set, and marks the record as reviewed so that no extractor redoes it. */
 async function undoVersion(store: Store, version: Version, cause: Cause, context: Context): Promise<void> {
   const id = version.record_id;
   const history = await historyOf(store, id);
@@ -168,7 +168,7 @@ async function undoVersion(store: Store, version: Version, cause: Cause, context
   const change = await undoing(store, version, history);
   await applyChanges(store, [{ ...change, set: { ...change.set, reviewed_at: now() } }], cause);
   await reinstateIfWithdrawn(store, id, cause);
-  // Otherwise the next curation would do it again.
+  // Mark the pair as settled, or the next curation would supersede the record again.
   const successor = newSuccessor(version, history);
   if (successor) await settleConflict(store, id, successor);
 }
@@ -196,7 +196,7 @@ async function historyOf(store: Store, id: string): Promise<History> {
   return (await listVersions(store, { ids: [id] }, EVERY_ROW)).sort((a, b) => b.version_no - a.version_no);
 }
 
-/** The record that this version made its own give way to, if it did. */
+/** The id that this version wrote to `superseded_by_record_id`, or null if it set none. */
 function newSuccessor(version: Version, history: History): string | null {
   return "superseded_by_record_id" in changedBy(version, history) ? version.superseded_by_record_id : null;
 }
@@ -205,7 +205,10 @@ function isCorrection(changeSet: string | null): boolean {
   return changeSet?.startsWith(`${CORRECTION_PREFIX}_`) ?? false;
 }
 
-/** Undoing travels, so a teammate's change is taken back only when its record is named. So is a merge's. */
+/**
+ * The candidates for an undo without an id: each record's latest version, unless a teammate or a project merge made it.
+ * An undo is synced to the team, so taking back a teammate's change needs the record's id.
+ */
 function ownLastChanges(versions: Version[]): Version[] {
   return versions.filter(
     (one) =>
