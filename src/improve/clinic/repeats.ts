@@ -100,7 +100,10 @@ function addRequest(repeats: Repeat[], { quotes, wordings, terms, sessions }: Re
   const denies = (text: string): boolean => terms.some((term) => stanceOf(text).denied.has(term));
   const namesIt = ({ text }: { text: string }): boolean =>
     sharedCount(new Set(terms), stems(text)) === terms.length && denies(text) === denies(quotes[0]?.quote ?? "");
-  const covers = (one: Repeat): boolean => (one.said.some(isQuoted) && namesIt(one)) || one.said.filter(namesIt).length > 1;
+  // Only a record's own evidence counts for that: requests that were added to it earlier would draw in unrelated ones.
+  const ownQuotes = ({ record, said }: Repeat): { text: string }[] =>
+    record?.evidence.flatMap(({ speaker, quote }) => (speaker === "user" ? { text: quote } : [])) ?? said;
+  const covers = (one: Repeat): boolean => (one.said.some(isQuoted) && namesIt(one)) || ownQuotes(one).filter(namesIt).length > 1;
   const covering = repeats.find((one) => holdsIn(one, scope_id) && covers(one));
   const clear = quotes.filter(({ quote }) => isClear(quote) && !/\d/.test(quote));
   if (covering) covering.said.push(...said);
