@@ -16,10 +16,11 @@ const shared = {
 const SLOW = [
   "faults/*",
   "capture/{growing,long-history}",
-  "interfaces/{client,server,start,support-docs}",
+  "interfaces/{client,server,sign-in,start,support-docs}",
   "learning/model",
+  "recall/{hooks,tool-hooks}",
   "scopes/team",
-  "tokens/isolation",
+  "tokens/*",
   "traces/{opentelemetry,trace-docs,trace-submissions}",
 ].map((name) => `test/${name}.test.ts`);
 const REAL_CLIENTS = "test/external/real-clients*.test.ts";
