@@ -30,7 +30,7 @@ export function isSecondHand(claim: string, reply: StoredTurn, turns: StoredTurn
   const sentence = closestSentence(reply.text, claim);
   if (earlier.slice(asked + 1).some(fetches) || [claim, sentence].some((text) => repeatsToolOutput(text, reply, turns)))
     return true;
-  if (!reply.metadata?.plan && !reply.metadata?.question && !isOwnQuote(reply.text, sentence)) return true;
+  if (reply.metadata?.plan !== true && reply.metadata?.question !== true && !isOwnQuote(reply.text, sentence)) return true;
   const prompt = earlier[asked]?.text ?? "";
   const pasted = pastedSpans(prompt).map(({ start, length }) => prompt.slice(start, start + length));
   return shareOf(claim, termsIn(pasted)) >= SHARE.pasted && shareOf(claim, termsIn([ownWords(prompt)])) < SHARE.pasted;

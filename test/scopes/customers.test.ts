@@ -342,3 +342,12 @@ it("lets a reader keep a staff rule for one customer, and a customer's fact from
   expect(await read(adding("decision", kept[0], rule), adding("fact", kept[1], fact))).toEqual([]);
   expect([await served({ user_id: "ada" }), await served({ user_id: "bo" }), await served()]).toEqual([kept, [], []]);
 });
+
+it("learns from a message whose own fields have the names of Lerim's", async () => {
+  const { ask, served } = desk();
+  const [content, own] = ["Never ship batteries by air.", { note: "VIP", customer: "Norvik", plan: "pro" }];
+  const trace_text = JSON.stringify([{ role: "supervisor", content, ...own, command: { id: 1 } }]);
+  const { session_id } = await ask("traceSubmit", { trace_text, scope: SHOP, source_profile: "support" });
+  expect(await served()).toEqual([content]);
+  expect((await ask("sessionShow", { session_id })).turns[0].metadata).toEqual({ ...own, source_command: { id: 1 } });
+});

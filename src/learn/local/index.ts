@@ -53,7 +53,7 @@ function takesBack(prompt: StoredTurn | undefined): boolean {
 }
 
 function isSpoken({ speaker, metadata }: StoredTurn): boolean {
-  return speaker !== "tool" && !metadata?.subagent && !metadata?.note;
+  return speaker !== "tool" && !metadata?.subagent && metadata?.note !== true;
 }
 
 function draftOf({ kind, force, body, quote }: Rule, { turn }: StoredTurn): Draft[] {

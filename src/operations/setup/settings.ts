@@ -2,10 +2,10 @@ import * as z from "zod";
 import { loadConfig } from "../../core/config/config.js";
 import { LIMITS } from "../../core/limits.js";
 import { VERSION } from "../../core/version.js";
+import { resumeCapture } from "../../ingest/capture/resume.js";
 import { budgetOf } from "../../recall/inject/inject.js";
 import { editConfig, type Setting } from "../../runtime/config-edit.js";
-import { pausedSince } from "../../runtime/pause.js";
-import { pause, resume } from "../capture/pause.js";
+import { pausedSince, startPause } from "../../runtime/pause.js";
 import { count } from "../framework/inputs.js";
 import { call, operation } from "../framework/operation.js";
 
@@ -59,7 +59,8 @@ export const settingsChange = operation({
     ];
     const changes = wanted.filter(([, , value]) => value !== undefined);
     if (changes.length > 0) editConfig(config, changes);
-    if (asked.paused !== undefined) await (asked.paused ? pause : resume).run({}, context);
+    if (asked.paused) startPause(env);
+    if (asked.paused === false) await resumeCapture(context);
     return call(settingsShow, {}, { ...context, config: loadConfig(env) });
   },
 });

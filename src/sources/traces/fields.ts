@@ -17,12 +17,9 @@ const RESERVED = new Set([
   "tool",
   "todos",
   "file",
-  "command",
-  "note",
-  "topic",
-  "plan",
-  "question",
 ]);
+/** Lerim sets these keys only to `true`. With another value, as in `plan: "pro"`, they are the trace's own and keep their names. */
+const FLAGS = new Set(["note", "plan", "question"]);
 const PLUMBING = /^(?:usage|usage_metadata|response_metadata|additional_kwargs|providerMetadata|logprobs|tools|signature)$/;
 
 /** The fields in which a trace may give its customer's id. */
@@ -58,8 +55,12 @@ export function otherFields(object: JsonObject, used: ReadonlySet<string>): Json
     ...Object.entries(own).filter(([key]) => !used.has(key)),
   ]
     .filter(([key, value]) => !PLUMBING.test(key) && !isEmpty(value))
-    .map(([key, value]): [string, unknown] => [RESERVED.has(key) ? `source_${key}` : key, value]);
+    .map(([key, value]): [string, unknown] => [passesForOurs(key, value) ? `source_${key}` : key, value]);
   return cutEntries(entries, { left: TOTAL_CHARACTERS }, 1);
+}
+
+function passesForOurs(key: string, value: unknown): boolean {
+  return RESERVED.has(key) || (FLAGS.has(key) && value === true) || (key === "command" && typeof value !== "string");
 }
 
 function cutEntries(entries: [string, unknown][], room: { left: number }, depth: number): JsonObject {

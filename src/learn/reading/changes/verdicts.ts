@@ -229,7 +229,7 @@ async function newRecord(
     evidence: [...citations, ...(source ? [source] : [])].map(evidenceFrom),
     byPerson: true,
   };
-  const origin = citations.every(({ turn }) => turn.metadata?.note) ? "note" : "model";
+  const origin = citations.every(({ turn }) => turn.metadata?.note === true) ? "note" : "model";
   const { byPerson: _byPerson, ...statement } = statementOf(draft, session, history.scope, origin, status !== "active");
   const [valid_from = statement.valid_from] = citations.map((one) => saidAt(one.session, one.turn)).sort();
   const backing = voice === "person" ? "staff" : (source || isQuoted) && status === "active" ? "source" : "agent";

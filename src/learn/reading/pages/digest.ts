@@ -79,7 +79,7 @@ export function digestOf(turns: StoredTurn[], profile: Profile): Line[] {
 }
 
 export function isNote({ metadata }: StoredTurn): boolean {
-  return Boolean(metadata?.note || metadata?.instruction_edit);
+  return metadata?.note === true || Boolean(metadata?.instruction_edit);
 }
 
 function noteOf({ text, metadata }: StoredTurn): [label: string, text: string] {
@@ -130,7 +130,7 @@ function agentWords(turn: StoredTurn, findings: Sentence[], reply: StoredTurn | 
   const sentences = sentencesOf(text);
   if (!reply) return joined(text, [...findings, ...leading(sentences, ROOM.ending)]);
   const picked = pickedOption(text, sentences, reply.text);
-  if (metadata?.question)
+  if (metadata?.question === true)
     return joined(text, picked.length > 0 ? [...sentences.slice(0, 2), ...picked] : leading(sentences, ROOM.question));
   const asks = /[?？]/.test(text.slice(-ROOM.referent));
   const room = isAssent(reply) ? ROOM.proposal : asks && reply.text.length <= TERSE ? ROOM.referent : 0;
