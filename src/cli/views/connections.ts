@@ -9,7 +9,7 @@ export function platformsView({ platforms }: { platforms: Platform[] }): string 
     return [name, session_count, minute(connected_at), (status === "ok" ? green : yellow)(status), cell(path, 400)];
   });
   return lines(
-    table(["Agent", "Sessions", "Connected (UTC)", "Status", "Path"], cells),
+    table(["Agent", "Transcripts", "Connected (UTC)", "Status", "Path"], cells),
     ...platforms.flatMap(({ problems }) => problems.map(warningLine)),
   );
 }

@@ -13,7 +13,7 @@ export const WORTH_A_THREAD = 48;
 const THREAD_HEAP = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1500 };
 const BATCH = 12;
 const BATCHES_AHEAD = 3;
-/** This file exists only in the build. When run from source, sessions are read on the main thread. */
+/** `reader-thread.mjs` exists only in the build. When run from source, sessions are read on the main thread. */
 const THREAD = new URL("./reader-thread.mjs", import.meta.url);
 
 export type Read = Attempt & { found: Found; bookmarks?: SessionBookmarks };

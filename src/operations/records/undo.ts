@@ -103,7 +103,7 @@ async function targetOf(store: Store, named: string | undefined): Promise<Target
   return { version, changeSet: isCorrection(change_set) && !newSuccessor(version, history) ? change_set : null };
 }
 
-/** The version that stands for a set in the result: for a correction, the corrected record's; otherwise the set's latest. */
+/** The version that `undo` reports for the change set that it takes back: the corrected record's, or else the set's latest. */
 async function leadingVersion(store: Store, changeSet: string): Promise<Version> {
   const versions = await listVersions(store, { changeSet }, isCorrection(changeSet) ? EVERY_ROW : { limit: 1 });
   const { record_id } = (await findCorrection(store, changeSet)) ?? {};

@@ -96,8 +96,8 @@ export async function effectsOf(store: Store, changeSet: string): Promise<Effect
 }
 
 /**
- * The effects on records that are overridden or released. They get no version of their own, so the effects are derived from the
- * `overrides` field of the overriding record.
+ * What to tell the user about records that a dated record now overrides, or no longer does. They get no version of their own, so
+ * this compares the dated record's `overrides` field before and after.
  */
 async function overrideEffects(store: Store, spans: { before: Version | undefined; after: Version }[]): Promise<Effect[]> {
   const overriddenBy = (version: Version | undefined): string[] =>
