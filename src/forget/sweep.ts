@@ -5,6 +5,7 @@ import { eraserFor, isWithItsCustomer, sessionHash, type Tombstone } from "../co
 import { digest } from "../core/hash.js";
 import { indexableName, sanitise } from "../core/redaction/sanitise.js";
 import { QUOTED_ONLY, type Session } from "../core/session.js";
+import { unlessItFails } from "../core/unless-it-fails.js";
 import { predatesErasure } from "../ingest/capture/apply-tombstones.js";
 import { bookmarksFolder } from "../ingest/capture/bookmarks.js";
 import { withoutForgotten } from "../ingest/capture/copies.js";
@@ -159,7 +160,7 @@ function hasTranscript({ content_hash }: SessionHeader): boolean {
 }
 
 function sessionsIn(read: () => Trace): Session[] | undefined {
-  return attempt("", [], () => read().sessions.map(sanitise));
+  return unlessItFails(() => read().sessions.map(sanitise));
 }
 
 function textOf(path: string): string {

@@ -110,3 +110,6 @@ function pairs(run: string): string[] {
   const characters = [...run];
   return characters.length === 1 ? characters : characters.slice(1).map((second, at) => characters[at] + second);
 }
+
+/** Small numbers as they are spelt. A word's index is its value. */
+export const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");

@@ -4,11 +4,11 @@ import { LerimError } from "../core/errors.js";
 import { sessionHash } from "../core/forgetting/tombstone.js";
 import { digest } from "../core/hash.js";
 import { underProfile } from "../core/redaction/personal.js";
+import { unlessItFails } from "../core/unless-it-fails.js";
 import { purge } from "../forget/purge.js";
 import { mayHaveErased } from "../forget/retention.js";
 import { sweepSubmission } from "../forget/sweep.js";
 import { inboxOf } from "../ingest/inbox/open.js";
-import { attempt } from "../sources/files.js";
 import { findTombstones, latestTombstone, listTombstones, markAllPending, saveTombstones } from "../store/forget/tombstones.js";
 import { findScope } from "../store/scopes.js";
 import type { Store } from "../store/store.js";
@@ -159,7 +159,7 @@ async function importRecordLine(run: Run, line: ExportLine<"record">): Promise<s
 async function importSubmissionLine({ store, config, added }: Run, line: ExportLine<"submission">): Promise<string | undefined> {
   const inbox = inboxOf(store, config.dataDir);
   if (await inbox.find(line.path)) return undefined;
-  const profile = attempt("", [], () => findProfile(String(line.manifest.source_profile), config)) ?? {};
+  const profile = unlessItFails(() => findProfile(String(line.manifest.source_profile), config)) ?? {};
   const manifest = await underProfile(profile, () => inbox.restore(line.path, line.manifest, line.payload));
   if (!manifest) return "its manifest is damaged";
   if (await mayHaveErased(store, config)) await sweepSubmission(store, inbox, manifest);

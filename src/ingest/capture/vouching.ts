@@ -1,6 +1,4 @@
 import type { Config } from "../../core/config/config.js";
-import type { Profile } from "../../core/config/profile.js";
-import { isCustomerTurn } from "../../core/customer.js";
 import type { Scope } from "../../core/scope.js";
 import type { Session, StoredTurn, Turn } from "../../core/session.js";
 import { readTurns, readUnvouchedTurns, setTurnMetadata } from "../../store/sessions/turns.js";
@@ -16,8 +14,10 @@ export function isTrusted(agent: string, scope: Scope, { settings }: Config): bo
   return settings.review.trusted.includes(trustEntry(agent, scope));
 }
 
-export function asUnvouched(session: Session): Session {
-  return { ...session, turns: session.turns.map((turn) => ({ ...turn, metadata: { ...turn.metadata, unvouched: true } })) };
+/** Marks a session's turns as unvouched, so that they give suggestions at most: all of them, or those that `which` picks. */
+export function asUnvouched(session: Session, which: (turn: Turn) => boolean = () => true): Session {
+  const mark = (turn: Turn): Turn => ({ ...turn, metadata: { ...turn.metadata, unvouched: true } });
+  return { ...session, turns: session.turns.map((turn) => (which(turn) ? mark(turn) : turn)) };
 }
 
 /** Clears `unvouched` from the headless turns of a trusted agent. The turns of an observer session stay unvouched. */
@@ -46,14 +46,4 @@ export async function updateVouching(store: Store, key: number, read: StoredTurn
     await setTurnMetadata(store, key, turn, { ...metadata, unvouched, headless, observer, misdated });
   }
   return true;
-}
-
-/** Marks what staff say as unvouched, so that it gives suggestions at most. The customer's turns stay as they are. */
-export function withStaffUnvouched(session: Session, profile: Profile): Session {
-  const turns = session.turns.map((turn) =>
-    turn.speaker === "user" && !isCustomerTurn(turn, profile)
-      ? { ...turn, metadata: { ...turn.metadata, unvouched: true } }
-      : turn,
-  );
-  return { ...session, turns };
 }

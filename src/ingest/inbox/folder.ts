@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { LerimError, messageOf, type Warning } from "../../core/errors.js";
 import { phrasePrefilter } from "../../core/forgetting/phrases.js";
 import { asObject } from "../../core/json.js";
+import { unlessItFails } from "../../core/unless-it-fails.js";
 import { placeNew, writePrivate } from "../../runtime/private-files.js";
 import { attempt, readText } from "../../sources/files.js";
 import {
@@ -99,7 +100,7 @@ function mayHold({ sessions, scopes = [], phrases = [] }: Touched): (manifest: M
     const own = manifest.last_result?.session_ids;
     if (UNFINISHED_STATUSES.includes(manifest.status) || !Array.isArray(own)) return true;
     if (own.some((id) => ids.has(id)) || scopes.includes(scopeIdOf(manifest))) return true;
-    const payload = phrases.length > 0 ? attempt("", [], () => readText(manifest.trace_path)) : "";
+    const payload = phrases.length > 0 ? unlessItFails(() => readText(manifest.trace_path)) : "";
     return payload === undefined || hint(payload) || payload.includes("\\u");
   };
 }

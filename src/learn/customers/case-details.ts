@@ -55,7 +55,8 @@ export function caseDetailsOf(
 ): CaseDetailFinder {
   const customerAndToolTurns = turns.filter((turn) => isCustomerTurn(turn, profile) || turn.speaker === "tool");
   const given = new Set(customerAndToolTurns.flatMap(({ text }) => text.match(TOKEN) ?? []).map((token) => token.toLowerCase()));
-  const givenCodes = new Set(customerAndToolTurns.flatMap(({ text }) => text.toUpperCase().match(SPLIT_CODE) ?? []));
+  const isGivenCode = (code: string): boolean =>
+    customerAndToolTurns.some(({ text }) => text.toUpperCase().match(SPLIT_CODE)?.includes(code));
   const names = new Set([
     ...namesIn(turns, profile),
     ...(/[_@.]/.test(user_id ?? "") ? words(user_id?.split("@")[0] ?? "") : []),
@@ -68,7 +69,7 @@ export function caseDetailsOf(
   return (text) => {
     const pointer = POINTS_AT_CASE.exec(text)?.[0] ?? TITLED.exec(text)?.[0] ?? STREET.exec(text)?.[0];
     if (pointer) return pointer;
-    const splitCode = text.match(SPLIT_CODE)?.find((code) => givenCodes.has(code));
+    const splitCode = text.match(SPLIT_CODE)?.find(isGivenCode);
     if (splitCode) return splitCode;
     if (user_id && /\D./.test(user_id) && ` ${words(text).join(" ")} `.includes(` ${words(user_id).join(" ")} `)) return user_id;
     return [...text.matchAll(TOKEN)].find(({ 0: token, index }) => {

@@ -10,10 +10,10 @@ import { asArray } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { now } from "../../core/time.js";
+import { unlessItFails } from "../../core/unless-it-fails.js";
 import { folderInbox } from "../../ingest/inbox/folder.js";
 import type { Inbox } from "../../ingest/inbox/inbox.js";
 import { IN_TABLE } from "../../ingest/inbox/table.js";
-import { attempt } from "../../sources/files.js";
 import {
   type Manifest,
   type NewSubmission,
@@ -208,7 +208,7 @@ async function settleCustomers(
   text: string,
   context: Context,
 ): Promise<{ profile?: Profile; user_ids?: (string | null)[]; text?: string }> {
-  let profile = attempt("", [], () => findProfile(request.source_profile, context.config));
+  let profile = unlessItFails(() => findProfile(request.source_profile, context.config));
   try {
     profile = await profileFor(request, request.user_id !== undefined, context);
     const mayNameOwn = profile.mask_personal || (request.profile_assumed && request.scope_type !== "project");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Profile } from "../../core/config/profile.js";
-import { facesCustomers, ownUserId, withCustomer } from "../../core/customer.js";
+import { facesCustomers, isCustomerTurn, ownUserId, withCustomer } from "../../core/customer.js";
 import { LerimError, type Warning } from "../../core/errors.js";
 import { underProfile } from "../../core/redaction/personal.js";
 import { cleanText, indexableName, sanitise } from "../../core/redaction/sanitise.js";
@@ -9,7 +9,7 @@ import type { ScopeType } from "../../core/scope.js";
 import type { Session } from "../../core/session.js";
 import { plural } from "../../core/text.js";
 import { findSource } from "../../ingest/capture/connected-sources.js";
-import { isTrusted, withStaffUnvouched } from "../../ingest/capture/vouching.js";
+import { asUnvouched, isTrusted } from "../../ingest/capture/vouching.js";
 import { appendTrace } from "../../ingest/traces/append-trace.js";
 import { type ImportedSession, importSession } from "../../ingest/traces/import-trace.js";
 import { readImported } from "../../ingest/traces/read-imported.js";
@@ -95,7 +95,7 @@ export async function importTrace(path: string, request: ImportRequest, context:
   // In a plain-text trace from a bot, a customer could have typed a "Supervisor:" line, so staff turns cannot be trusted.
   const isForgeable = request.byBot && trace.shape === "labelled-text" && facesCustomers(profile);
   const sessions = underProfile(profile, () => named(trace, profile, request)).map((session) =>
-    isForgeable ? withStaffUnvouched(session, profile) : session,
+    isForgeable ? asUnvouched(session, (turn) => turn.speaker === "user" && !isCustomerTurn(turn, profile)) : session,
   );
   const agent = indexableName(cleanText(request.source_name || (UNNAMED_SHAPES.has(trace.shape) ? "generic" : trace.shape)));
   const scope = await registerScope(request, context);

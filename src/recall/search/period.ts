@@ -1,13 +1,14 @@
+import { NUMBER_WORDS } from "../../text/words.js";
+
 const DAY = 86_400_000;
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAYS = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
-const NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const UNIT_DAYS: Record<string, number> = { day: 1, weekend: 7, week: 7, month: 30.4, year: 365 };
 
 const MONTH = `(${MONTHS.join("|")})`;
 const ORDINAL = "(\\d{1,2})(?:st|nd|rd|th)?";
 const YEAR = "(?:,? ?((?:19|20)\\d\\d))";
-const COUNT = `(\\d{1,3}|an?|couple of|few|${NUMBERS.join("|")})`;
+const COUNT = `(\\d{1,3}|an?|couple of|few|${NUMBER_WORDS.join("|")})`;
 const UNIT = `(${Object.keys(UNIT_DAYS).join("|")})s?`;
 
 /** In milliseconds since 1970. */
@@ -75,7 +76,7 @@ function monthOf(name = ""): number {
 }
 
 function daysIn(count = "", unit = ""): number {
-  const spelt = { a: 1, an: 1, "couple of": 2, few: 3 }[count] ?? NUMBERS.indexOf(count);
+  const spelt = { a: 1, an: 1, "couple of": 2, few: 3 }[count] ?? NUMBER_WORDS.indexOf(count);
   return (spelt >= 0 ? spelt : Number(count)) * (UNIT_DAYS[unit] ?? 1);
 }
 

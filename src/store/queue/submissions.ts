@@ -47,7 +47,7 @@ export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Pro
   if (filter.customers) query = query.where(namesNoOther(filter.customers));
   if (filter.status) query = query.where("status", "=", filter.status);
   if (filter.name) query = query.where("name", "=", filter.name);
-  if (filter.ending) query = query.where("name", "like", `%${filter.ending.replace(/[%\\]/g, "_")}`);
+  if (filter.ending) query = query.where("name", "like", `%${withoutWildcards(filter.ending)}`);
   if (filter.idempotency) query = query.where("idempotency", "=", filter.idempotency);
   if (filter.touched) query = query.where(mayHold(filter.touched));
   return (filter.limit ? query.limit(filter.limit).offset(filter.offset ?? 0) : query)
@@ -56,17 +56,22 @@ export function listSubmissionRows({ db }: Store, filter: SubmissionFilter): Pro
     .execute();
 }
 
+/** For a `like` pattern: `%` and the escape character become `_`, which matches any one character on both engines. */
+function withoutWildcards(text: string): string {
+  return text.replace(/[%\\]/g, "_");
+}
+
 function namesNoOther(customers: string[]): Expression<SqlBool> {
   const eb = expressionBuilder<Tables, "submissions">();
   const has = (pattern: string): Expression<SqlBool> => eb("manifest", "like", `%${pattern}%`);
-  const ids = customers.map((id) => JSON.stringify(id).replace(/[%\\]/g, "_"));
+  const ids = customers.map((id) => withoutWildcards(JSON.stringify(id)));
   const namesNone = eb.not(eb.or([has('"user_id":"'), has('"user_ids":[')]));
   return eb.or([namesNone, ...ids.flatMap((id) => [has(`"user_id":${id}`), has(`"user_ids":[%${id}`)])]);
 }
 
 function mayHold({ sessions, scopes = [], phrases = [] }: Touched): Expression<SqlBool> {
   const eb = expressionBuilder<Tables, "submissions">();
-  const lists = (id: string): Expression<SqlBool> => eb("manifest", "like", `%${JSON.stringify(id).replace(/[%\\]/g, "_")}%`);
+  const lists = (id: string): Expression<SqlBool> => eb("manifest", "like", `%${withoutWildcards(JSON.stringify(id))}%`);
   const some = sessions.filter(({ scope_id }) => !scopes.includes(scope_id));
   const isTheirs = some.length > MOST_SESSIONS ? eb.lit(true) : eb.or(some.map(({ session_id }) => lists(session_id)));
   return eb.or([

@@ -1,3 +1,5 @@
+import { NUMBER_WORDS } from "../words.js";
+
 const DAYS: Record<string, number> = {
   yesterday: -1,
   "last night": -1,
@@ -12,9 +14,11 @@ const DAYS: Record<string, number> = {
 };
 const RELATIVE =
   /\b(?:(since|until|till|through|thru|up to|including|from|by|as of|before|after|for|starting|effective) )?(yesterday|last night|today|tomorrow|(\d{1,3}) days ago)\b(?!['’]s)|(昨天|昨日|今天|今日|明天|明日)|\b((?:last|this|next) (?:week|month))\b(?!['’]s)/gi;
-const COUNTS = "a one two three four five six seven eight nine ten".split(" ");
 /** "Two weeks from today" names one later day. Read word by word, it would start today. */
-const AHEAD = new RegExp(`(?<!\\b(?:for|within|in) )\\b(\\d{1,3}|${COUNTS.join("|")}) (day|week)s? from today\\b(?!['’]s)`, "gi");
+const AHEAD = new RegExp(
+  `(?<!\\b(?:for|within|in) )\\b(\\d{1,3}|a|${NUMBER_WORDS.slice(1, 11).join("|")}) (day|week)s? from today\\b(?!['’]s)`,
+  "gi",
+);
 
 /** Code and quoted text, where a word such as "today" is a label or someone else's wording. */
 const VERBATIM = /`[^`\n]{1,200}`|"[^"\n]{1,80}"|“[^”\n]{1,80}”|「[^」\n]{1,80}」|(?<!\w)['‘][^'’\n]{1,80}['’](?!\w)/g;
@@ -50,7 +54,7 @@ export function withAbsoluteDates(text: string, saidAt: string | null): string {
     return new Date(Date.UTC(said.getFullYear(), said.getMonth(), said.getDate() + days)).toISOString().slice(0, 10);
   };
   const counted = text.replace(AHEAD, (_, count: string, unit: string) => {
-    const units = Number(count) || Math.max(1, COUNTS.indexOf(count.toLowerCase()));
+    const units = Number(count) || Math.max(1, NUMBER_WORDS.indexOf(count.toLowerCase()));
     return `on ${dayAt(units * (unit.toLowerCase() === "week" ? 7 : 1))}`;
   });
   const prose = withoutDayNames(counted);

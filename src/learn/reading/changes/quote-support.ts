@@ -2,7 +2,7 @@ import type { Applies } from "../../../core/records/applies.js";
 import { isEveryday } from "../../../text/everyday-words.js";
 import { flatten } from "../../../text/quotes.js";
 import { AFFIX } from "../../../text/stance.js";
-import { isStopWord, keywords, sharedCount, stem, words } from "../../../text/words.js";
+import { isStopWord, keywords, NUMBER_WORDS, sharedCount, stem, words } from "../../../text/words.js";
 import { missingWords, occursIn, shareOf, termsIn } from "../../overlap.js";
 import { contradiction } from "./polarity.js";
 import type { Sources } from "./sources.js";
@@ -22,7 +22,6 @@ const CODE_NAME =
 const CODE_SPAN = /`([^`]+)`/g;
 const COMMAND = /^[a-z.]\S* \S/i;
 const NUMBER = /(?<![\d.])\d+(?:\.\d+)*/g;
-const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const CLAUSE_END = /[;:]\s|[.!?](?:\s|$)|[。；]|,? (?:and|but|then|also) /;
 const CHOOSING = new Set(["use", "using", "prefer", "with", "to", "on", "in", "into", "via", "from", "for", "against", "under"]);
 

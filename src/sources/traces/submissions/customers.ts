@@ -1,7 +1,7 @@
 import { ownUserId } from "../../../core/customer.js";
 import { tryJson } from "../../../core/json.js";
 import type { Session } from "../../../core/session.js";
-import { attempt } from "../../files.js";
+import { unlessItFails } from "../../../core/unless-it-fails.js";
 import { CUSTOMER_KEYS } from "../fields.js";
 import { readTraceText } from "../read.js";
 import { normalisedText } from "../shapes/normalised.js";
@@ -15,7 +15,7 @@ const CUSTOMER_FIELD = new RegExp(`"(?:${CUSTOMER_KEYS.join("|")})"\\s{0,9}:\\s{
  * the parsed sessions are saved in Lerim's own format instead.
  */
 export function payloadKeepingSessions(text: string, sessions: Session[], columns: ColumnMap): string {
-  const saved = attempt("", [], () => readTraceText(redactPayload(text, columns).text));
+  const saved = unlessItFails(() => readTraceText(redactPayload(text, columns).text));
   return saved?.sessions.length === sessions.length ? text : sessions.map(normalisedText).join("");
 }
 
@@ -23,7 +23,7 @@ export function payloadKeepingSessions(text: string, sessions: Session[], column
  * Finds customer ids by pattern in a trace that does not parse, e.g. a truncated one, so that erasing a customer still finds it.
  */
 export function customersNamedIn(text: string): string[] {
-  if (attempt("", [], () => readTraceText(text))) return [];
+  if (unlessItFails(() => readTraceText(text))) return [];
   const ids = [...text.matchAll(CUSTOMER_FIELD)].flatMap(
     ([, id = ""]) => ownUserId({ metadata: { user_id: tryJson(id) } }) ?? [],
   );

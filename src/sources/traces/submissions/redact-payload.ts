@@ -2,7 +2,7 @@ import { tryJson } from "../../../core/json.js";
 import { type Follow, followSecrets } from "../../../core/redaction/echoes.js";
 import { redact } from "../../../core/redaction/redact.js";
 import { cleanValues } from "../../../core/redaction/sanitise.js";
-import { attempt } from "../../files.js";
+import { unlessItFails } from "../../../core/unless-it-fails.js";
 import { nestsTooDeeply, valueEnds } from "../messages/nesting.js";
 import { roleName } from "../roles.js";
 import type { ColumnMap } from "../table/columns.js";
@@ -37,7 +37,7 @@ export function redactPayload(raw: string, columns?: ColumnMap): Payload {
  * headings.
  */
 function redactedTable(text: string, columns: ColumnMap | undefined): Payload | undefined {
-  const table = attempt("", [], () => tableIn(text.replace(/^\ufeff/, ""), "", columns));
+  const table = unlessItFails(() => tableIn(text.replace(/^\ufeff/, ""), "", columns));
   if (!table) return undefined;
   const [follow, keys] = [followSecrets(), table.header.map(roleName)];
   const rows = [{ cells: table.header }, ...table.rows].map((row, at) => ({
