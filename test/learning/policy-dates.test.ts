@@ -115,7 +115,7 @@ it("takes a reader's dates for a limit in other words, unless the quote gives ot
   const [weekend, winter, undated] = [
     "This coming Saturday and Sunday only, parking is half price.",
     "No disconnections for arrears from 1 November through 31 March.",
-    "Lockers are free of charge.",
+    "Lockers are free of charge, and guests may keep one 3 days.",
   ];
   await hear(
     [weekend, winter, undated].map((words) => `supervisor: ${words}`),

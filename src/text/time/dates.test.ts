@@ -14,6 +14,7 @@ it.each([
 
 it.each([
   "Never call Date.today or today() there.",
+  'Label it "2 days from today" in the picker.',
   "Pass `--since yesterday` to the report.",
   "The flag --today and the route /tomorrow stay.",
   "Keep today.txt and run-yesterday out of git.",

@@ -53,7 +53,8 @@ export function withAbsoluteDates(text: string, saidAt: string | null): string {
     const said = new Date(saidAt);
     return new Date(Date.UTC(said.getFullYear(), said.getMonth(), said.getDate() + days)).toISOString().slice(0, 10);
   };
-  const counted = text.replace(AHEAD, (_, count: string, unit: string) => {
+  const counted = text.replace(AHEAD, (match, count: string, unit: string, at: number) => {
+    if (!withoutDayNames(text).startsWith(match, at)) return match;
     const units = Number(count) || Math.max(1, NUMBER_WORDS.indexOf(count.toLowerCase()));
     return `on ${dayAt(units * (unit.toLowerCase() === "week" ? 7 : 1))}`;
   });

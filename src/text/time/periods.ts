@@ -49,8 +49,9 @@ const PATTERNS: [prefilter: RegExp, pattern: RegExp, replacement?: string][] = [
 const UNPARSED_PREFILTER = new RegExp(`^for \\w+ (?:day|week|month)|${RELATIVE_SPAN}|\\b${MONTH}|20\\d\\d`, "i");
 /** A date with no year is taken as past if it was at most this many days ago, and otherwise as its next occurrence. */
 const RECENT_DAYS = { start: 62, end: 14 };
+/** The verb "may" and a bare length of time, as in "takes 14 days", name none. */
 const NAMES_TIME = new RegExp(
-  `\\b(?:${MONTH}|${WEEKDAY}|to(?:day|morrow|night)|(?:day|week|weekend|month|quarter|year)s?\\b|q[1-4]\\b|\\d\\d?(?:st|nd|rd|th)\\b|\\d\\d?[./]\\d|20\\d\\d\\b)`,
+  `\\b(?:(?!may\\b)${MONTH}|(?:of|in|for|during|from|starting|until|till|through|before|after) may\\b|\\d\\d? may\\b|may \\d|${WEEKDAY}|to(?:day|morrow|night)|(?:this|next|the|(?:for|in) \\w+) (?:\\w+ )?(?:day|week|weekend|month|quarter|year)s?\\b|q[1-4]\\b|\\d\\d?(?:st|nd|rd|th)\\b|\\d\\d?(?:/|\\.\\d\\d?\\.)\\d|20\\d\\d\\b)`,
   "i",
 );
 const DAY_MILLISECONDS = 86_400_000;
